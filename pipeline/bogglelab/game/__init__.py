@@ -1,0 +1,1 @@
+"""The game as frozen values: tiles, boards, dice, word lists and rules."""

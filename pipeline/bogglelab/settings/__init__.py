@@ -1,0 +1,1 @@
+"""From config text to resolved, frozen settings."""
