@@ -1,0 +1,1 @@
+"""Word lists, boards and dice, read from text and files as people keep them."""
