@@ -1,0 +1,1 @@
+"""Answers from a finished or unfinished run, each with its uncertainty."""
