@@ -1,0 +1,1 @@
+"""What a solved board yields: its row, and its share of a tally."""

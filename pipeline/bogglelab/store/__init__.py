@@ -1,0 +1,1 @@
+"""The run folder, on a local disk or in object storage. See docs/run-folder.md."""

@@ -1,0 +1,84 @@
+"""A run folder, for reading."""
+
+import os
+from functools import cached_property
+from typing import Any
+
+from bogglelab.errors import InputError
+from bogglelab.results.tally import Tally
+from bogglelab.settings.resolved import Variant
+from bogglelab.store.inputs import load_variant
+from bogglelab.store.manifest import MANIFEST, Entry, Manifest, read_manifest
+from bogglelab.store.shards import Shard
+from bogglelab.store.storage import Storage
+from bogglelab.store.tallies import Tallies, WordCounts
+
+
+class RunFolder:
+    """One snapshot: its rows, tallies and word counts all cover the same shards, even mid-run."""
+
+    def __init__(self, storage: Storage, manifest: Manifest) -> None:
+        self.storage = storage
+        self.manifest = manifest
+
+    @classmethod
+    def open(cls, run: "str | os.PathLike[str] | RunFolder") -> "RunFolder":
+        if isinstance(run, RunFolder):
+            return run
+        storage = Storage.at(run)
+        manifest = read_manifest(storage)
+        if manifest is None:
+            found = f"holds no {MANIFEST} of a run" if storage.exists("") else "does not exist"
+            raise InputError(f"{storage.label} {found}. Give a folder that `bogglelab run` wrote.")
+        return cls(storage, manifest)
+
+    def __str__(self) -> str:
+        return self.storage.label
+
+    @property
+    def fs(self) -> Any:
+        return self.storage.fs
+
+    @property
+    def entries(self) -> tuple[Entry, ...]:
+        return self.manifest.entries
+
+    def finished(self, entry: Entry) -> list[Shard]:
+        """A variant's finished shards, in the order of their ids."""
+        return self._finished[entry.index]
+
+    def path(self, shard: Shard) -> str:
+        """Where `fs` has the shard's rows."""
+        return self.storage.path(self.manifest.output.name_of(shard))
+
+    def missing(self) -> list[Shard]:
+        finished = {shard for shards in self._finished for shard in shards}
+        return [shard for shard in self.manifest.shards() if shard not in finished]
+
+    @property
+    def boards_done(self) -> int:
+        return sum(shard.boards for shards in self._finished for shard in shards)
+
+    @property
+    def has_every_shard(self) -> bool:
+        return self.boards_done == self.manifest.boards
+
+    def tally(self, entry: Entry) -> Tally:
+        """Of every finished board of a variant, whether or not its row was kept."""
+        return Tallies(self.storage, entry).tally(self.finished(entry))
+
+    def word_counts(self, entry: Entry) -> WordCounts:
+        return Tallies(self.storage, entry).word_counts(self.finished(entry))
+
+    def variant(self, entry: Entry) -> Variant:
+        """With the words that the run stored. Each call reads them again."""
+        return load_variant(self.storage, entry)
+
+    @cached_property
+    def _finished(self) -> list[list[Shard]]:
+        by_variant: list[list[Shard]] = [[] for _ in self.entries]
+        for name in self.storage.names(self.manifest.output.folder):
+            shard = Shard.named(name)
+            if shard and self.manifest.plans(shard):
+                by_variant[shard.variant].append(shard)
+        return by_variant

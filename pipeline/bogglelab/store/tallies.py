@@ -1,0 +1,193 @@
+"""The tally and the word counts that go with each shard, and their running sums.
+
+Every such file names its variant's fingerprint and the ids that it covers. A sum only saves time:
+one that covers anything unfinished, or that cannot be read, is passed over.
+"""
+
+import gzip
+import json
+import zlib
+from bisect import bisect_right
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from bogglelab.errors import RunError
+from bogglelab.results.tally import Integers, Tally
+from bogglelab.settings.stored import Json
+from bogglelab.store.manifest import Entry
+from bogglelab.store.shards import Ranges, Shard, ranges_of
+from bogglelab.store.storage import Storage
+
+TALLIES = "_tallies"
+SUMS = "_sums"
+FOOTER_KEY = b"bogglelab"
+
+# What decoding a damaged file can raise.
+DECODING_ERRORS = (
+    OSError,
+    EOFError,
+    ValueError,
+    LookupError,
+    TypeError,
+    zlib.error,
+    pa.ArrowException,
+)
+
+_TALLY = ".json.gz"
+_WORD_COUNTS = ".words.parquet"
+
+T = TypeVar("T")
+
+
+class WordCounts(NamedTuple):
+    """The words that were found, by their ids in `rules.words`, and how many boards held each."""
+
+    ids: Integers
+    boards: Integers
+
+    @classmethod
+    def of(cls, boards_by_id: Integers) -> "WordCounts":
+        ids = np.flatnonzero(boards_by_id != 0)
+        return cls(ids, boards_by_id[ids])
+
+
+class Receipt(NamedTuple):
+    """What a shard's file of rows must be."""
+
+    rows: int
+    bytes: int
+    sha256: str
+
+
+class DamagedTallyError(RunError):
+    pass
+
+
+def names_of(shard: Shard) -> list[str]:
+    return [f"{TALLIES}/{shard.stem}{suffix}" for suffix in (_TALLY, _WORD_COUNTS)]
+
+
+class Tallies:
+    """Those of one variant. Shards are always given in order."""
+
+    def __init__(self, storage: Storage, entry: Entry) -> None:
+        self._storage = storage
+        self._entry = entry
+        self._sum_stem = f"{SUMS}/{entry.index:03}"
+
+    def write(self, shard: Shard, tally: Tally, words: WordCounts, receipt: Receipt) -> None:
+        header = self._header([shard]) | {"file": receipt._asdict()}
+        self._write(f"{TALLIES}/{shard.stem}", header, tally, words)
+
+    def read(self, shard: Shard) -> tuple[Tally, WordCounts, Receipt]:
+        ((header, tally),) = self._of_shards([shard], _TALLY, _decode_tally)
+        ((_, words),) = self._of_shards([shard], _WORD_COUNTS, _decode_word_counts)
+        return tally, words, Receipt(**header["file"])
+
+    def tally(self, shards: Sequence[Shard]) -> Tally:
+        return sum(self._terms(shards, _TALLY, _decode_tally), Tally())
+
+    def word_counts(self, shards: Sequence[Shard]) -> WordCounts:
+        total = np.zeros(self._entry.settings["rules"]["dictionary"]["words"], np.int64)
+        for term in self._terms(shards, _WORD_COUNTS, _decode_word_counts):
+            total[term.ids] += term.boards
+        return WordCounts.of(total)
+
+    def save_sum(self, shards: Sequence[Shard]) -> WordCounts:
+        words = self.word_counts(shards)
+        if len(shards) > 1:
+            self._write(self._sum_stem, self._header(shards), self.tally(shards), words)
+        return words
+
+    def _header(self, shards: Sequence[Shard]) -> Json:
+        return {"fingerprint": self._entry.fingerprint, "covers": ranges_of(shards)}
+
+    def _write(self, stem: str, header: Json, tally: Tally, words: WordCounts) -> None:
+        self._storage.write(stem + _WORD_COUNTS, _encode_word_counts(header, words))
+        self._storage.write(stem + _TALLY, _encode_tally(header, tally))
+
+    def _terms(
+        self, shards: Sequence[Shard], suffix: str, decode: Callable[[bytes], tuple[Json, T]]
+    ) -> Iterator[T]:
+        """The saved sum, if it is of use, and then each shard that it leaves out."""
+        try:
+            header, saved = decode(self._storage.read(self._sum_stem + suffix))
+            inside, outside = _split(shards, header["covers"])
+        except DECODING_ERRORS:
+            pass
+        else:
+            if header == self._header(inside):
+                yield saved
+                shards = outside
+        yield from (term for _, term in self._of_shards(shards, suffix, decode))
+
+    def _of_shards(
+        self, shards: Sequence[Shard], suffix: str, decode: Callable[[bytes], tuple[Json, T]]
+    ) -> Iterator[tuple[Json, T]]:
+        names = [f"{TALLIES}/{shard.stem}{suffix}" for shard in shards]
+        for shard, name, data in zip(shards, names, self._storage.read_each(names), strict=True):
+            if data is None:
+                raise self._damaged(name, "is missing")
+            try:
+                header, term = decode(data)
+            except DECODING_ERRORS as error:
+                raise self._damaged(name, "is damaged") from error
+            if not self._header([shard]).items() <= header.items():
+                raise self._damaged(name, "belongs to another run or shard")
+            yield header, term
+
+    def _damaged(self, name: str, fault: str) -> DamagedTallyError:
+        return DamagedTallyError(
+            f"{self._storage.shown(name)} {fault}. "
+            "Use `bogglelab verify --repair` on the folder, and then run the config again."
+        )
+
+
+def _split(shards: Sequence[Shard], ranges: Ranges) -> tuple[list[Shard], list[Shard]]:
+    edges = [edge for bounds in ranges for edge in bounds]
+    inside: list[Shard] = []
+    outside: list[Shard] = []
+    for shard in shards:
+        (inside if bisect_right(edges, shard.start) % 2 else outside).append(shard)
+    return inside, outside
+
+
+def _encode_tally(header: Json, tally: Tally) -> bytes:
+    text = json.dumps(header | {"tally": tally.to_json()}, separators=(",", ":"))
+    return gzip.compress(text.encode(), compresslevel=1, mtime=0)  # for its checksum, too
+
+
+def _decode_tally(data: bytes) -> tuple[Json, Tally]:
+    header = json.loads(gzip.decompress(data))
+    return header, Tally.from_json(header.pop("tally"))
+
+
+def _encode_word_counts(header: Json, words: WordCounts) -> bytes:
+    table = pa.table({"word_id": words.ids, "boards": words.boards})
+    sink = pa.BufferOutputStream()
+    with pq.ParquetWriter(
+        sink,
+        table.schema,
+        use_dictionary=False,
+        column_encoding="DELTA_BINARY_PACKED",
+        compression="zstd",
+        write_statistics=False,
+        write_page_checksum=True,
+        store_schema=False,
+    ) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({FOOTER_KEY: json.dumps(header | {"found": len(table)})})
+    return bytes(sink.getvalue())
+
+
+def _decode_word_counts(data: bytes) -> tuple[Json, WordCounts]:
+    file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
+    header = json.loads(file.metadata.metadata[FOOTER_KEY])
+    table = file.read(use_threads=False)
+    if len(table) != header.pop("found"):
+        raise ValueError("rows are missing")
+    return header, WordCounts(table["word_id"].to_numpy(), table["boards"].to_numpy())
