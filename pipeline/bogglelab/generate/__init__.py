@@ -1,0 +1,1 @@
+"""The random stream, and boards made from it."""

@@ -1,0 +1,1 @@
+"""The two solvers: the walk for one board, and the sieve for many."""

@@ -1,0 +1,61 @@
+"""What both solvers say about a batch of boards."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bogglelab.game.rules import Rules
+
+LENGTH_CLASSES = 10  # one to nine letters, and ten or more
+
+
+class FoundWords(NamedTuple):
+    """Board n holds the words `ids[offsets[n] : offsets[n + 1]]`, in ascending order."""
+
+    offsets: NDArray[np.int64]
+    ids: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, boards: NDArray[np.integer], ids: NDArray[np.integer], count: int) -> "FoundWords":
+        """Gather (board, word) pairs that come in any order."""
+        pairs = np.sort(boards.astype(np.int64) << 32 | ids)
+        offsets = np.searchsorted(pairs, np.arange(count + 1) << 32)
+        return cls(offsets, pairs.astype(np.int32))
+
+
+class Scores(NamedTuple):
+    score: NDArray[np.int64]
+    word_count: NDArray[np.int64]
+    by_length: NDArray[np.int64]  # [length class, board]
+    longest: NDArray[np.int32]  # a word id, or -1
+    words: FoundWords | None = None
+
+    @classmethod
+    def empty(cls, count: int) -> "Scores":
+        """Room for the scores of `count` boards, to be filled in."""
+        score, word_count = np.empty((2, count), np.int64)
+        by_length = np.empty((LENGTH_CLASSES, count), np.int64)
+        return cls(score, word_count, by_length, np.empty(count, np.int32))
+
+    def fill(self, start: int, found: FoundWords, rules: Rules) -> None:
+        """Score the boards from `start` on, given their words."""
+        counts = np.diff(found.offsets)
+        place = slice(start, start + len(counts))
+        boards, lengths = np.repeat(np.arange(len(counts)), counts), rules.words.lengths[found.ids]
+        points_so_far = np.concatenate([[0], np.cumsum(np.array(rules.points)[lengths])])
+        self.score[place], self.word_count[place] = np.diff(points_so_far[found.offsets]), counts
+
+        bins = (np.minimum(lengths, LENGTH_CLASSES) - 1) * len(counts) + boards
+        by_length = np.bincount(bins, minlength=LENGTH_CLASSES * len(counts))
+        self.by_length[:, place] = by_length.reshape(LENGTH_CLASSES, -1)
+
+        best = np.zeros(len(counts), np.int64)
+        np.maximum.at(best, boards, (lengths << 32) - found.ids)  # longest, then lowest id
+        self.longest[place] = np.where(counts > 0, -best & 0xFFFFFFFF, -1)
+
+    def with_words(self, parts: Sequence[FoundWords]) -> "Scores":
+        offsets = np.concatenate([[0], np.cumsum(self.word_count)])
+        ids = np.concatenate([np.empty(0, np.int32), *(part.ids for part in parts)])
+        return self._replace(words=FoundWords(offsets, ids))
