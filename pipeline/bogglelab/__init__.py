@@ -8,7 +8,14 @@ from bogglelab.errors import InputError
 __version__ = "1.0.0"
 
 # Imported on first use, because pandas and Numba take a second that `--help` should not pay.
-_HOMES: dict[str, str] = {}
+_HOMES = {
+    "compare": "bogglelab.analysis.comparing",
+    "histogram": "bogglelab.analysis.summaries",
+    "load": "bogglelab.analysis.loading",
+    "load_words": "bogglelab.analysis.loading",
+    "run": "bogglelab.runner.job",
+    "summary": "bogglelab.analysis.summaries",
+}
 
 __all__ = ["InputError"]
 
