@@ -1,0 +1,1 @@
+"""Boards at hand, with no run folder."""

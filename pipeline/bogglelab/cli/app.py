@@ -1,0 +1,119 @@
+"""The `bogglelab` command, and the one place where a failure becomes an exit code."""
+
+import io
+import logging
+import signal
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from bogglelab import __version__
+from bogglelab.cli.output import abandon_output, note
+from bogglelab.errors import InputError, RunError
+
+FAILED, BAD_INPUT, SIGNALLED = 1, 2, 128
+_SIGPIPE = 13  # which Windows does not define
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM or SIGHUP. Whatever cleans up after Ctrl-C does so after these too."""
+
+    def __init__(self, signal_number: int) -> None:
+        self.signal_number = signal_number
+
+
+class _Commands(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        with _notes_shown(), _exit_codes():
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()  # here, where a closed pipe or a full disk is still caught
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"bogglelab {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Batch analytics for Boggle boards: a config in, solved boards in Parquet out.
+
+    \b
+    To begin:
+      bogglelab init dice > dice.toml
+      bogglelab run dice.toml
+    """
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        cls=_Commands,
+        callback=_root,
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # Rich would double the time that --help takes
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    for module in ():
+        module.register(app)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup ignores SIGHUP
+            signal.signal(number, _terminate)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    build_app()(arguments, prog_name="bogglelab")
+
+
+def _terminate(signal_number: int, frame: object) -> None:
+    raise Terminated(signal_number)
+
+
+@contextmanager
+def _exit_codes() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        raise typer.Exit(SIGNALLED + getattr(interrupt, "signal_number", signal.SIGINT)) from None
+    except BrokenPipeError:
+        abandon_output()
+        raise typer.Exit(SIGNALLED + _SIGPIPE) from None
+    except (InputError, RunError, OSError, MemoryError) as error:
+        note(f"Error: {str(error) or 'out of memory.'}")
+        if isinstance(error, OSError):
+            abandon_output()
+        raise typer.Exit(BAD_INPUT if isinstance(error, InputError) else FAILED) from None
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+@contextmanager
+def _notes_shown() -> Iterator[None]:
+    logger, handler = logging.getLogger("bogglelab"), _Notes(logging.INFO)
+    level = logger.level
+    logger.setLevel(logging.INFO)
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        logger.setLevel(level)

@@ -1,0 +1,107 @@
+"""Options that several commands share."""
+
+import functools
+import inspect
+import re
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+
+from bogglelab.errors import InputError
+
+Overrides = dict[str, object]
+
+ConfigOption = Annotated[
+    str | None,
+    typer.Option("--config", metavar="FILE", help="Take settings from a config or a run folder."),
+]
+VariantOption = Annotated[
+    str | None,
+    typer.Option("--variant", metavar="NAME", help="Which variant of an experiment to use."),
+]
+
+# Each stands for `--set SECTION.NAME=VALUE`.
+_SHORT_FORMS = {
+    "dictionary": ("rules", "LIST", "yawl, us, uk or a file. Repeat it for their union."),
+    "adjacency": ("rules", "NAME", "standard, orthogonal or none (tiles in any order)."),
+    "min_length": ("rules", "N", "The fewest letters in a word."),
+    "max_length": ("rules", "N", "The most letters in a word."),
+    "scoring": ("rules", "NAME", "standard, length, super-big, or a table: '{3=1, 5=2}'."),
+    "dice": ("boards", "NAME", "A preset (see `bogglelab dice`), a file or a list."),
+    "letters": ("boards", "NAME", "uniform, dictionary, or weights: '{E=12, Qu=0.5}'."),
+    "rows": ("boards", "N", "Rows on a board."),
+    "cols": ("boards", "N", "Columns on a board."),
+    "seed": ("boards", "N", "The same seed gives the same boards."),
+}
+_SET_HELP = "Set any key of a config, such as rules.language=fr. Repeatable."
+
+_SECONDS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
+_PERIOD = (
+    r"(\d+\.?\d*|\.\d+)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*"
+)
+
+
+def with_overrides(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command --set and the short forms, gathered into its parameter `overrides`.
+
+    A short form is left out if the command has a parameter of that name itself.
+    """
+    own = inspect.signature(command).parameters
+    forms = {name: form for name, form in _SHORT_FORMS.items() if name not in own}
+    added = [_option(name, name, metavar, text) for name, (_, metavar, text) in forms.items()]
+    added.append(_option("assignments", "set", "KEY=VALUE", _SET_HELP))
+
+    @functools.wraps(command)
+    def gathering(assignments: list[str] | None, **arguments: Any) -> None:
+        short = {name: arguments.pop(name) for name in forms}
+        command(overrides=_overrides(assignments or [], short), **arguments)
+
+    kept = [p.replace(kind=p.KEYWORD_ONLY) for name, p in own.items() if name != "overrides"]
+    gathering.__signature__ = inspect.Signature([*kept, *added])  # type: ignore[attr-defined]
+    gathering.__annotations__ = {p.name: p.annotation for p in [*kept, *added]}
+    return gathering
+
+
+def _option(name: str, flag: str, metavar: str, text: str) -> inspect.Parameter:
+    kind = list[str] if flag in ("set", "dictionary") else str
+    option = typer.Option("--" + flag.replace("_", "-"), metavar=metavar, help=text)
+    return inspect.Parameter(
+        name,
+        inspect.Parameter.KEYWORD_ONLY,
+        default=None,
+        annotation=Annotated[kind | None, option],
+    )
+
+
+def _overrides(assignments: list[str], short: dict[str, Any]) -> Overrides:
+    from bogglelab.settings.document import parse_value
+
+    overrides: Overrides = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError(f"--set {assignment}: write KEY=VALUE, as in --set boards.count=5e6.")
+        overrides[key.strip()] = parse_value(text)
+    for name, given in short.items():
+        if given is not None and given != []:
+            is_text = name == "dictionary" or not given.lstrip().startswith(("[", "{"))
+            overrides[f"{_SHORT_FORMS[name][0]}.{name}"] = given if is_text else parse_value(given)
+    return overrides
+
+
+def parse_duration(text: str, option: str = "--time-limit") -> float:
+    """Seconds in "8h", "1h30m", "90" or, as Slurm writes them, "8:00:00" and "1-12:00:00"."""
+    spelled = text.strip().lower()
+    seconds = 0.0
+    if clock := re.fullmatch(r"(?:(\d{1,4})-)?(\d{1,6}):([0-5]\d):([0-5]\d)", spelled):
+        units = zip(clock.groups("0"), _SECONDS.values(), strict=True)
+        seconds = sum(int(amount) * unit for amount, unit in units)
+    else:
+        spelled += "s" if re.fullmatch(r"[\d.]+", spelled) else ""
+        if len(spelled) < 50 and re.fullmatch(f"(?:{_PERIOD})+", spelled):
+            periods = re.findall(_PERIOD, spelled)
+            seconds = sum(float(amount) * _SECONDS[unit[0]] for amount, unit in periods)
+    if seconds <= 0:
+        raise InputError(f'{option}: "{text}" is not a length of time such as 90s, 30m or 1h30m.')
+    return seconds

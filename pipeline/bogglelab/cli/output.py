@@ -1,0 +1,150 @@
+"""Results on standard output, for people or as JSON, and notes on standard error."""
+
+import json
+import os
+import re
+import shutil
+import sys
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import zip_longest
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bogglelab.errors import InputError
+
+if TYPE_CHECKING:
+    from bogglelab.game.board import Board
+
+JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+JsonlFlag = Annotated[bool, typer.Option("--jsonl", help="Print one JSON value a line.")]
+
+_WIDEST = 100
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_FIGURE = re.compile(r"[-+−±<>≥≤]?\s?\d[\d,.]*(e[-+]?\d+)?%?|[-–—]?")
+
+
+def note(text: str) -> None:
+    """A line on standard error. Nobody reading it is no reason to stop."""
+    with suppress(OSError, ValueError):
+        print(harmless(text), file=sys.stderr, flush=True)
+
+
+def harmless(text: str) -> str:
+    """Users' text with no control character left for a terminal to obey."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def one_format(**flags: bool) -> None:
+    """Refuse, say, --json with --jsonl. Call it as `one_format(json=..., jsonl=...)`."""
+    chosen = [f"--{name}" for name, is_set in flags.items() if is_set]
+    if len(chosen) > 1:
+        raise InputError(f"{' and '.join(chosen)} do not go together. Choose one.")
+
+
+def print_json(document: object) -> None:
+    print(_encode(document, indent=2 if sys.stdout.isatty() else None))
+
+
+def print_records(records: Iterable[object], *, lines: bool) -> None:
+    """Stream a JSON array, or with `lines` one value a line."""
+    encoded = map(_encode, records)
+    write_stream((f"{text}\n" for text in encoded) if lines else json_array(encoded))
+
+
+def json_array(items: Iterable[str]) -> Iterator[str]:
+    """The text of an array, from the texts of its items."""
+    opening = "[\n"
+    for item in items:
+        yield opening + item
+        opening = ",\n"
+    yield "[]\n" if opening == "[\n" else "\n]\n"
+
+
+def write_stream(pieces: Iterable[str]) -> None:
+    """Write a listing of any length. It is done when its reader, such as `head`, has enough."""
+    for piece in pieces:
+        try:
+            sys.stdout.write(piece)
+        except BrokenPipeError:
+            abandon_output()
+            raise typer.Exit from None
+
+
+def abandon_output() -> None:
+    """Discard what is still buffered, or Python complains as it fails to write it at exit."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _encode(value: object, indent: int | None = None) -> str:
+    is_utf8 = (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
+    options: dict[str, Any] = {"indent": indent, "ensure_ascii": not is_utf8, "default": _plain}
+    try:
+        return json.dumps(value, allow_nan=False, **options)
+    except ValueError:  # JSON has no NaN or infinity
+        finite = json.loads(json.dumps(value, **options), parse_constant=lambda _: None)
+        return json.dumps(finite, **options)
+
+
+def _plain(value: Any) -> object:
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+def styled(text: str, **style: Any) -> str:
+    """As `typer.style`, but only on a terminal, and not if the user has set NO_COLOR."""
+    is_wanted = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
+    return typer.style(text, **style) if is_wanted and os.environ.get("TERM") != "dumb" else text
+
+
+def width() -> int:
+    return min(shutil.get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else 80
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def grid(board: "Board") -> str:
+    """The board as lines of spaced tiles, which read back in as the same board."""
+    cell = max(map(len, board.tiles))
+    rows = (" ".join(tile.ljust(max(cell, 2)) for tile in row).rstrip() for row in board.rows())
+    return "\n".join(styled(row, bold=True) for row in rows)
+
+
+def flowed(words: Iterable[str], label: str = "") -> str:
+    """Words wrapped to the width of the output, in a block to the right of `label`."""
+    return textwrap.fill(
+        " ".join(words),
+        max(width(), len(label) + 20),
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns, with figures to the right. Empty `headers` leave out the first line."""
+    cells = [[_cell(value) for value in row] for row in rows]
+    lines = [[harmless(header) for header in headers], *cells] if headers else cells
+    columns = list(zip_longest(*lines, fillvalue=""))
+    padded = []
+    for column in columns:
+        is_figures = all(_FIGURE.fullmatch(cell) for cell in column[bool(headers) :])
+        size = max(map(len, column))
+        padded.append([cell.rjust(size) if is_figures else cell.ljust(size) for cell in column])
+    text = ["  ".join(line).rstrip() for line in zip(*padded, strict=True)]
+    if headers:
+        text[0] = styled(text[0], bold=True)
+    return "\n".join(text)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, int) and not isinstance(value, bool):
+        return f"{value:,}"
+    return "" if value is None else harmless(str(value)).replace("\n", "\\n")
