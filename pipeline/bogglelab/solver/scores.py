@@ -1,6 +1,5 @@
 """What both solvers say about a batch of boards."""
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -30,21 +29,29 @@ class Scores(NamedTuple):
     word_count: NDArray[np.int64]
     by_length: NDArray[np.int64]  # [length class, board]
     longest: NDArray[np.int32]  # a word id, or -1
-    words: FoundWords | None = None
+    words: FoundWords | None
 
-    @classmethod
-    def empty(cls, count: int) -> "Scores":
-        """Room for the scores of `count` boards, to be filled in."""
-        score, word_count = np.empty((2, count), np.int64)
-        by_length = np.empty((LENGTH_CLASSES, count), np.int64)
-        return cls(score, word_count, by_length, np.empty(count, np.int32))
 
-    def fill(self, start: int, found: FoundWords, rules: Rules) -> None:
-        """Score the boards from `start` on, given their words."""
+class ScoreSheet:
+    """Scores in the making, filled from the first board to the last by either solver."""
+
+    def __init__(
+        self, rules: Rules, count: int, wants_words: bool, word_boards: NDArray[np.int64] | None
+    ) -> None:
+        self.rules, self.wants_words, self.word_boards = rules, wants_words, word_boards
+        self.done = 0
+        self.score, self.word_count = np.empty((2, count), np.int64)
+        self.by_length = np.empty((LENGTH_CLASSES, count), np.int64)
+        self.longest = np.empty(count, np.int32)
+        self.word_ids = [np.empty(0, np.int32)]
+
+    def add_words(self, found: FoundWords) -> None:
+        """Score the next boards, given their words."""
         counts = np.diff(found.offsets)
-        place = slice(start, start + len(counts))
-        boards, lengths = np.repeat(np.arange(len(counts)), counts), rules.words.lengths[found.ids]
-        points_so_far = np.concatenate([[0], np.cumsum(np.array(rules.points)[lengths])])
+        place = slice(self.done, self.done + len(counts))
+        boards = np.repeat(np.arange(len(counts)), counts)
+        lengths = self.rules.words.lengths[found.ids]
+        points_so_far = np.concatenate([[0], np.cumsum(np.array(self.rules.points)[lengths])])
         self.score[place], self.word_count[place] = np.diff(points_so_far[found.offsets]), counts
 
         bins = (np.minimum(lengths, LENGTH_CLASSES) - 1) * len(counts) + boards
@@ -55,7 +62,15 @@ class Scores(NamedTuple):
         np.maximum.at(best, boards, (lengths << 32) - found.ids)  # longest, then lowest id
         self.longest[place] = np.where(counts > 0, -best & 0xFFFFFFFF, -1)
 
-    def with_words(self, parts: Sequence[FoundWords]) -> "Scores":
-        offsets = np.concatenate([[0], np.cumsum(self.word_count)])
-        ids = np.concatenate([np.empty(0, np.int32), *(part.ids for part in parts)])
-        return self._replace(words=FoundWords(offsets, ids))
+        if self.word_boards is not None:
+            np.add.at(self.word_boards, found.ids, 1)
+        if self.wants_words:
+            self.word_ids.append(found.ids)
+        self.done = place.stop
+
+    def scores(self) -> Scores:
+        words = None
+        if self.wants_words:
+            offsets = np.concatenate([[0], np.cumsum(self.word_count)])
+            words = FoundWords(offsets, np.concatenate(self.word_ids))
+        return Scores(self.score, self.word_count, self.by_length, self.longest, words)

@@ -1,6 +1,5 @@
 """The walk: a depth-first search of one board at a time, for any size, with paths."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -17,7 +16,7 @@ from bogglelab.solver.trie import NO_LETTER, NO_WORD, Letters, build_trie, child
 Path = tuple[tuple[int, int], ...]  # (row, column) of each tile
 
 _STEPS_PER_CALL = 20_000_000  # a kernel cannot be interrupted, so it pauses this often
-_BOARDS_PER_CALL = 1024
+_BOARDS_PER_CALL = 256
 _END = -1
 
 _FRAME = np.dtype([("spot", np.int64), ("node", np.int64), ("move", np.int64)])
@@ -48,14 +47,9 @@ class Walk:
         self._letters = Letters(rules.words)
         self._nodes: NDArray[Any] | None = None
 
-    def find(self, boards: Boards) -> Iterator[FoundWords]:
-        """The words of every board, for a few boards at a time."""
-        done = 0
-        while done < len(boards):
-            some = boards.take(slice(done, done + _BOARDS_PER_CALL))
-            found = self._find(some, np.empty(0, np.int16))
-            done += len(found.offsets) - 1
-            yield found
+    def find(self, boards: Boards) -> FoundWords:
+        """The words of the first boards: at least one, and as many as suits."""
+        return self._find(boards.take(slice(_BOARDS_PER_CALL)), np.empty(0, np.int16))
 
     def paths(self, board: Board) -> dict[str, Path]:
         """One path for each word on the board, in the words' order."""
@@ -75,7 +69,6 @@ class Walk:
         return [int(next(piles[tile])) for tile in spots]
 
     def _find(self, boards: Boards, paths: NDArray[np.int16]) -> FoundWords:
-        """Walk the first boards: at least one, and as many as there is room for."""
         words = self._rules.words
         # The kernel marks the trie as it goes, so an interrupted walk must not hand it back.
         nodes, self._nodes = self._nodes, None

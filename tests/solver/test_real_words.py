@@ -1,0 +1,133 @@
+"""Both solvers on full word lists, and on batches that strain their buffers."""
+
+import csv
+import json
+from functools import cache
+
+import numpy as np
+import pytest
+
+from bogglelab.game.alphabet import Alphabet
+from bogglelab.game.board import Boards, Shape
+from bogglelab.game.editions import EDITIONS
+from bogglelab.game.rules import Rules
+from bogglelab.game.sources import Dice
+from bogglelab.generate.rolling import Roller
+from bogglelab.reading.board_files import read_boards
+from bogglelab.reading.boards import parse_board
+from bogglelab.reading.wordlists import read_word_list
+from bogglelab.solver import sieve, walk
+from bogglelab.solver.engine import Solver
+from tests import reference
+from tests.solver.solving import boards_of, rules_of, solved_rows
+from tests.support import CASES, reference_data
+
+RULE_CASES = [json.loads(line) for line in (CASES / "rules.jsonl").read_bytes().splitlines()]
+
+
+@cache
+def word_list(name="yawl"):
+    return read_word_list(name, Alphabet())
+
+
+def rolled(edition, side, count):
+    return Roller(Dice(Shape(side, side), EDITIONS[edition].dice), seed=1).boards(0, count)
+
+
+@pytest.mark.parametrize("case", RULE_CASES, ids=lambda case: case["about"])
+def test_known_mistakes_are_not_made(method, case):
+    rules = dict(case["rules"])
+    alphabet = Alphabet(**{key: rules.pop(key) for key in ("language", "q_is_qu") if key in rules})
+    words = [alphabet.fold(word) for word in case["dictionary"]]
+    solver = Solver(rules_of(filter(str.isalpha, words), alphabet=alphabet, **rules), method)
+    [row], _ = solved_rows(solver, Boards.of([parse_board(case["board"], alphabet)]))
+    assert (row["words"], row["score"]) == (case["words"], case["score"])
+
+
+def test_princetons_results_are_reproduced(method):
+    folder = reference_data("princeton")
+    with (folder / "expected.tsv").open() as file:
+        cases = list(csv.DictReader(file, delimiter="\t"))
+    assert len(cases) == 44
+    solvers = {
+        name: Solver(Rules(word_list(name if name == "yawl" else folder / name)), method)
+        for name in {case["dictionary"] for case in cases}
+    }
+    for case in cases:
+        [boards] = read_boards(folder / case["board"], Alphabet())
+        scores = solvers[case["dictionary"]].score(boards)
+        found = scores.word_count[0], scores.score[0]
+        assert found == (int(case["words"]), int(case["score"])), case
+
+
+@pytest.mark.parametrize(
+    ("edition", "side", "adjacency"),
+    [
+        ("new", 4, "standard"),
+        ("new", 4, "none"),
+        ("master", 5, "standard"),
+        ("super-big", 6, "standard"),
+    ],
+)
+def test_real_dice_agree_with_the_reference_and_the_walk(method, edition, side, adjacency):
+    rules, boards = Rules(word_list("us"), adjacency=adjacency), rolled(edition, side, 300)
+    rows, held = solved_rows(Solver(rules, method), boards)
+    assert rows[0] == reference.row(rows[0]["board"], rules.words.words, adjacency=adjacency)
+    assert (rows, held) == solved_rows(Solver(rules, "walk"), boards)
+
+
+@pytest.mark.parametrize("method", ["portable", "avx2", "avx512"], indirect=True)
+def test_a_full_batch_of_the_richest_board_is_safe(method):
+    best = boards_of("PERS/LATG/SINE/TERS")
+    boards, solver = best.take(np.zeros(70_000, np.int64)), Solver(Rules(word_list()), method)
+    word_boards = np.zeros(len(solver.rules.words), np.int64)
+    scores = solver.score(boards, word_boards=word_boards)
+    assert (set(scores.word_count), set(scores.score)) == ({1277}, {4386})
+    assert np.unique(word_boards, return_counts=True)[1][1:].tolist() == [1277]
+    assert word_boards.max() == 70_000
+
+
+def test_a_board_with_too_many_paths_for_the_stack_is_still_solved(method):
+    words = ["A" * length for length in range(3, 27)] + ["CAT"]
+    plain, crowded = "CATXX/XXXXX/XXXXX/XXXXX/XXAAA", "/".join(["AAAAA"] * 5)
+    solver = Solver(rules_of(words, max_length=25), method)
+    rows, held = solved_rows(solver, boards_of(*[plain] * 5, crowded, *[plain] * 5))
+    assert [row["word_count"] for row in rows] == [2] * 5 + [23] + [2] * 5
+    assert (held["CAT"], held["AAA"], held["AAAA"]) == (10, 11, 1)
+
+
+def test_pauses_and_a_small_log_change_nothing(method, monkeypatch):
+    rules, boards = Rules(word_list("us")), rolled("new", 4, 200)
+    expected = solved_rows(Solver(rules, "walk"), boards)
+    monkeypatch.setattr(sieve, "_TESTS_PER_CALL", 100)
+    monkeypatch.setattr(sieve, "_LOG_SIZE", 150)
+    monkeypatch.setattr(walk, "_STEPS_PER_CALL", 7)
+    assert solved_rows(Solver(rules, method), boards) == expected
+
+
+def test_an_interrupted_walk_leaves_the_solver_sound(monkeypatch):
+    solver, boards = Solver(Rules(word_list()), "walk"), boards_of("PERS/LATG/SINE/TERS")
+    kernel = walk._walk
+
+    def interrupted(*arguments):
+        kernel(*arguments[:-1], 500)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(walk, "_walk", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            solver.score(boards)
+    assert solver.score(boards).score.tolist() == [4386]
+
+
+def test_one_solver_serves_changing_shapes_and_tiles(method):
+    words = ["CAT", "CATS", "THAT", "QUIT", "ACT"]
+    solver = Solver(rules_of(words), method)
+    for text in ["CA/TS", "ThA/TC", "QuIT/", "CA/TS", "C/A/T", "CAT/XXS", "CX/AX/TX", "QuI/TX"]:
+        assert solved_rows(solver, boards_of(text))[0] == [reference.row(text, words)]
+
+
+def test_no_boards_and_no_words_give_empty_answers(method):
+    boards = boards_of("CA/TS")
+    assert solved_rows(Solver(rules_of(["CAT"]), method), boards.take(slice(0))) == ([], {})
+    assert solved_rows(Solver(rules_of([]), method), boards)[0] == [reference.row("CA/TS", [])]
