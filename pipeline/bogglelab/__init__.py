@@ -13,8 +13,12 @@ _HOMES = {
     "histogram": "bogglelab.analysis.summaries",
     "load": "bogglelab.analysis.loading",
     "load_words": "bogglelab.analysis.loading",
+    "roll": "bogglelab.adhoc.rolling",
     "run": "bogglelab.runner.job",
+    "score_boards": "bogglelab.adhoc.frames",
+    "solve": "bogglelab.adhoc.solving",
     "summary": "bogglelab.analysis.summaries",
+    "tiles": "bogglelab.adhoc.frames",
 }
 
 __all__ = ["InputError"]

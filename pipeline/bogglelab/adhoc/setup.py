@@ -3,18 +3,18 @@
 import logging
 import os
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
-from bogglelab.game.board import Board
+from bogglelab.game.board import Board, Boards
 from bogglelab.game.rules import Rules
 from bogglelab.game.sources import BoardFile, Die, RandomSource
-from bogglelab.reading.boards import parse_board
+from bogglelab.reading.boards import parse_board, parse_boards
 from bogglelab.settings.config import as_config
 from bogglelab.settings.draft import Draft
 from bogglelab.settings.experiments import read_drafts
@@ -105,8 +105,16 @@ class Setup:
     def solver(self) -> "Solver":
         return _solver(self.rules)
 
-    def board(self, text: str) -> Board:
-        return self.in_shape(lambda **shape: parse_board(text, self.alphabet, **shape))
+    def board(self, written: object) -> Board:
+        """One board, from text or from a list of rows."""
+        if isinstance(written, str):
+            return self.in_shape(partial(parse_board, written, self.alphabet))
+        [boards] = self.boards([written])
+        return next(iter(boards))
+
+    def boards(self, items: Iterable[object]) -> list[Boards]:
+        """`items` may be read twice."""
+        return self.in_shape(lambda **shape: list(parse_boards(items, self.alphabet, **shape)))
 
     def in_shape(self, read: Callable[..., T]) -> T:
         """Call `read(rows=, cols=)`. A config's shape is a hint, but an override is a demand."""

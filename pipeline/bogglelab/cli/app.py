@@ -12,6 +12,7 @@ import typer
 from typer.core import TyperGroup
 
 from bogglelab import __version__
+from bogglelab.cli import answers, boards, dice, examples, playing, solving
 from bogglelab.cli.output import abandon_output, note
 from bogglelab.errors import InputError, RunError
 
@@ -66,7 +67,7 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,  # Rich would double the time that --help takes
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for module in ():
+    for module in (examples, answers, solving, boards, playing, dice):
         module.register(app)
     return app
 

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
 import typer
@@ -11,7 +11,11 @@ import typer
 from bogglelab.errors import InputError
 
 Overrides = dict[str, object]
+Command = Callable[..., None]
 
+BoardArgument = Annotated[
+    str, typer.Argument(metavar="BOARD", help="Such as CATS/QuIEN/ROLP/MUGE.")
+]
 ConfigOption = Annotated[
     str | None,
     typer.Option("--config", metavar="FILE", help="Take settings from a config or a run folder."),
@@ -42,14 +46,14 @@ _PERIOD = (
 )
 
 
-def with_overrides(command: Callable[..., None]) -> Callable[..., None]:
+def with_overrides(command: Command, hidden: Collection[str] = ()) -> Command:
     """Give a command --set and the short forms, gathered into its parameter `overrides`.
 
     A short form is left out if the command has a parameter of that name itself.
     """
     own = inspect.signature(command).parameters
     forms = {name: form for name, form in _SHORT_FORMS.items() if name not in own}
-    added = [_option(name, name, metavar, text) for name, (_, metavar, text) in forms.items()]
+    added = [_option(name, name, *form[1:], hidden=name in hidden) for name, form in forms.items()]
     added.append(_option("assignments", "set", "KEY=VALUE", _SET_HELP))
 
     @functools.wraps(command)
@@ -63,9 +67,16 @@ def with_overrides(command: Callable[..., None]) -> Callable[..., None]:
     return gathering
 
 
-def _option(name: str, flag: str, metavar: str, text: str) -> inspect.Parameter:
+def with_overrides_hiding(*unused: str) -> Callable[[Command], Command]:
+    """For a command on which some short forms have no effect: it takes them, but not its help."""
+    return functools.partial(with_overrides, hidden=unused)
+
+
+def _option(
+    name: str, flag: str, metavar: str, text: str, hidden: bool = False
+) -> inspect.Parameter:
     kind = list[str] if flag in ("set", "dictionary") else str
-    option = typer.Option("--" + flag.replace("_", "-"), metavar=metavar, help=text)
+    option = typer.Option("--" + flag.replace("_", "-"), metavar=metavar, help=text, hidden=hidden)
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,

@@ -8,7 +8,7 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -22,6 +22,7 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document.
 JsonlFlag = Annotated[bool, typer.Option("--jsonl", help="Print one JSON value a line.")]
 
 _WIDEST = 100
+_LINES_AT_ONCE = 4096
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _FIGURE = re.compile(r"[-+−±<>≥≤]?\s?\d[\d,.]*(e[-+]?\d+)?%?|[-–—]?")
 
@@ -44,17 +45,17 @@ def one_format(**flags: bool) -> None:
         raise InputError(f"{' and '.join(chosen)} do not go together. Choose one.")
 
 
-def print_json(document: object) -> None:
-    print(_encode(document, indent=2 if sys.stdout.isatty() else None))
+def print_json(document: object, *, one_line: bool = False) -> None:
+    print(_encode(document, indent=2 if sys.stdout.isatty() and not one_line else None))
 
 
 def print_records(records: Iterable[object], *, lines: bool) -> None:
     """Stream a JSON array, or with `lines` one value a line."""
     encoded = map(_encode, records)
-    write_stream((f"{text}\n" for text in encoded) if lines else json_array(encoded))
+    write_stream((f"{text}\n" for text in encoded) if lines else _json_array(encoded))
 
 
-def json_array(items: Iterable[str]) -> Iterator[str]:
+def _json_array(items: Iterable[str]) -> Iterator[str]:
     """The text of an array, from the texts of its items."""
     opening = "[\n"
     for item in items:
@@ -63,14 +64,25 @@ def json_array(items: Iterable[str]) -> Iterator[str]:
     yield "[]\n" if opening == "[\n" else "\n]\n"
 
 
+def print_lines(lines: Iterable[str]) -> None:
+    remaining = iter(lines)
+    batches = iter(lambda: list(islice(remaining, _LINES_AT_ONCE)), [])
+    write_stream("\n".join(batch) + "\n" for batch in batches)
+
+
+def print_blocks(blocks: Iterable[str]) -> None:
+    """Stream paragraphs, with a blank line between them."""
+    ended = (block and block + "\n" for block in blocks)
+    write_stream("\n" + block if number else block for number, block in enumerate(ended))
+
+
 def write_stream(pieces: Iterable[str]) -> None:
     """Write a listing of any length. It is done when its reader, such as `head`, has enough."""
-    for piece in pieces:
-        try:
-            sys.stdout.write(piece)
-        except BrokenPipeError:
-            abandon_output()
-            raise typer.Exit from None
+    try:
+        sys.stdout.writelines(pieces)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        abandon_output()
 
 
 def abandon_output() -> None:
@@ -110,7 +122,6 @@ def counted(count: int, noun: str) -> str:
 
 
 def grid(board: "Board") -> str:
-    """The board as lines of spaced tiles, which read back in as the same board."""
     cell = max(map(len, board.tiles))
     rows = (" ".join(tile.ljust(max(cell, 2)) for tile in row).rstrip() for row in board.rows())
     return "\n".join(styled(row, bold=True) for row in rows)

@@ -38,8 +38,7 @@ class SourceResolver:
         if draft.bag is not None or draft.edits_of("boards.bag"):
             return _bag(draft)
         name, dice = self.dice(draft)
-        side = math.isqrt(len(dice))
-        shape = _shape(draft, side if side * side == len(dice) else DEFAULT_SIDE)
+        shape = shape_for_dice(draft, len(dice))
         if len(dice) < shape.cells:
             raise InputError(
                 f"boards.dice: a {shape} board needs {shape.cells:,} dice, but there "
@@ -156,6 +155,11 @@ def _by_tile(table: Table, alphabet: Alphabet) -> Mapping[str, Any]:
             raise InputError(f'"{written}" is the tile {tile}, which is given twice. Remove one.')
         amounts[tile] = amount
     return amounts
+
+
+def shape_for_dice(draft: Draft, count: int) -> Shape:
+    side = math.isqrt(count)
+    return _shape(draft, side if side * side == count else DEFAULT_SIDE)
 
 
 def _shape(draft: Draft, side: int = DEFAULT_SIDE) -> Shape:

@@ -71,7 +71,7 @@ def one_of(choices: Iterable[str]) -> str:
 def preset(value: object, names: Iterable[str]) -> str | None:
     """The name that `value` spells, in any case, if it spells one."""
     name = value.strip().lower().replace("_", "-") if isinstance(value, str) else None
-    return name if name in names else None
+    return name if name is not None and name in names else None
 
 
 def choice(value: object, choices: Iterable[str]) -> str:

@@ -1,0 +1,111 @@
+"""Many boards at hand, as DataFrames."""
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from bogglelab.adhoc.setup import Setup
+from bogglelab.errors import InputError
+from bogglelab.game.alphabet import Alphabet
+from bogglelab.game.board import Board, tile_set
+from bogglelab.game.words import WordList
+from bogglelab.reading.boards import parse_boards
+from bogglelab.results.columns import row_schema
+from bogglelab.settings.values import shown
+
+if TYPE_CHECKING:  # the solver is imported late, so that `tiles` does not wait for Numba
+    from bogglelab.results.rows import RowBuilder
+
+
+def score_boards(
+    boards: Iterable[Any],
+    *,
+    config: Any = None,
+    words: bool = False,
+    variant: str | None = None,
+    **rules: Any,
+) -> pd.DataFrame:
+    """Solve boards at batch speed: a row each, with a run's columns and a Series' index.
+
+    `words=True` adds each board's words. `config` is a config's path, a dict or a run folder,
+    and `rules` are its keys: `dictionary="us"`, `min_length=4`.
+    """
+    from bogglelab.adhoc.solving import in_batches
+    from bogglelab.solver.engine import BATCH_SIZE
+
+    setup = Setup.from_keywords(config, rules, variant)
+    items = _items(boards)
+    chunks = setup.boards(items)
+    solver, done = setup.solver, 0
+    tables = [row_schema(words=words).empty_table()]
+    for batch in in_batches(chunks, BATCH_SIZE):
+        ids = np.arange(done, done + len(batch))
+        scores = solver.score(batch, words=words)
+        tables.append(_row_builder(solver.rules.words).table(ids, batch, scores))
+        done += len(batch)
+    frame = _indexed_like(items, pa.concat_tables(tables).to_pandas())
+    frame.attrs = {"rules": str(setup.rules)}
+    return frame
+
+
+def tiles(boards: Iterable[Any]) -> pd.DataFrame:
+    """A categorical column for each cell (r0c0, r0c1, …), and a Series' index.
+
+    Tiles are taken as they are written, so a run's Q and Ñ stay what they were.
+    """
+    items = _items(boards)
+    chunks = list(parse_boards(items, Alphabet(keep_letters=_accented(items), q_is_qu=False)))
+    shapes = list(dict.fromkeys(chunk.shape for chunk in chunks))
+    if len(shapes) > 1:
+        raise InputError(f"The boards are both {shapes[0]} and {shapes[1]}. Give one shape.")
+    if not chunks:
+        return _indexed_like(items, pd.DataFrame())
+    seen = tile_set(tile for chunk in chunks for tile in chunk.tiles)
+    codes = np.concatenate([chunk.recoded(seen).codes for chunk in chunks])
+    kind = pd.CategoricalDtype(list(seen))
+    columns = {
+        f"r{row}c{col}": pd.Categorical.from_codes(column.astype(np.int16), dtype=kind)
+        for (row, col), column in zip(np.ndindex(shapes[0]), codes.T, strict=True)
+    }
+    return _indexed_like(items, pd.DataFrame(columns))
+
+
+@lru_cache(4)
+def _row_builder(words: WordList) -> "RowBuilder":
+    from bogglelab.results.rows import RowBuilder
+
+    return RowBuilder(words)
+
+
+def _items(boards: Any) -> Any:
+    """The boards as something that can be read twice."""
+    if isinstance(boards, pd.DataFrame):
+        if "board" not in boards.columns:
+            raise InputError('The DataFrame has no column "board". Pass the column of boards.')
+        return boards["board"]
+    if isinstance(boards, str | Board):
+        return [boards]
+    if not isinstance(boards, Iterable) or isinstance(boards, bytes):
+        raise InputError(f"{shown(boards)} is not a list or a Series of boards.")
+    return list(boards) if isinstance(boards, Iterator) else boards
+
+
+def _indexed_like(items: Any, frame: pd.DataFrame) -> pd.DataFrame:
+    if isinstance(items, pd.Series):
+        frame.index = items.index
+    return frame
+
+
+def _accented(items: Any) -> str:
+    """The letters beyond ASCII that the boards hold."""
+    try:
+        column = pa.array(items, pa.large_string())
+        texts = column.filter(pc.invert(pc.string_is_ascii(column))).to_pylist()
+    except (pa.ArrowException, TypeError):  # not plain strings
+        texts = map(str, items)
+    return "".join(sign for sign in set("".join(texts)) if sign.isalpha() and not sign.isascii())

@@ -1,0 +1,109 @@
+"""`roll` and `arrangements`."""
+
+from itertools import chain
+from typing import Annotated
+
+import typer
+
+from bogglelab.cli import output
+from bogglelab.cli.options import (
+    BoardArgument,
+    ConfigOption,
+    Overrides,
+    VariantOption,
+    with_overrides,
+    with_overrides_hiding,
+)
+from bogglelab.cli.output import JsonFlag, JsonlFlag
+from bogglelab.errors import InputError
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(roll)
+    app.command()(arrangements)
+
+
+@with_overrides
+def roll(
+    overrides: Overrides,
+    count: Annotated[str | None, typer.Option(metavar="N", help="How many. Default: 1.")] = None,
+    start: Annotated[str, typer.Option(metavar="N", help="The first board_id.")] = "0",
+    plain: Annotated[bool, typer.Option("--plain", help="Print one board a line.")] = False,
+    as_json: JsonFlag = False,
+    jsonl: JsonlFlag = False,
+    config: ConfigOption = None,
+    variant: VariantOption = None,
+) -> None:
+    """Show random boards.
+
+    Board n is board n of a run with the same dice and seed.
+    """
+    from bogglelab.adhoc.rolling import rolled
+    from bogglelab.adhoc.setup import Setup
+    from bogglelab.settings.values import MAX_BOARDS, about, whole
+
+    output.one_format(json=as_json, jsonl=jsonl, plain=plain)
+    setup = Setup.of(config, overrides, variant)
+    with about("--start"):
+        first = whole(start, 0, MAX_BOARDS - 1)
+    with about("--count"):
+        wanted = (setup.given.count or 1) if count is None else count
+        ids = range(first, first + whole(wanted, 1, MAX_BOARDS - first))
+    boards = chain.from_iterable(rolled(setup, ids))
+    if as_json or jsonl:
+        numbered = enumerate(boards, first)
+        output.print_records(({"board_id": n, "board": str(b)} for n, b in numbered), lines=jsonl)
+    elif plain:
+        output.print_lines(map(str, boards))
+    else:
+        output.print_blocks(map(output.grid, boards))
+
+
+@with_overrides_hiding("dictionary", "adjacency", "scoring", "dice", "letters", "seed")
+def arrangements(
+    overrides: Overrides,
+    board: BoardArgument,
+    min_length: Annotated[
+        str | None, typer.Option(metavar="N", help="The fewest tiles. Default: 3.")
+    ] = None,
+    max_length: Annotated[
+        str | None, typer.Option(metavar="N", help="The most tiles. Required.")
+    ] = None,
+    distinct: Annotated[bool, typer.Option("--distinct", help="Drop repeats.")] = False,
+    totals: Annotated[bool, typer.Option("--totals", help="Only count, by formula.")] = False,
+    as_json: JsonFlag = False,
+    jsonl: JsonlFlag = False,
+    config: ConfigOption = None,
+    variant: VariantOption = None,
+) -> None:
+    """List or count the orderings of a board's tiles."""
+    from bogglelab.adhoc import arrangements as orderings
+    from bogglelab.adhoc.setup import Setup
+    from bogglelab.game.alphabet import BLOCKED
+
+    output.one_format(json=as_json, jsonl=jsonl)
+    given = {"rules.min_length": min_length, "rules.max_length": max_length}
+    setup = Setup.of(config, overrides | {k: v for k, v in given.items() if v is not None}, variant)
+    lengths = _lengths(setup.draft.min_length, setup.draft.max_length)
+    tiles = [tile for tile in setup.board(board).tiles if tile != BLOCKED]
+    if totals:
+        counts = orderings.count_arrangements(tiles, lengths, distinct=distinct)
+        rows = {str(length): n for length, n in counts.items()} | {"total": sum(counts.values())}
+        if as_json or jsonl:
+            output.print_json(rows, one_line=jsonl)
+        else:
+            print(output.table(["tiles", "arrangements"], rows.items()))
+        return
+    each = chain.from_iterable(orderings.arrangements(tiles, n, distinct=distinct) for n in lengths)
+    if as_json or jsonl:
+        output.print_records(each, lines=jsonl)
+    else:
+        output.print_lines(each)
+
+
+def _lengths(shortest: int | None, longest: int | None) -> range:
+    if longest is None:
+        raise InputError("Give --max-length: sixteen tiles have over 50 trillion arrangements.")
+    if shortest and shortest > longest:
+        raise InputError(f"--min-length {shortest} is more than --max-length {longest}.")
+    return range(shortest or min(3, longest), longest + 1)

@@ -1,0 +1,125 @@
+"""`dice`."""
+
+import math
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from bogglelab.cli import output
+from bogglelab.cli.options import ConfigOption, Overrides, VariantOption, with_overrides_hiding
+from bogglelab.cli.output import JsonFlag, JsonlFlag
+from bogglelab.errors import InputError
+
+if TYPE_CHECKING:
+    from bogglelab.adhoc.setup import Setup
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(dice)
+
+
+@with_overrides_hiding("adjacency", "scoring", "letters", "seed")
+def dice(
+    overrides: Overrides,
+    name: Annotated[
+        str | None, typer.Argument(metavar="[NAME]", help="A preset or a file of dice.")
+    ] = None,
+    can_roll: Annotated[
+        str | None, typer.Option(metavar="BOARD", help="Exit with 1 if the dice cannot show it.")
+    ] = None,
+    words: Annotated[
+        bool, typer.Option("--words", help="List the words that the dice can spell.")
+    ] = False,
+    as_json: JsonFlag = False,
+    jsonl: JsonlFlag = False,
+    config: ConfigOption = None,
+    variant: VariantOption = None,
+) -> None:
+    """List the dice presets, or examine one set."""
+    from bogglelab.adhoc.setup import Setup
+    from bogglelab.game.editions import EDITIONS
+
+    output.one_format(json=as_json, jsonl=jsonl)
+    output.one_format(**{"can-roll": can_roll is not None, "words": words})
+    if name is not None and "boards.dice" in overrides:
+        raise InputError("The dice are named twice. Give either NAME or --dice.")
+    overrides |= {} if name is None else {"boards.dice": name}
+    setup = Setup.of(config, overrides, variant)
+    is_json = as_json or jsonl
+    if can_roll is not None:
+        _can_roll(setup, can_roll, is_json)
+    elif words:
+        spelled = _words(setup)
+        output.print_records(spelled, lines=jsonl) if is_json else output.print_lines(spelled)
+    elif overrides or config is not None:
+        record = _record(setup)
+        output.print_json(record, one_line=jsonl) if is_json else _print_set(record)
+    else:
+        records = [_record(Setup.of(None, {"boards.dice": preset})) for preset in EDITIONS]
+        output.print_records(records, lines=jsonl) if is_json else _print_presets(records)
+
+
+def _record(setup: "Setup") -> dict[str, Any]:
+    from bogglelab.game.editions import EDITIONS
+
+    name, faces = setup.dice
+    record: dict[str, Any] = {"name": name}
+    if setup.draft.dice == name:
+        edition, side = EDITIONS[name], math.isqrt(len(faces))
+        record |= {"edition": edition.title, "rows": side, "cols": side}
+        record |= {"min_length": edition.min_length, "scoring": edition.scoring}
+    return record | {"dice": ["".join(die) for die in faces]}
+
+
+def _print_presets(records: list[dict[str, Any]]) -> None:
+    rows = [
+        (r["name"], r["edition"], f"{r['rows']}×{r['cols']}", r["min_length"], r["scoring"])
+        for r in records
+    ]
+    print(output.table(["preset", "edition", "shape", "shortest word", "scoring"], rows))
+
+
+def _print_set(record: dict[str, Any]) -> None:
+    """One die a line, so that the output is a file of dice to edit."""
+    output.note(f"{record.get('edition', record['name'])}: {len(record['dice']):,} dice")
+    output.print_lines(record["dice"])
+
+
+def _can_roll(setup: "Setup", text: str, is_json: bool) -> None:
+    from bogglelab.game.rollable import bottleneck
+
+    (name, faces), board = setup.dice, setup.board(text)
+    scarce = bottleneck(faces, board.tiles)
+    reason = None
+    if len(board.tiles) > len(faces):
+        reason = f"it has {len(board.tiles):,} cells, and the number of dice is {len(faces):,}"
+    elif scarce:
+        needed = sum(tile in scarce for tile in board.tiles)
+        carriers = sum(not scarce.isdisjoint(die) for die in faces)
+        tiles = " or ".join(sorted(scarce))
+        reason = f"no die has {tiles}"
+        if carriers:
+            have = "only 1 die has one" if carriers == 1 else f"only {carriers:,} dice have one"
+            reason = f"{needed:,} cells need {tiles}, and {have}"
+    if is_json:
+        verdict = {"can_roll": reason is None, "reason": reason}
+        output.print_json({"board": str(board), "dice": name, **verdict})
+    elif reason:
+        print(output.harmless(f"No, the {name} dice cannot roll {board}: {reason}."))
+    else:
+        print(output.harmless(f"Yes, the {name} dice can roll {board}."))
+    if reason:
+        raise typer.Exit(1)
+
+
+def _words(setup: "Setup") -> list[str]:
+    from bogglelab.game.rollable import spellable
+    from bogglelab.settings.sources import shape_for_dice
+
+    (name, faces), rules = setup.dice, setup.rules
+    shape = shape_for_dice(setup.draft, len(faces))
+    words = spellable(faces, rules.words, rules.alphabet, shape.cells)
+    output.note(
+        f"The {name} dice can spell {len(words):,} of {len(rules.words):,} words ({rules})."
+    )
+    return words.words
