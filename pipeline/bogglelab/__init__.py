@@ -12,7 +12,7 @@ _HOMES = {
     "compare": "bogglelab.analysis.comparing",
     "histogram": "bogglelab.analysis.summaries",
     "load": "bogglelab.analysis.loading",
-    "load_words": "bogglelab.analysis.loading",
+    "load_words": "bogglelab.analysis.words",
     "roll": "bogglelab.adhoc.rolling",
     "run": "bogglelab.runner.job",
     "score_boards": "bogglelab.adhoc.frames",
