@@ -1,10 +1,11 @@
 """The `bogglelab` command, and the one place where a failure becomes an exit code."""
 
+import gc
 import io
 import logging
 import signal
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
 
@@ -12,12 +13,15 @@ import typer
 from typer.core import TyperGroup
 
 from bogglelab import __version__
-from bogglelab.cli import answers, boards, dice, examples, playing, solving
+from bogglelab.cli import answers, boards, dice, examples, playing, runs, solving
 from bogglelab.cli.output import abandon_output, note
 from bogglelab.errors import InputError, RunError
 
 FAILED, BAD_INPUT, SIGNALLED = 1, 2, 128
 _SIGPIPE = 13  # which Windows does not define
+
+# These spend their time importing Numba, a third of it in collections that find no garbage.
+_QUICK_COMMANDS = {"solve", "check", "roll", "play"}
 
 
 class Terminated(KeyboardInterrupt):
@@ -67,19 +71,24 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,  # Rich would double the time that --help takes
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for module in (examples, answers, solving, boards, playing, dice):
+    for module in (examples, runs, answers, solving, boards, playing, dice):
         module.register(app)
     return app
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def main() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup ignores SIGHUP
             signal.signal(number, _terminate)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
-    build_app()(arguments, prog_name="bogglelab")
+    if _QUICK_COMMANDS.intersection(sys.argv[1:2]):
+        gc.set_threshold(200_000)
+    try:
+        build_app()(prog_name="bogglelab")
+    finally:
+        gc.freeze()  # the process is ending, and a last collection would only delay that
 
 
 def _terminate(signal_number: int, frame: object) -> None:

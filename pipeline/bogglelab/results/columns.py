@@ -7,21 +7,22 @@ from bogglelab.game.words import WordList
 
 LENGTH_COLUMNS = (*(f"words_{length}" for length in range(1, 10)), "words_10_plus")
 
+WORD_LIST = pa.list_(pa.field("element", pa.string()))
+
 # int64 throughout: smaller types overflow in an analyst's arithmetic, and save nothing on disk.
 _FIELDS = (
-    pa.field("board_id", pa.int64()),
-    pa.field("board", pa.string()),
-    pa.field("word_count", pa.int64()),
-    pa.field("score", pa.int64()),
+    pa.field("board_id", pa.int64(), nullable=False),
+    pa.field("board", pa.string(), nullable=False),
+    pa.field("word_count", pa.int64(), nullable=False),
+    pa.field("score", pa.int64(), nullable=False),
     pa.field("longest_word", pa.string()),
-    pa.field("longest_length", pa.int64()),
-    *(pa.field(name, pa.int64()) for name in LENGTH_COLUMNS),
+    pa.field("longest_length", pa.int64(), nullable=False),
+    *(pa.field(name, pa.int64(), nullable=False) for name in LENGTH_COLUMNS),
 )
-_WORDS = pa.field("words", pa.list_(pa.field("element", pa.string())))
 
 
 def row_schema(*, words: bool = False) -> pa.Schema:
-    return pa.schema([*_FIELDS, _WORDS] if words else _FIELDS)
+    return pa.schema([*_FIELDS, pa.field("words", WORD_LIST)] if words else _FIELDS)
 
 
 def word_array(words: WordList) -> pa.StringArray:

@@ -2,13 +2,13 @@
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from bogglelab.game.board import Boards
 from bogglelab.game.words import WordList
 from bogglelab.generate.text import board_strings
-from bogglelab.results.columns import row_schema, word_array
-from bogglelab.solver.scores import Scores
+from bogglelab.results.arrays import Integers, to_arrow
+from bogglelab.results.columns import WORD_LIST, row_schema, word_array
+from bogglelab.solver.scores import FoundWords, Scores
 
 
 class RowBuilder:
@@ -18,19 +18,21 @@ class RowBuilder:
         self._words = word_array(words)
         self._lengths = np.append(words.lengths, 0)  # id -1, for no word, picks the 0
 
-    def table(self, ids: NDArray[np.int64], boards: Boards, scores: Scores) -> pa.Table:
+    def table(self, ids: Integers, boards: Boards, scores: Scores) -> pa.Table:
         """One row a board. It has the `words` column if the scores list their words."""
         columns = [
-            ids,
+            to_arrow(ids),
             board_strings(boards),
-            scores.word_count,
-            scores.score,
-            self._words.take(pa.array(scores.longest, mask=scores.longest < 0)),
-            self._lengths[scores.longest],
-            *scores.by_length,
+            to_arrow(scores.word_count),
+            to_arrow(scores.score),
+            self._words.take(to_arrow(scores.longest, valid=scores.longest >= 0)),
+            to_arrow(self._lengths[scores.longest]),
+            *map(to_arrow, scores.by_length),
         ]
         if scores.words is not None:
-            offsets, word_ids = scores.words
-            words = self._words.take(word_ids)
-            columns.append(pa.ListArray.from_arrays(offsets.astype(np.int32), words))
-        return pa.table(columns, schema=row_schema(words=scores.words is not None))
+            columns.append(self.word_lists(scores.words))
+        return pa.Table.from_arrays(columns, schema=row_schema(words=scores.words is not None))
+
+    def word_lists(self, found: FoundWords) -> pa.ListArray:
+        offsets = to_arrow(found.offsets.astype(np.int32))
+        return pa.ListArray.from_arrays(offsets, self._words.take(to_arrow(found.ids)), WORD_LIST)

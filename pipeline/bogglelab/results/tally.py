@@ -9,14 +9,13 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from bogglelab.results.arrays import Integers, to_arrow, to_numpy
 from bogglelab.results.columns import LENGTH_COLUMNS
 
 HISTOGRAM_COLUMNS = ("score", "word_count", "longest_length")
 BEST_BOARDS = 12
 
 _DENSE_BELOW = 1 << 16  # values below this are counted by index, which is quicker than sorting
-
-Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,10 +73,11 @@ class Tally:
     @classmethod
     def of(cls, rows: pa.Table) -> "Tally":
         """The tally of one batch of rows, which are in the order of their ids."""
-        columns = {name: rows[name].to_numpy() for name in HISTOGRAM_COLUMNS}
-        lengths = [rows[name].to_numpy() for name in LENGTH_COLUMNS]
+        columns = {name: to_numpy(rows[name]) for name in HISTOGRAM_COLUMNS}
+        lengths = [to_numpy(rows[name]) for name in LENGTH_COLUMNS]
         histograms = {name: Histogram.of(column) for name, column in columns.items()}
-        best = rows.select(BestBoard._fields).take(_highest(columns["score"], histograms["score"]))
+        highest = _highest(columns["score"], histograms["score"])
+        best = rows.select(BestBoard._fields).take(to_arrow(highest))
         return cls(
             histograms,
             tuple(int(column.sum()) for column in lengths),

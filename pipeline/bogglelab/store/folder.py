@@ -1,6 +1,7 @@
 """A run folder, for reading."""
 
 import os
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -23,9 +24,10 @@ class RunFolder:
 
     @classmethod
     def open(cls, run: "str | os.PathLike[str] | RunFolder") -> "RunFolder":
-        if isinstance(run, RunFolder):
-            return run
-        storage = Storage.at(run)
+        return run if isinstance(run, RunFolder) else cls.at(Storage.at(run))
+
+    @classmethod
+    def at(cls, storage: Storage) -> "RunFolder":
         manifest = read_manifest(storage)
         if manifest is None:
             found = f"holds no {MANIFEST} of a run" if storage.exists("") else "does not exist"
@@ -51,13 +53,13 @@ class RunFolder:
         """Where `fs` has the shard's rows."""
         return self.storage.path(self.manifest.output.name_of(shard))
 
-    def missing(self) -> list[Shard]:
-        finished = {shard for shards in self._finished for shard in shards}
-        return [shard for shard in self.manifest.shards() if shard not in finished]
+    def boards_of(self, entry: Entry) -> int:
+        """How many of a variant's boards are finished."""
+        return sum(shard.boards for shard in self.finished(entry))
 
     @property
     def boards_done(self) -> int:
-        return sum(shard.boards for shards in self._finished for shard in shards)
+        return sum(map(self.boards_of, self.entries))
 
     @property
     def has_every_shard(self) -> bool:
@@ -69,6 +71,11 @@ class RunFolder:
 
     def word_counts(self, entry: Entry) -> WordCounts:
         return Tallies(self.storage, entry).word_counts(self.finished(entry))
+
+    def save_sums(self, variants: Iterable[int]) -> None:
+        """Spare later readers the adding up of these variants' finished shards."""
+        for index in variants:
+            Tallies(self.storage, self.entries[index]).save_sum(self._finished[index])
 
     def variant(self, entry: Entry) -> Variant:
         """With the words that the run stored. Each call reads them again."""

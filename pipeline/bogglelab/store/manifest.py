@@ -17,6 +17,7 @@ from bogglelab.store.storage import Storage
 FORMAT = 1
 MANIFEST = "manifest.json"
 REVISIONS = "_revisions"
+ROW_FOLDERS = ("boards", "kept")
 
 _PROGRAM = "bogglelab"
 
@@ -60,7 +61,7 @@ class Output:
 
     @property
     def folder(self) -> str:
-        return "kept" if self.keep else "boards"
+        return ROW_FOLDERS[bool(self.keep)]
 
     @property
     def label_schema(self) -> pa.Schema:
@@ -69,6 +70,14 @@ class Output:
     @property
     def schema(self) -> pa.Schema:
         return pa.schema([*row_schema(words=self.words), *self.label_schema])
+
+    @property
+    def footer(self) -> dict[bytes, str]:
+        return {b"PANDAS_ATTRS": json.dumps(self.attrs)}
+
+    def label_columns(self, entry: Entry, rows: int) -> list[pa.Array]:
+        labels = entry.labels
+        return [pa.repeat(pa.scalar(labels.get(f.name), f.type), rows) for f in self.label_schema]
 
     def name_of(self, shard: Shard) -> str:
         return f"{self.folder}/{shard.file_name}"

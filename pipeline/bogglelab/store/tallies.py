@@ -6,7 +6,6 @@ one that covers anything unfinished, or that cannot be read, is passed over.
 
 import gzip
 import json
-import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeVar
@@ -15,27 +14,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bogglelab.errors import RunError
-from bogglelab.results.tally import Integers, Tally
+from bogglelab.results.arrays import Integers, to_arrow, to_numpy
+from bogglelab.results.tally import Tally
 from bogglelab.settings.stored import Json
+from bogglelab.store.damage import DECODING_ERRORS, DamageError
 from bogglelab.store.manifest import Entry
+from bogglelab.store.parquet import FOOTER_KEY, Receipt
 from bogglelab.store.shards import Ranges, Shard, ranges_of
 from bogglelab.store.storage import Storage
 
 TALLIES = "_tallies"
 SUMS = "_sums"
-FOOTER_KEY = b"bogglelab"
-
-# What decoding a damaged file can raise.
-DECODING_ERRORS = (
-    OSError,
-    EOFError,
-    ValueError,
-    LookupError,
-    TypeError,
-    zlib.error,
-    pa.ArrowException,
-)
 
 _TALLY = ".json.gz"
 _WORD_COUNTS = ".words.parquet"
@@ -53,18 +42,6 @@ class WordCounts(NamedTuple):
     def of(cls, boards_by_id: Integers) -> "WordCounts":
         ids = np.flatnonzero(boards_by_id != 0)
         return cls(ids, boards_by_id[ids])
-
-
-class Receipt(NamedTuple):
-    """What a shard's file of rows must be."""
-
-    rows: int
-    bytes: int
-    sha256: str
-
-
-class DamagedTallyError(RunError):
-    pass
 
 
 def names_of(shard: Shard) -> list[str]:
@@ -97,11 +74,10 @@ class Tallies:
             total[term.ids] += term.boards
         return WordCounts.of(total)
 
-    def save_sum(self, shards: Sequence[Shard]) -> WordCounts:
-        words = self.word_counts(shards)
+    def save_sum(self, shards: Sequence[Shard]) -> None:
         if len(shards) > 1:
-            self._write(self._sum_stem, self._header(shards), self.tally(shards), words)
-        return words
+            tally, words = self.tally(shards), self.word_counts(shards)
+            self._write(self._sum_stem, self._header(shards), tally, words)
 
     def _header(self, shards: Sequence[Shard]) -> Json:
         return {"fingerprint": self._entry.fingerprint, "covers": ranges_of(shards)}
@@ -131,20 +107,14 @@ class Tallies:
         names = [f"{TALLIES}/{shard.stem}{suffix}" for shard in shards]
         for shard, name, data in zip(shards, names, self._storage.read_each(names), strict=True):
             if data is None:
-                raise self._damaged(name, "is missing")
+                raise DamageError(self._storage, name, "is missing")
             try:
                 header, term = decode(data)
             except DECODING_ERRORS as error:
-                raise self._damaged(name, "is damaged") from error
+                raise DamageError(self._storage, name, "is damaged") from error
             if not self._header([shard]).items() <= header.items():
-                raise self._damaged(name, "belongs to another run or shard")
+                raise DamageError(self._storage, name, "belongs to another run or shard")
             yield header, term
-
-    def _damaged(self, name: str, fault: str) -> DamagedTallyError:
-        return DamagedTallyError(
-            f"{self._storage.shown(name)} {fault}. "
-            "Use `bogglelab verify --repair` on the folder, and then run the config again."
-        )
 
 
 def _split(shards: Sequence[Shard], ranges: Ranges) -> tuple[list[Shard], list[Shard]]:
@@ -167,7 +137,9 @@ def _decode_tally(data: bytes) -> tuple[Json, Tally]:
 
 
 def _encode_word_counts(header: Json, words: WordCounts) -> bytes:
-    table = pa.table({"word_id": words.ids, "boards": words.boards})
+    table = pa.Table.from_arrays(
+        [to_arrow(words.ids), to_arrow(words.boards)], ["word_id", "boards"]
+    )
     sink = pa.BufferOutputStream()
     with pq.ParquetWriter(
         sink,
@@ -190,4 +162,4 @@ def _decode_word_counts(data: bytes) -> tuple[Json, WordCounts]:
     table = file.read(use_threads=False)
     if len(table) != header.pop("found"):
         raise ValueError("rows are missing")
-    return header, WordCounts(table["word_id"].to_numpy(), table["boards"].to_numpy())
+    return header, WordCounts(to_numpy(table["word_id"]), to_numpy(table["boards"]))

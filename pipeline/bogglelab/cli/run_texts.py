@@ -1,0 +1,126 @@
+"""What run, status and verify print for people."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from bogglelab.cli.output import counted
+from bogglelab.runner import wording
+from bogglelab.store.claim import SET_ASIDE
+from bogglelab.store.folder import RunFolder
+from bogglelab.store.manifest import Entry
+from bogglelab.store.status import Status
+
+if TYPE_CHECKING:
+    from bogglelab.runner.audit import Audit
+    from bogglelab.runner.job import Result
+    from bogglelab.runner.preflight import Forecast
+
+_MOST_VARIANTS = 12
+_MOST_FAULTS = 40
+
+
+def closing_text(result: "Result") -> str:
+    folder, lines = result.folder, []
+    if result.boards:
+        pace = f"{wording.duration(result.seconds)}, {wording.rate(result.boards / result.seconds)}"
+        lines.append(f"Solved {counted(result.boards, 'board')} in {pace}.")
+    else:
+        lines.append("Solved no boards." if result.is_out_of_time else "Nothing was left to solve.")
+    if not folder.has_every_shard:
+        so_far = wording.progress_line(folder.boards_done, folder.manifest.boards, 0)
+        lines.append(f"{folder} has {so_far}.")
+    started = [entry for entry in folder.entries if folder.finished(entry)]
+    for entry in started[:_MOST_VARIANTS]:
+        lines += ["", wording.variant_line(entry), *_headline(folder, entry)]
+    if started:
+        lines += [*_and_more(started, _MOST_VARIANTS, "variant"), "", *_how_to_load(folder)]
+    return "\n".join(lines)
+
+
+def _headline(folder: RunFolder, entry: Entry) -> list[str]:
+    from bogglelab.analysis.figures import plus_minus
+    from bogglelab.analysis.outcome import Outcome
+
+    outcome = Outcome(folder, entry, str(folder))
+    score, words = (
+        plus_minus(outcome.distribution(column).moments.estimate())
+        for column in ("score", "word_count")
+    )
+    best = outcome.tally.best[0]
+    shown = best.board if len(best.board) <= 80 else f"board {best.board_id:,}"
+    return [
+        f"  mean of {outcome.coverage}: {score} points, {words} words",
+        f"  best: {shown}, {counted(best.score, 'point')}, {counted(best.word_count, 'word')}",
+    ]
+
+
+def _how_to_load(folder: RunFolder) -> list[str]:
+    output = folder.manifest.output
+    rows = json.dumps(folder.storage.shown(output.folder), ensure_ascii=False)
+    which = f"rows with {' and '.join(map(str, output.keep))}" if output.keep else "rows"
+    return [
+        f"See more with: bogglelab summary {shlex.quote(str(folder))}",
+        f"Load the {which} with: pandas.read_parquet({rows})",
+    ]
+
+
+def forecast_text(forecast: "Forecast") -> str:
+    entries = forecast.manifest.entries
+    lines = [f"{wording.variant_line(e)}: {counted(e.count, 'board')}" for e in entries]
+    if not forecast.shards:
+        return "\n".join([*lines, f"{forecast.folder} has these boards already."])
+    free = "" if forecast.free is None else f", of {wording.size(forecast.free)} free"
+    return "\n".join(
+        [
+            *lines,
+            "",
+            f"To solve: {counted(forecast.boards, 'board')} into {forecast.folder}, "
+            f"in {counted(len(forecast.shards), 'file')}",
+            f"Time: about {wording.duration(forecast.seconds)} on "
+            f"{counted(forecast.workers, 'worker')}, at "
+            f"{wording.rate(forecast.boards / forecast.seconds)}",
+            f"Disk: about {wording.size(forecast.bytes)}{free}",
+        ]
+    )
+
+
+def status_text(folder: RunFolder, status: Status) -> str:
+    so_far = wording.progress_line(
+        status.boards_done, status.boards_total, status.boards_per_second
+    )
+    lines = [f"{folder} is {status.state}: {so_far}"]
+    for entry in folder.entries[:_MOST_VARIANTS]:
+        done = folder.boards_of(entry)
+        share = f": {wording.progress_line(done, entry.count, 0)}" * folder.manifest.is_experiment
+        lines.append(f"  {wording.variant_line(entry)}{share}")
+    lines += _and_more(folder.entries, _MOST_VARIANTS, "variant")
+    lines += [f"At work: {process}" for process in status.processes]
+    if status.state == "stopped":
+        lines.append("To finish it, run its config again.")
+    return "\n".join(lines)
+
+
+def audit_text(audit: "Audit") -> str:
+    folder, faults = audit.folder, audit.faults
+    lines = [f"{folder.storage.shown(f.name)} {f.problem}" for f in faults[:_MOST_FAULTS]]
+    lines += _and_more(faults, _MOST_FAULTS, "fault")
+    lines.append(
+        f"Checked {counted(audit.shards_checked, 'shard')}, and solved "
+        f"{counted(audit.boards_solved_again, 'board')} again: "
+        f"{counted(len(faults), 'fault') if faults else 'all is sound'}."
+    )
+    if audit.is_repaired:
+        aside = folder.storage.shown(SET_ASIDE)
+        lines.append(f"Any damaged file is now in {aside}. Run the config again to refill the run.")
+    elif faults:
+        lines.append("Verify with --repair, and then run the config again.")
+    elif not folder.has_every_shard:
+        so_far = wording.progress_line(folder.boards_done, folder.manifest.boards, 0)
+        lines.append(f"The run is unfinished: it has {so_far}.")
+    return "\n".join(lines)
+
+
+def _and_more(items: Sequence[object], shown: int, noun: str) -> list[str]:
+    return [f"… and {counted(len(items) - shown, f'more {noun}')}"] if len(items) > shown else []

@@ -1,0 +1,26 @@
+"""Integers between NumPy and Arrow, without a copy.
+
+pyarrow's own conversions import pandas, which would add a third to a worker's start.
+"""
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Integers = NDArray[np.int64]
+
+
+def to_arrow(values: NDArray[np.integer], valid: NDArray[np.bool_] | None = None) -> pa.Array:
+    bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    data = pa.py_buffer(np.ascontiguousarray(values))
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [bitmap, data])
+
+
+def to_numpy(column: pa.ChunkedArray) -> Integers:
+    """The column must be int64, with no nulls."""
+    chunks = [
+        np.frombuffer(chunk.buffers()[1], np.int64, len(chunk), 8 * chunk.offset)
+        for chunk in column.chunks
+        if len(chunk)
+    ]
+    return chunks[0] if len(chunks) == 1 else np.concatenate([np.zeros(0, np.int64), *chunks])

@@ -1,0 +1,155 @@
+"""`verify`: is every file of a run what the run wrote, and did it write the right answers?"""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from bogglelab.game.sources import BoardFile
+from bogglelab.game.words import WordList
+from bogglelab.runner.second_opinion import SecondOpinion
+from bogglelab.settings.stored import Json, from_json
+from bogglelab.store import tallies, tiles
+from bogglelab.store.claim import SET_ASIDE
+from bogglelab.store.damage import DamageError
+from bogglelab.store.folder import RunFolder
+from bogglelab.store.inputs import load_word_list
+from bogglelab.store.manifest import Entry
+from bogglelab.store.shards import Shard
+from bogglelab.store.storage import Storage
+from bogglelab.store.word_table import WORD_TABLE, check_word_table, covered_boards
+
+_SHARDS_SAMPLED = 24
+_BOARDS_SAMPLED = 2_400
+_BLOCK_BYTES = 8 << 20
+
+
+class Fault(NamedTuple):
+    name: str
+    problem: str
+    spoils: tuple[str, ...]  # the files that a repair sets aside, in a safe order
+
+
+@dataclass
+class Audit:
+    folder: RunFolder
+    faults: list[Fault] = field(default_factory=list)
+    shards_checked: int = 0
+    boards_solved_again: int = 0
+    is_repaired: bool = False
+
+    def repair(self) -> None:
+        """The next `run` refills whatever is missing. Nothing is deleted but sums."""
+        storage = self.folder.storage
+        storage.delete([WORD_TABLE, *storage.names_under(tallies.SUMS)])
+        for name in (name for fault in self.faults for name in fault.spoils):
+            if storage.exists(name):
+                storage.move(name, f"{SET_ASIDE}/{name}")
+        self.is_repaired = True
+
+    def to_json(self) -> Json:
+        return {
+            "sound": not self.faults,
+            "faults": [{"file": fault.name, "problem": fault.problem} for fault in self.faults],
+            "repaired": self.is_repaired,
+            "shards_checked": self.shards_checked,
+            "boards_solved_again": self.boards_solved_again,
+            "boards_done": self.folder.boards_done,
+            "boards_total": self.folder.manifest.boards,
+        }
+
+    @contextmanager
+    def noting(self, *also_spoiled: str) -> Iterator[None]:
+        try:
+            yield
+        except DamageError as error:
+            spoils = tuple(dict.fromkeys([*also_spoiled, error.name]))
+            self.faults.append(Fault(error.name, error.fault, spoils))
+
+
+def audit(storage: Storage) -> Audit:
+    """Safe on a live run: whatever vouches for a file is read before the file is looked for."""
+    manifest = RunFolder.at(storage).manifest
+    names = storage.names(manifest.output.folder)
+    result = Audit(RunFolder.at(storage))
+    covered = [0] * len(result.folder.entries)
+    with result.noting():
+        covered = covered_boards(storage, result.folder.manifest)
+    _check_inputs(result)
+    has_inputs = all(fault.name == WORD_TABLE for fault in result.faults)
+    _check_names(result, names, covered)
+    sound = _check_shards(result)
+    if has_inputs:
+        _solve_again(result, sound)
+    if not result.faults and covered == [entry.count for entry in result.folder.entries]:
+        with result.noting():
+            check_word_table(result.folder)
+    return result
+
+
+def _check_inputs(result: Audit) -> None:
+    storage, entries = result.folder.storage, result.folder.entries
+    for digest in dict.fromkeys(e.settings["rules"]["dictionary"]["sha256"] for e in entries):
+        with result.noting():
+            load_word_list(storage, digest)
+    for source in dict.fromkeys(from_json(e.settings, WordList("")).source for e in entries):
+        if isinstance(source, BoardFile):
+            with result.noting(tiles.index_name(source)):
+                tiles.StoredBoards(storage, source).check()
+
+
+def _check_names(result: Audit, names: list[str], covered: list[int]) -> None:
+    """A shard that is absent is a fault only if the run once had it."""
+    folder, output = result.folder, result.folder.manifest.output
+    for name in names:
+        shard = Shard.named(name)
+        if not (shard and folder.manifest.plans(shard)) and not name.startswith("."):
+            stray = f"{output.folder}/{name}"
+            result.faults.append(Fault(stray, "is not part of this run", (stray,)))
+    for entry in folder.entries:
+        finished = set(folder.finished(entry))
+        for shard in entry.shards():
+            if shard.stop <= covered[entry.index] and shard not in finished:
+                result.faults.append(Fault(output.name_of(shard), "is missing", ()))
+
+
+def _check_shards(result: Audit) -> list[Shard]:
+    """Returns the sound ones."""
+    folder, sound = result.folder, []
+    for entry in folder.entries:
+        for shard in folder.finished(entry):
+            result.shards_checked += 1
+            with result.noting(*_files_of(folder, shard)):
+                _check_shard(folder, entry, shard)
+                sound.append(shard)
+    return sound
+
+
+def _files_of(folder: RunFolder, shard: Shard) -> list[str]:
+    return [folder.manifest.output.name_of(shard), *tallies.names_of(shard)]
+
+
+def _check_shard(folder: RunFolder, entry: Entry, shard: Shard) -> None:
+    storage, name = folder.storage, folder.manifest.output.name_of(shard)
+    _, _, receipt = tallies.Tallies(storage, entry).read(shard)
+    checksum, size = hashlib.sha256(), 0
+    with storage.open(name) as file:
+        while block := file.read(_BLOCK_BYTES):
+            checksum.update(block)
+            size += len(block)
+    if size != receipt.bytes:
+        raise DamageError(storage, name, f"has {size:,} bytes instead of {receipt.bytes:,}")
+    if checksum.hexdigest() != receipt.sha256:
+        raise DamageError(storage, name, "does not match its checksum")
+
+
+def _solve_again(result: Audit, shards: list[Shard]) -> None:
+    folder = result.folder
+    chosen = shards[:: -(-len(shards) // _SHARDS_SAMPLED) or 1]
+    for index, own in groupby(chosen, lambda shard: shard.variant):
+        opinion = SecondOpinion(folder, folder.entries[index])
+        for shard in own:
+            with result.noting(*_files_of(folder, shard)):
+                result.boards_solved_again += opinion.check(shard, _BOARDS_SAMPLED // len(chosen))

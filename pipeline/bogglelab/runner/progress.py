@@ -1,0 +1,134 @@
+"""What a run says as it goes: a bar on a terminal, an occasional line elsewhere, and its log."""
+
+import logging
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from typing import Any
+
+from bogglelab.errors import RunError
+from bogglelab.runner.wording import progress_line
+from bogglelab.store.claim import LOGS
+from bogglelab.store.storage import Storage
+
+log = logging.getLogger(__name__)
+
+_FIRST_LINE_SECONDS = 5  # the wait doubles from here, so that a night's log stays short
+_LONGEST_WAIT_SECONDS = 600
+_REPEAT_SECONDS = 0.5
+
+
+class Journal:
+    """This start's file in logs/. A log that cannot be written never stops a run."""
+
+    def __init__(self, storage: Storage, owner: str) -> None:
+        self._storage = storage
+        self._name = f"{LOGS}/{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{owner}.log"
+        self._last_note = ("", 0.0)
+
+    def record(self, text: str) -> None:
+        line = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%SZ} {text}\n"
+        with suppress(OSError, RunError):
+            self._storage.append(self._name, line.encode(errors="replace"))
+
+    def note(self, text: str) -> None:
+        """Tell the user too, but only once when one fault hits many shards."""
+        last_text, last_time = self._last_note
+        self._last_note = text, time.monotonic()
+        if text != last_text or time.monotonic() - last_time > _REPEAT_SECONDS:
+            self.record(text)
+            log.info("%s", text)
+
+    @contextmanager
+    def ending_recorded(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            is_expected = isinstance(error, RunError | OSError)
+            self.record(f"Failed: {error if is_expected else traceback.format_exc()}")
+            raise
+        except BaseException:
+            self.record("Interrupted.")
+            raise
+
+
+class Progress:
+    def __init__(self, done: int, total: int, journal: Journal, *, show: bool) -> None:
+        self.solved = 0  # by this start
+        self._done_before, self._total = done, total
+        self._journal, self._show = journal, show
+        self._started = self._last_commit = time.monotonic()
+        self._next_line = self._wait = _FIRST_LINE_SECONDS
+        self._bar: Any = _start_bar(done, total) if show and _is_terminal() else None
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    @property
+    def rate(self) -> float:
+        return self.solved / (self._last_commit - self._started) if self.solved else 0.0
+
+    def advance(self, boards: int) -> None:
+        if boards:
+            self.solved += boards
+            self._last_commit = time.monotonic()
+        done = self._done_before + self.solved
+        line = progress_line(done, self._total, self.rate)
+        if self._bar:
+            self._bar.update(self._bar.task_ids[0], completed=done, description=line)
+        if self.seconds >= self._next_line:
+            self._wait = min(2 * self._wait, _LONGEST_WAIT_SECONDS)
+            self._next_line = int(self.seconds) + self._wait
+            self._journal.record(line)
+            if self._show and not self._bar:
+                with suppress(OSError, ValueError):  # nobody is listening any more
+                    print(line, file=sys.stderr, flush=True)
+
+    def close(self) -> None:
+        if self._bar:
+            with suppress(OSError):
+                self._bar.stop()
+
+
+def _is_terminal() -> bool:
+    return sys.stderr is not None and sys.stderr.isatty()
+
+
+def _start_bar(done: int, total: int) -> Any:
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.SpinnerColumn(),
+        progress.BarColumn(bar_width=None),
+        progress.TextColumn("{task.description}", markup=False),
+        console=Console(file=_ForgivingStream(sys.stderr)),  # type: ignore[arg-type]
+        refresh_per_second=4,
+        transient=True,
+        redirect_stdout=False,
+    )
+    bar.add_task(progress_line(done, total, 0), completed=done, total=total)
+    bar.start()
+    return bar
+
+
+class _ForgivingStream:
+    """A terminal that may be closed while the run goes on."""
+
+    def __init__(self, stream: Any) -> None:
+        self._stream = stream
+
+    def write(self, text: str) -> None:
+        with suppress(OSError):
+            self._stream.write(text)
+
+    def flush(self) -> None:
+        with suppress(OSError):
+            self._stream.flush()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)

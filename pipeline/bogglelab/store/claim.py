@@ -1,0 +1,86 @@
+"""Whether a run may write to a folder, and how to empty one without touching others' files."""
+
+import re
+
+from bogglelab.errors import InputError
+from bogglelab.store.heartbeats import LIVE, Heartbeat, heartbeat_name, live_heartbeats
+from bogglelab.store.inputs import INPUTS
+from bogglelab.store.manifest import (
+    REVISIONS,
+    ROW_FOLDERS,
+    DamagedManifestError,
+    Manifest,
+    read_manifest,
+)
+from bogglelab.store.shards import Shard
+from bogglelab.store.storage import TEMPORARY, Storage
+from bogglelab.store.tallies import SUMS, TALLIES
+from bogglelab.store.word_table import WORD_TABLE
+
+LOGS = "logs"
+LOG_NAME = re.compile(r"[0-9]{8}T[0-9]{6}Z-[0-9a-f]{12}\.log")
+SET_ASIDE = "_damaged"
+
+# What a start leaves if it dies before its manifest, and what any empty folder may hold.
+_NO_OBSTACLE = {LIVE, TEMPORARY, INPUTS, ".DS_Store", ".gitignore", ".gitkeep", "lost+found"}
+
+
+def existing_run(storage: Storage, *, overwrite: bool) -> Manifest | None:
+    """The run to continue, or None to start one. Refuses a folder that holds something else."""
+    storage.require_usable()
+    names = storage.names()  # before the manifest, which a rival may be creating
+    try:
+        manifest = read_manifest(storage)
+    except DamagedManifestError:
+        if overwrite:
+            return None
+        raise
+    strangers = [name for name in names if name not in _NO_OBSTACLE]
+    if manifest is None and strangers and REVISIONS not in names:
+        raise InputError(
+            f"{storage.label} is not a run folder, and is not empty: it holds {strangers[0]}. "
+            "Choose another folder with --out."
+        )
+    return None if overwrite else manifest
+
+
+def rivals(storage: Storage, own: Heartbeat) -> list[Heartbeat]:
+    """The other live processes. Refuses to work beside one where that is unsafe or wasteful."""
+    others = [other for other in live_heartbeats(storage) if other.owner != own.owner]
+    for other in others:
+        if own.overwriting or other.overwriting:
+            raise InputError(
+                f"{storage.label} is in use by {other}, and a live run cannot be overwritten. "
+                "Stop that one first, or wait for it."
+            )
+        # One on another machine may have just crashed, so it cannot be a reason to refuse.
+        if other.is_local and not (own.part or other.part) and other.started < own.started:
+            raise InputError(
+                f"{storage.label} is in use by {other}. "
+                "Follow it with `bogglelab status`, or stop it first."
+            )
+    return others
+
+
+def row_files(storage: Storage) -> list[str]:
+    return [
+        f"{folder}/{name}"
+        for folder in ROW_FOLDERS
+        for name in storage.names(folder)
+        if Shard.named(name)
+    ]
+
+
+def clear(storage: Storage, own: Heartbeat) -> None:
+    """Delete what a run wrote, but for manifest.json, which the new run replaces.
+
+    The order leaves a valid, emptier run at every moment.
+    """
+    storage.delete(name for name in storage.names_under(LIVE) if name != heartbeat_name(own.owner))
+    storage.delete([WORD_TABLE])
+    storage.delete(row_files(storage))
+    for folder in ROW_FOLDERS:
+        storage.remove_if_empty(folder)
+    storage.delete(f"{LOGS}/{name}" for name in storage.names(LOGS) if LOG_NAME.fullmatch(name))
+    for folder in (SUMS, TALLIES, INPUTS, REVISIONS):
+        storage.delete(storage.names_under(folder))

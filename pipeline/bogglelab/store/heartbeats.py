@@ -1,0 +1,142 @@
+"""A file for each process at work on a run: who is live, how fast, and whose drafts are litter.
+
+They are advice, not locks. Doing a shard twice is harmless, so nothing waits on one.
+"""
+
+import hashlib
+import json
+import os
+import socket
+import threading
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, field, fields
+from functools import cache
+from pathlib import Path
+
+import psutil
+
+from bogglelab.errors import RunError
+from bogglelab.store.storage import TEMPORARY, Storage
+
+LIVE = "_live"
+
+_BEAT_SECONDS = 5
+_SILENCE_SECONDS = 60  # after which a process on another machine counts as dead
+_FORGET_SECONDS = 24 * 3600  # after which its file goes, in case it was only suspended
+
+
+@cache
+def _this_machine() -> str:
+    """Equal only where process ids mean the same, so it differs between containers."""
+    namespace = ""
+    with suppress(OSError):
+        namespace = str(Path("/proc/self/ns/pid").readlink())
+    return hashlib.sha256(f"{socket.gethostname()} {namespace}".encode()).hexdigest()[:16]
+
+
+@dataclass
+class Heartbeat:
+    owner: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
+    host: str = field(default_factory=socket.gethostname)
+    machine: str = field(default_factory=_this_machine)
+    pid: int = field(default_factory=os.getpid)
+    started: float = field(default_factory=time.time)
+    updated: float = field(default_factory=time.time)
+    part: str | None = None
+    overwriting: bool = False
+    boards_per_second: float = 0.0
+
+    @property
+    def is_local(self) -> bool:
+        return self.machine == _this_machine()
+
+    @property
+    def is_live(self) -> bool:
+        if not self.is_local:
+            return time.time() - self.updated < _SILENCE_SECONDS
+        try:
+            process = psutil.Process(self.pid)
+            is_namesake = process.create_time() > self.updated + _BEAT_SECONDS
+            return not is_namesake and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            return False
+
+    def __str__(self) -> str:
+        return f"process {self.pid} on {self.host}" + (f", part {self.part}" if self.part else "")
+
+    def write(self, storage: Storage) -> None:
+        self.updated = time.time()
+        storage.write(heartbeat_name(self.owner), json.dumps(asdict(self)).encode())
+
+
+def heartbeat_name(owner: str) -> str:
+    return f"{LIVE}/{owner}.json"
+
+
+@contextmanager
+def beating(storage: Storage, heartbeat: Heartbeat) -> Iterator[None]:
+    stopped = threading.Event()
+
+    def beat() -> None:
+        while not stopped.wait(_BEAT_SECONDS):
+            with suppress(OSError, RunError):  # the work itself will meet the fault, and say so
+                heartbeat.write(storage)
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        heartbeat.write(storage)
+        yield
+    finally:
+        stopped.set()
+        thread.join(timeout=1)
+        with suppress(OSError, RunError):
+            drafts = storage.names_under(TEMPORARY)  # of workers that were killed
+            ours = [name for name in drafts if heartbeat.owner in name]
+            storage.delete([*ours, heartbeat_name(heartbeat.owner)])
+
+
+def live_heartbeats(storage: Storage) -> list[Heartbeat]:
+    return [heartbeat for heartbeat in _read_all(storage) if heartbeat.is_live]
+
+
+def clear_litter(storage: Storage) -> None:
+    """Delete what dead processes left."""
+    drafts = storage.names(TEMPORARY)  # listed first, so that each one's owner has a heartbeat
+    heartbeats = _read_all(storage)
+    live = {heartbeat.owner for heartbeat in heartbeats if heartbeat.is_live}
+    storage.delete(
+        f"{TEMPORARY}/{name}" for name in drafts if _is_litter(storage, name, live, heartbeats)
+    )
+    storage.delete(
+        heartbeat_name(dead.owner)
+        for dead in heartbeats
+        if dead.owner not in live
+        and (dead.is_local or time.time() - dead.updated > _FORGET_SECONDS)
+    )
+
+
+def _is_litter(storage: Storage, draft: str, live: set[str], known: list[Heartbeat]) -> bool:
+    owner = draft.partition(".")[0]
+    if owner in live:
+        return False
+    if any(heartbeat.owner == owner for heartbeat in known):
+        return True
+    # It may be a process's very first heartbeat, still on its way.
+    with suppress(FileNotFoundError):
+        written = storage.fs.modified(storage.path(f"{TEMPORARY}/{draft}")).timestamp()
+        return bool(time.time() - written > _SILENCE_SECONDS)
+    return False
+
+
+def _read_all(storage: Storage) -> list[Heartbeat]:
+    known = {each.name for each in fields(Heartbeat)}
+    heartbeats = []
+    for data in storage.read_each(storage.names_under(LIVE)):
+        with suppress(ValueError, TypeError, KeyError):
+            written = json.loads(data or b"")
+            heartbeats.append(Heartbeat(**{key: written[key] for key in known}))
+    return heartbeats
