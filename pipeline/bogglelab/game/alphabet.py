@@ -19,9 +19,14 @@ LANGUAGES = {
 }
 
 # Unicode has no decomposition for these.
-_PLAIN_SPELLINGS = {"Æ": "AE", "Œ": "OE", "ẞ": "SS", "Ø": "O", "Ł": "L", "Đ": "D"}
+_PLAIN_SPELLINGS = {"Æ": "AE", "Œ": "OE", "ẞ": "SS", "Ø": "O", "Ł": "L", "Đ": "D", "ʼ": "'"}
 _TURKISH_CAPITALS = {"i": "İ", "î": "İ", "Î": "İ"}
 _TURKISH_SMALLS = str.maketrans("Iİ", "ıi")
+
+
+def continues_tile(sign: str) -> bool:
+    """In stored text, small letters continue a tile. ß also stands among capitals."""
+    return sign.islower() and sign != "ß"
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,9 @@ class Alphabet:
 
     @cached_property
     def letters(self) -> str:
-        kept = (self._capital(letter) for letter in unicodedata.normalize("NFC", self.keep_letters))
+        kept = map(
+            self._capital, filter(str.isalpha, unicodedata.normalize("NFC", self.keep_letters))
+        )
         return "".join(dict.fromkeys([*LANGUAGES[self.language], *"".join(kept)]))
 
     def fold(self, text: str) -> str:
@@ -49,13 +56,19 @@ class Alphabet:
             return BLOCKED
         letters = self.fold(text)
         if not letters.isalpha():
-            stranger = next((sign for sign in letters if not sign.isalpha()), "")
-            raise ValueError(f'"{stranger}" is not a letter' if stranger else "a tile is empty")
+            stranger = next((sign for sign in letters if not sign.isalpha()), text[:1])
+            shown = stranger if stranger.isprintable() else ascii(stranger)[1:-1]
+            raise ValueError(f'"{shown}" is not a letter' if text else "a tile is empty")
         if len(letters) > MAX_TILE_LETTERS:
-            raise ValueError(f'"{text}" is too long: a tile has at most {MAX_TILE_LETTERS} letters')
+            shown = text if len(text) <= 20 else text[:20] + "…"
+            raise ValueError(
+                f'"{shown}" is too long: a tile has at most {MAX_TILE_LETTERS} letters'
+            )
         if letters == "Q" and self.q_is_qu:
             return "Qu"
         rest = letters[1:].translate(_TURKISH_SMALLS) if self.language == "tr" else letters[1:]
+        if continues_tile(letters[0]) or not all(map(continues_tile, rest.lower())):
+            raise ValueError(f'"{text}" cannot be written as one capital and then small letters')
         return letters[0] + rest.lower()
 
     def _capital(self, sign: str) -> str:

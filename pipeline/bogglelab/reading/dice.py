@@ -1,17 +1,183 @@
-"""Dice from text."""
+"""Dice, from a list or from a file."""
 
-from collections.abc import Sequence
+import logging
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from bogglelab.game.alphabet import Alphabet
+from bogglelab.errors import InputError
+from bogglelab.game.alphabet import BLOCKED, Alphabet
+from bogglelab.game.board import tile_set
 from bogglelab.game.sources import Die
-from bogglelab.reading.boards import split_tiles
-from bogglelab.reading.text import read_text
+from bogglelab.reading import asides, tables
+from bogglelab.reading.asides import Line
+from bogglelab.reading.json_values import is_json, json_values
+from bogglelab.reading.text import MEGABYTE, excerpt, read_text
+from bogglelab.reading.tiles import are_tiles, loose_pieces, pieces, readings, widths
+
+MAX_FILE_BYTES = MEGABYTE
+
+Placed = tuple[str, object]  # where a die was found, and its text or its list of faces
+
+_HEADING = re.compile("(?i)faces|sides|letters|dice")
+_DIE_NUMBER = re.compile(r"(?i)\b(?:die|dice|cube)[ _#]*\d+")
+_LABEL = re.compile(r'"?(?:(?i:die|dice|cube|d)[ _#]*)?\d+"?[\s.):=,;|-]+|[-*•] ')
+
+log = logging.getLogger(__name__)
 
 
 def parse_dice(items: Sequence[object], alphabet: Alphabet) -> tuple[Die, ...]:
-    return tuple(split_tiles(str(item), alphabet) for item in items)
+    """Each item is one die: text such as "HIMNQuU", or a list of faces."""
+    if not items:
+        raise InputError('There are no dice. List them like ["AAEEGN", "HIMNQuU"].')
+    return _dice([(f"Die {number}", item) for number, item in enumerate(items, 1)], alphabet)
 
 
 def read_dice(path: Path, alphabet: Alphabet) -> tuple[Die, ...]:
-    return parse_dice(read_text(path, limit=1 << 20, what="dice file").split(), alphabet)
+    text = read_text(path, limit=MAX_FILE_BYTES, what="dice file", language=alphabet.language)
+    found = _in_json(text, path) if is_json(text) else _in_lines(text, path)
+    if not found:
+        raise InputError(f"{path} holds no dice. Write one a line, like HIMNQuU.")
+    dice = _dice(found, alphabet)
+    fewest, most = min(map(len, dice)), max(map(len, dice))
+    if fewest != most:
+        log.warning("%s: the %d dice have from %d to %d faces.", path, len(dice), fewest, most)
+    return dice
+
+
+def _dice(found: Sequence[Placed], alphabet: Alphabet) -> tuple[Die, ...]:
+    usual = _usual_faces([item for _, item in found if isinstance(item, str)])
+    dice = []
+    for place, item in found:
+        try:
+            dice.append(tuple(alphabet.tile(face.strip()) for face in _faces(item, usual)))
+        except ValueError as error:
+            raise InputError(f"{place}: cannot read {excerpt(item)}: {error}.") from error
+    tile_set(face for die in dice for face in die)  # refuses too many
+    return tuple(dice)
+
+
+def _usual_faces(texts: Sequence[str]) -> int:
+    """The commonest number of faces among dice that leave no doubt, or a cube's six."""
+    sure = Counter(options[0] for options in map(widths, texts) if len(set(options)) == 1)
+    return sure.most_common(1)[0][0] if sure else 6
+
+
+def _faces(item: object, usual: int) -> list[str]:
+    if isinstance(item, str):
+        faces = pieces(item.replace("/", " "))
+        if len(faces) == 1:
+            choices = [choice for way in readings(faces) for choice in way[0]]
+            fitting = (c for c in choices if len(c) == usual and re.search("(?i)qu|#", item))
+            return next(fitting, choices[0])
+    elif isinstance(item, list | tuple) and all(isinstance(face, str) for face in item):
+        faces = list(item)
+    else:
+        raise ValueError('a die is text such as "HIMNQuU", or a list of faces')
+    if not faces:
+        raise ValueError("a die needs at least one face")
+    return faces
+
+
+def _in_json(text: str, path: Path) -> list[Placed]:
+    items = list(json_values([text], path))
+    if len(items) == 1 and isinstance(document := items[0], Mapping):
+        named = {key.lower(): value for key, value in document.items()}
+        if isinstance(named.get("dice"), list):
+            items = named["dice"]
+        elif all(map(tables.has_digit, named)):
+            items = list(document.values())
+    return [(f"{path}, die {n}", _unwrapped(item)) for n, item in enumerate(items, 1)]
+
+
+def _unwrapped(item: object) -> object:
+    if isinstance(item, Mapping):
+        return next((value for key, value in item.items() if _HEADING.fullmatch(key)), item)
+    return item
+
+
+def _in_lines(text: str, path: Path) -> list[Placed]:
+    lines = [
+        (number, "" if tables.BLANK.fullmatch(line.strip()) else asides.without_remark(line))
+        for number, line in enumerate(tables.unwrap_cells(text).split("\n"), 1)
+        if not tables.DECORATION.fullmatch(line.strip())
+    ]
+    lines = _faces_column(lines) or _unlabelled(lines, path)
+    lines = _without_comments(lines)
+    filled = [line for _, line in lines if line]
+    usual = _usual_faces([die for line in filled[len(filled) // 2 :] for die in _dice_in(line)])
+    lines = asides.without_title(lines, path, lambda line: _is_regular(line, usual))
+    lines = [line for line in lines if line[1]]
+    if len(lines) > 1 and not _dice_in(re.sub(r"[\d,;]", " ", lines[0][1])):
+        del lines[0]  # a count of dice, or numbered columns
+    _refuse_stray_words(lines, usual, path)
+    return [(f"{path}, line {number}", die) for number, line in lines for die in _dice_in(line)]
+
+
+def _dice_in(line: str) -> list[str]:
+    parts = loose_pieces(line.replace("/", " "))
+    is_several = len(parts) > 1 and not are_tiles(parts) and max(map(len, parts)) > 2
+    return parts if is_several or not parts else [line]
+
+
+def _is_regular(line: str, usual: int) -> bool:
+    return tables.most(_dice_in(line), lambda die: usual in widths(die))
+
+
+def _faces_column(lines: Sequence[Line]) -> list[Line]:
+    """The column that a header names, unless the table has a column for each face."""
+    filled = [line for line in lines if line[1] and not line[1].startswith("# ")]
+    found = tables.named_column([text for _, text in filled], _HEADING)
+    if not found:
+        return []
+    header, delimiter, column = found
+    rows = [(number, text, tables.cells(text, delimiter)) for number, text in filled[header + 1 :]]
+    if tables.most(rows, lambda row: len(row[2]) > 3 and are_tiles(row[2])):
+        return []
+    return [(number, tables.cell(row, column) or text) for number, text, row in rows]
+
+
+def _unlabelled(lines: Sequence[Line], path: Path) -> list[Line]:
+    """Without numbers or bullets in front of the dice."""
+    lines = [(number, text.strip()) for number, text in lines]
+    content = [line for line in lines if line[1] and not line[1].startswith(BLOCKED)]
+    for number, text in content[:5]:
+        if len(_DIE_NUMBER.findall(text)) > 1:
+            raise InputError(f"{path}, line {number}: the dice are in columns. Write one a row.")
+    if not tables.most(content, lambda line: _LABEL.match(line[1])):
+        return lines
+    return [(n, text[m.end() :] if (m := _LABEL.match(text)) else text) for n, text in lines]
+
+
+def _without_comments(lines: Sequence[Line]) -> list[Line]:
+    examples = asides.models([text for _, text in lines])
+    lengths = {len(example) for example in examples if not example.startswith(BLOCKED)}
+
+    def is_comment(text: str) -> bool:
+        is_disabled = text.startswith(BLOCKED) and "QU" in text and len(text) - 1 in lengths
+        return is_disabled or asides.is_comment(text, examples)  # "#HIMNQU" is not six faces
+
+    return [line for line in lines if not is_comment(line[1])]
+
+
+def _refuse_stray_words(lines: Sequence[Line], usual: int, path: Path) -> None:
+    """Any word spells a die, so words among the dice show only by being unlike them."""
+    dice = [die for _, text in lines for die in _dice_in(text)]
+    in_capitals = not tables.most(dice, str.islower)
+    mostly_capitalised = tables.most(dice, asides.is_capitalised)
+    one_a_line = tables.most(lines, lambda line: len(_dice_in(line[1])) == 1)
+
+    def is_stray(text: str) -> bool:
+        if len(parts := _dice_in(text)) > 1:
+            is_prose = one_a_line and not _is_regular(text, usual)
+            return is_prose or (in_capitals and any(map(str.islower, parts)))
+        is_word = asides.is_capitalised(text) and not mostly_capitalised
+        return is_word and (in_capitals or usual not in widths(text))
+
+    for number, text in lines:
+        if is_stray(text):
+            raise InputError(
+                f"{path}, line {number}: {excerpt(text)} is not written like the other dice. "
+                'Put "# " before a title or a comment.'
+            )
