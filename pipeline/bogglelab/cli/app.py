@@ -105,10 +105,16 @@ def _exit_codes() -> Iterator[None]:
         abandon_output()
         raise typer.Exit(SIGNALLED + _SIGPIPE) from None
     except (InputError, RunError, OSError, MemoryError) as error:
-        note(f"Error: {str(error) or 'out of memory.'}")
+        note(f"Error: {_explanation(error)}")
         if isinstance(error, OSError):
             abandon_output()
         raise typer.Exit(BAD_INPUT if isinstance(error, InputError) else FAILED) from None
+
+
+def _explanation(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return "out of memory." if isinstance(error, MemoryError) else str(error)
 
 
 class _Notes(logging.Handler):

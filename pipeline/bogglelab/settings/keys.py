@@ -162,15 +162,20 @@ _OTHER_NAMES |= {"n": "count", "out": "dir", "folder": "dir", "wordlist": "dicti
 
 def parse_setting(path: Sequence[str], value: object, folder: Path) -> Setting:
     """Check one assignment, such as `boards.letters.E = 14`. Files are relative to `folder`."""
-    key, deeper = ".".join(path[:2]), path[2:]
-    if key not in KEYS:
-        raise InputError(_unknown(path[:2]))
+    key, deeper = known_key(path), path[2:]
     with about(".".join(path)):
         if not deeper:
             return Setting(key, None, _parsers(folder)[key](value))
         if key not in ENTRIES or len(deeper) > 1:
             raise InputError(f"there is no such key. Set {key} itself.")
         return Setting(key, ENTRIES[key].key(deeper[0]), ENTRIES[key].value(value))
+
+
+def known_key(path: Sequence[str]) -> str:
+    key = ".".join(path[:2])
+    if key not in KEYS:
+        raise InputError(_unknown(path[:2]))
+    return key
 
 
 def key_of_keyword(keyword: str) -> str:

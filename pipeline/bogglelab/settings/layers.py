@@ -8,7 +8,7 @@ from typing import Any
 
 from bogglelab.errors import InputError
 from bogglelab.settings.draft import SOURCE_KEYS, Setting
-from bogglelab.settings.keys import SECTIONS, parse_setting
+from bogglelab.settings.keys import SECTIONS, known_key, parse_setting
 from bogglelab.settings.values import about, shown
 
 MAX_VARIANTS = 1_000
@@ -44,7 +44,7 @@ class Layers:
             raise InputError('sweep must be a table, with lines like "rules.min_length" = [3, 4].')
         key = ".".join(path)
         if not isinstance(values, list | tuple | range) or not values:
-            parse_setting(path, values, folder)  # an unknown key is the likelier mistake
+            known_key(path)
             raise InputError(f"{key} needs a list of the values to try, not {shown(values)}.")
         if values[MAX_VARIANTS:]:
             raise InputError(f"{key} has too many values: the limit is {MAX_VARIANTS:,} variants.")

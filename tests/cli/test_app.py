@@ -1,0 +1,91 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from bogglelab import InputError, __version__
+from bogglelab.cli import output
+from bogglelab.cli.options import parse_duration
+from tests.support import COMMAND, bogglelab, missing
+
+ENDLESS = [*COMMAND, "arrangements", "ABCD/EFGH/IJKL/MNOP", "--max-length", "16"]
+
+
+def test_the_version_is_printed():
+    assert bogglelab("--version").stdout == f"bogglelab {__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unwanted"),
+    [
+        (["--help"], {"numpy", "rich", "fsspec"}),
+        (["solve", "CA/TS"], {"pandas", "pyarrow", "fsspec", "rich"}),
+        (["dice", "new"], {"numba", "pandas"}),
+    ],
+)
+def test_a_command_imports_only_what_it_needs(arguments, unwanted):
+    command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
+    done = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported
+    assert not unwanted & imported
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_ends_a_command_quietly_with_128_plus_its_number(number):
+    with subprocess.Popen(
+        ENDLESS,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # even under nohup
+    ) as process:
+        process.stdout.read(1)
+        process.send_signal(number)
+        _, errors = process.communicate(timeout=30)
+    assert (process.returncode, errors) == (128 + number, b"")
+
+
+def test_a_full_disk_is_one_message_and_exit_code_1():
+    full = Path("/dev/full")
+    with full.open("w") if full.exists() else missing(str(full)) as disk:
+        done = subprocess.run([*COMMAND, "dice"], stdout=disk, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (1, "Error: No space left on device.\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "seconds"),
+    [
+        ("8h", 28_800),
+        ("90", 90),
+        ("0.5s", 0.5),
+        ("1h30m", 5_400),
+        ("2 Days", 172_800),
+        ("3min", 180),
+        ("8:00:30", 28_830),
+        ("1-12:00:00", 129_600),
+    ],
+)
+def test_a_duration_is_read_in_seconds(text, seconds):
+    assert parse_duration(text) == seconds
+
+
+@pytest.mark.parametrize("text", ["", "0", "-5s", "soon", "5ms", "1:30", "1h30", "nan", "1.2.3"])
+def test_a_doubtful_duration_is_refused(text):
+    with pytest.raises(InputError, match="--time-limit"):
+        parse_duration(text)
+
+
+def test_json_has_null_for_what_is_not_a_number(capsys):
+    output.print_json({"mean": float("nan"), "ci95": [1.5, float("inf")]})
+    assert json.loads(capsys.readouterr().out) == {"mean": None, "ci95": [1.5, None]}
+
+
+def test_a_table_puts_text_to_the_left_and_figures_to_the_right():
+    assert output.table(["name", "n"], [("[b]a", 1234), ("longer", 5)]).splitlines() == [
+        "name        n",
+        "[b]a    1,234",
+        "longer      5",
+    ]
