@@ -2,22 +2,15 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bogglelab.analysis.estimates import TAIL, Estimate, Moments
+from bogglelab.results.tally import Histogram
 
 
-@dataclass(frozen=True, eq=False)
-class Distribution:
-    """`counts[i]` boards have the value `values[i]`. Values ascend, and no count is zero."""
-
-    values: NDArray[np.int64]
-    counts: NDArray[np.int64]
-
+class Distribution(Histogram):
     @cached_property
     def moments(self) -> Moments:
         values, counts = self.values.astype(object), self.counts.astype(object)

@@ -25,6 +25,13 @@ class Estimate(NamedTuple):
     def margin(self) -> float:
         return (self.high - self.low) / 2
 
+    def columns(self, name: str) -> dict[str, float]:
+        return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
+
+    def at_least_zero(self) -> "Estimate":
+        """For the mean of a rare count, whose interval would otherwise reach below zero."""
+        return self._replace(low=0.0) if self.low < 0 else self
+
 
 @dataclass(frozen=True)
 class Moments:

@@ -1,0 +1,91 @@
+"""Estimates as text, with no more digits than their intervals can bear."""
+
+import math
+
+from bogglelab.analysis.estimates import Estimate
+
+UNKNOWN = "–"
+RARE = 0.1  # the share below which odds say more than a percentage
+
+_TINY = 0.001
+_MOST_DECIMALS = 14
+_SCALES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1, ""))
+
+
+def number(value: float | None, decimals: int | None = None, *, signed: bool = False) -> str:
+    """With thousands marked, and by default up to two decimals."""
+    if value is None or math.isnan(value):
+        return UNKNOWN
+    text = f"{value:{'+' if signed and value else ''},.{2 if decimals is None else decimals}f}"
+    return (text.rstrip("0").rstrip(".") if decimals is None else text).replace("-", "−")
+
+
+def value_of(estimate: Estimate, *, signed: bool = False) -> str:
+    return number(estimate.value, _decimals(estimate), signed=signed)
+
+
+def margin_of(estimate: Estimate) -> str:
+    """Such as "± 0.25", or nothing if there is no interval."""
+    if math.isnan(estimate.margin):
+        return ""
+    return f"± {number(estimate.high - estimate.value, _decimals(estimate))}"
+
+
+def plus_minus(estimate: Estimate, *, signed: bool = False) -> str:
+    return f"{value_of(estimate, signed=signed)} {margin_of(estimate)}".rstrip()
+
+
+def interval(estimate: Estimate, *, signed: bool = False) -> str:
+    if math.isnan(estimate.margin):
+        return UNKNOWN
+    return " to ".join(number(end, _decimals(estimate), signed=signed) for end in estimate.ci95)
+
+
+def bounds(quantile: Estimate) -> str:
+    """The interval of a quantile, either side of which may be open."""
+    if quantile.margin == 0:
+        return "± 0"
+    low, high = map(number, quantile.ci95)
+    if low == UNKNOWN:
+        return UNKNOWN if high == UNKNOWN else f"at most {high}"
+    return f"at least {low}" if high == UNKNOWN else f"{low} to {high}"
+
+
+def percentage(share: Estimate) -> tuple[str, str]:
+    """The share and its interval, such as "19.10%" and "19.02 to 19.17"."""
+    percent = Estimate(*(100 * part for part in share))
+    value, low, high = (
+        number(part, None if part in (0, 100) else _decimals(percent)) for part in percent
+    )
+    return f"{value}%", f"{low} to {high}"
+
+
+def chance(share: Estimate) -> tuple[str, str]:
+    """As `percentage`, but as odds where that would be mostly zeros."""
+    if not 0 < share.value < _TINY:
+        return percentage(share)
+    return odds(share.value), f"{_one_in(share.high)} to {_one_in(share.low)}"
+
+
+def effect(size: float) -> str:
+    """Two digits, however small it is."""
+    decimals = 1 - math.floor(math.log10(abs(size))) if 0 < abs(size) < 0.1 else 2
+    return number(size, decimals, signed=True)
+
+
+def odds(share: float) -> str:
+    """Such as "1 in 4,200", rounded to two digits."""
+    return f"1 in {_one_in(share)}"
+
+
+def _one_in(share: float) -> str:
+    boards = float(f"{1 / share:.2g}")
+    size, suffix = next(scale for scale in _SCALES if boards >= scale[0])
+    return number(boards / size) + suffix
+
+
+def _decimals(estimate: Estimate) -> int | None:
+    """Enough to show two digits of the margin."""
+    if not estimate.margin > 0:
+        return None
+    return min(max(1 - math.floor(math.log10(estimate.margin)), 0), _MOST_DECIMALS)

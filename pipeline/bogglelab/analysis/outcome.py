@@ -1,0 +1,178 @@
+"""What one variant of a run has found so far, known from its tallies without reading a row."""
+
+import logging
+import os
+import posixpath
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+
+from bogglelab.analysis.distribution import Distribution
+from bogglelab.analysis.estimates import Estimate, Moments
+from bogglelab.errors import InputError
+from bogglelab.results.columns import LENGTH_COLUMNS
+from bogglelab.results.tally import HISTOGRAM_COLUMNS, Tally
+from bogglelab.settings.stored import describe
+from bogglelab.store.folder import RunFolder
+from bogglelab.store.manifest import Entry
+from bogglelab.store.shards import Shard
+
+Run = str | os.PathLike[str] | RunFolder
+
+METRICS = {"score": "score", "word_count": "word count"}  # each column, as prose names it
+LENGTHS = tuple(name.removeprefix("words_").replace("_plus", "+") for name in LENGTH_COLUMNS)
+
+_NAMES_SHOWN = 24
+_ALTERNATIVES_SHOWN = 4
+_CLAUSE_BREAK = re.compile(r"[;,] (?![^{]*})")  # but not inside a scoring table's braces
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    folder: RunFolder
+    entry: Entry
+    label: str  # tells it from the others in one answer
+
+    @cached_property
+    def tally(self) -> Tally:
+        return self.folder.tally(self.entry)
+
+    @property
+    def shards(self) -> list[Shard]:
+        return self.folder.finished(self.entry)
+
+    @cached_property
+    def boards(self) -> int:
+        return self.folder.boards_of(self.entry)
+
+    @cached_property
+    def description(self) -> str:
+        """The boards, the word list and the rules, which go beside every figure."""
+        return describe(self.entry.settings)
+
+    @property
+    def seed(self) -> int | None:
+        """None for boards from a file."""
+        seed: int | None = self.entry.settings["boards"]["seed"]
+        return seed
+
+    @property
+    def coverage(self) -> str:
+        if self.boards < self.entry.count:
+            return f"{self.boards:,} of {self.entry.count:,} boards (unfinished)"
+        return "1 board" if self.boards == 1 else f"{self.boards:,} boards"
+
+    def distribution(self, column: str) -> Distribution:
+        if column not in HISTOGRAM_COLUMNS:
+            raise InputError(
+                f'A run keeps no histogram of "{column}". Choose from: {listed(HISTOGRAM_COLUMNS)}.'
+            )
+        histogram = self.tally.histograms[column]
+        return Distribution(histogram.values, histogram.counts)
+
+    def mean(self, column: str) -> Estimate:
+        return self.distribution(column).moments.estimate()
+
+    @cached_property
+    def by_length(self) -> dict[str, Estimate]:
+        """The mean number of words of each length on a board."""
+        sums = zip(LENGTHS, self.tally.by_length, self.tally.by_length_squares, strict=True)
+        return {
+            length: Moments.from_sums(self.boards, total, squares).estimate().at_least_zero()
+            for length, total, squares in sums
+        }
+
+
+def outcomes_of(*runs: Run) -> list[Outcome]:
+    """Every variant of every run, in order."""
+    folders = [RunFolder.open(run) for run in runs]
+    return [
+        Outcome(folder, entry, _label(folder, entry, alone=len(folders) == 1))
+        for folder in folders
+        for entry in folder.entries
+    ]
+
+
+def named(outcomes: Sequence[Outcome], name: str | None) -> Outcome:
+    """The outcome with that label, variant name or folder. A lone outcome needs no name."""
+    if name is None:
+        matches = list(outcomes)
+    else:
+        matches = [outcome for outcome in outcomes if outcome.label == name][:1] or [
+            outcome for outcome in outcomes if name in _aliases(outcome)
+        ]
+    if len(matches) == 1:
+        return matches[0]
+    if not matches:
+        problem = f'No variant or run is named "{name}"'
+    else:
+        problem = "There are several variants" + (f' that "{name}" may mean' if name else "")
+    raise InputError(f"{problem}. Name one of: {listed(o.label for o in matches or outcomes)}.")
+
+
+def with_boards(outcomes: Sequence[Outcome]) -> list[Outcome]:
+    """Those of which something can be said. Refuses if there are none."""
+    started = [outcome for outcome in outcomes if outcome.boards]
+    if not started:
+        subject = outcomes[0].label if len(outcomes) == 1 else outcomes[0].folder
+        raise InputError(f"{subject} has no finished boards yet. Run its config, or wait for it.")
+    return started
+
+
+def unfinished_note(folder: RunFolder) -> str | None:
+    if folder.has_every_shard:
+        return None
+    done, planned = folder.boards_done, folder.manifest.boards
+    return f"{folder} is unfinished: this covers {done:,} of its {planned:,} boards."
+
+
+def kept_note(folder: RunFolder) -> str | None:
+    if keep := folder.manifest.output.keep:
+        return f"{folder} kept only the rows with {' and '.join(map(str, keep))}"
+    return None
+
+
+def open_run(run: Run) -> RunFolder:
+    """Open a run for an answer from its tallies, and say so if they are incomplete."""
+    folder = RunFolder.open(run)
+    if note := unfinished_note(folder):
+        logger.warning(note)
+    return folder
+
+
+def joint_description(outcomes: Sequence[Outcome]) -> str:
+    """One line for them all, such as "4×4 new dice; us words or uk words, 3+ letters, …"."""
+    clauses = (_CLAUSE_BREAK.split(outcome.description) for outcome in outcomes)
+    parts = []
+    for alternatives in zip_longest(*clauses):
+        distinct = list(filter(None, dict.fromkeys(alternatives)))
+        parts.append(" or ".join(_first_few(distinct, _ALTERNATIVES_SHOWN)))
+    return f"{parts[0]}; {', '.join(parts[1:])}"
+
+
+def name_of(folder: RunFolder) -> str:
+    """The last part of the folder's path."""
+    return posixpath.basename(posixpath.normpath(folder.storage.root))
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(_first_few([f'"{name}"' for name in names], _NAMES_SHOWN))
+
+
+def _first_few(texts: list[str], most: int) -> list[str]:
+    return texts if len(texts) <= most else [*texts[:most], "…"]
+
+
+def _label(folder: RunFolder, entry: Entry, *, alone: bool) -> str:
+    if entry.name is None:
+        return str(folder)
+    return entry.name if alone else f"{folder}:{entry.name}"
+
+
+def _aliases(outcome: Outcome) -> set[str | None]:
+    path = str(outcome.folder).rstrip("/")
+    return {outcome.entry.name, path, f"{path}/", name_of(outcome.folder)}

@@ -1,0 +1,49 @@
+"""How rare a score is among a run's boards."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from bogglelab.analysis import figures
+from bogglelab.analysis.estimates import Estimate, share
+from bogglelab.analysis.outcome import Run, named, open_run, outcomes_of, with_boards
+
+
+@dataclass(frozen=True)
+class Percentile:
+    boards: int
+    at_least: int  # how many of them score as much or more
+
+    @property
+    def percent(self) -> float:
+        """Of the boards, the percentage that score less."""
+        return 100 * self._below.value
+
+    @property
+    def ci95(self) -> list[float]:
+        return [100 * end for end in self._below.ci95]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "percent": self.percent,
+            "ci95": self.ci95,
+            "boards": self.boards,
+            "at_least": self.at_least,
+        }
+
+    def __str__(self) -> str:
+        percent, interval = figures.percentage(self._below)
+        boards = f"{self.boards:,} boards"
+        sentence = f"It scores more than {percent} of {boards} (95% interval {interval})"
+        if 0 < (rate := self.at_least / self.boards) < figures.RARE:
+            return f"{sentence}; about {figures.odds(rate)} does as well."
+        return f"{sentence}."
+
+    @property
+    def _below(self) -> Estimate:
+        return share(self.boards - self.at_least, self.boards)
+
+
+def percentile(run: Run, score: int, variant: str | None = None) -> Percentile:
+    """Where `score` stands among every finished board of a run, or of one of its variants."""
+    (outcome,) = with_boards([named(outcomes_of(open_run(run)), variant)])
+    return Percentile(outcome.boards, outcome.distribution("score").at_least(score))

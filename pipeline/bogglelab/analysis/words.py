@@ -1,0 +1,36 @@
+"""How likely each word is to be on a board."""
+
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from bogglelab.analysis.estimates import wilson
+from bogglelab.analysis.memory import Budget
+from bogglelab.analysis.outcome import Run, named, open_run, outcomes_of
+from bogglelab.store.word_table import word_tables
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def load_words(run: Run, *, variant: str | None = None) -> "pd.DataFrame":
+    """Every word that the rules allow, for every variant or for the one named.
+
+    `boards` of the `boards_total` finished boards hold the word, which may be none. The 95%
+    interval of its `probability` runs from `probability_low` to `probability_high`.
+    """
+    folder = open_run(run)
+    outcomes = outcomes_of(folder)
+    if variant is not None:
+        outcomes = [named(outcomes, variant)]
+    budget = Budget("Name one with `variant=`, or query them with `bogglelab sql`.")
+    tables = []
+    for table in word_tables(folder, [outcome.entry for outcome in outcomes], unfound=True):
+        shares = wilson(table["boards"].to_numpy(), table["boards_total"].to_numpy())
+        for suffix, column in zip(("", "_low", "_high"), shares, strict=True):
+            table = table.append_column(f"probability{suffix}", pa.array(column))
+        tables.append(table)
+        mean_bytes = sum(table.nbytes for table in tables) / len(tables)
+        budget.check(f"the words of {len(outcomes):,} variants", mean_bytes * len(outcomes))
+    frame: pd.DataFrame = pa.concat_tables(tables).to_pandas()
+    return frame

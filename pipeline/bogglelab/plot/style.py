@@ -1,0 +1,103 @@
+"""The look that the plots share. It is set on each axes, never on Matplotlib as a whole."""
+
+import textwrap
+from collections.abc import Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from bogglelab.analysis.outcome import Outcome, joint_description
+
+# The first six stay apart under the common kinds of colour blindness.
+PALETTE = (
+    *("#1f66b0", "#e0701a", "#12917a", "#b5367f", "#5bb4e5", "#d9a900"),
+    *("#6b4cb8", "#8c5a38", "#7fae2b", "#c9302f", "#ee8fb8", "#3c4652"),
+)
+INK, MUTED, FAINT = "#1f2733", "#5d6878", "#e4e7ec"
+HEIGHT = 3.1  # in inches, as are all heights here
+
+_WIDTH = 7.0
+_CAPTION_HEIGHT = 0.9
+_CAPTION_LETTERS_PER_INCH = 14
+_LABEL_LETTERS = 44
+
+
+def colour_of(outcome: Outcome) -> str:
+    """A variant has one colour in every plot, whichever others are shown."""
+    return PALETTE[outcome.entry.index % len(PALETTE)]
+
+
+def axes(ax: Axes | None, height: float = HEIGHT) -> Axes:
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot  # chooses a display, which the report does without
+
+    return pyplot.subplots(figsize=(_WIDTH, height + _CAPTION_HEIGHT), layout="constrained")[1]
+
+
+def dress(ax: Axes, x_label: str, y_label: str = "") -> Axes:
+    ax.set_xlabel(x_label, color=MUTED, parse_math=False)
+    ax.set_ylabel(y_label, color=MUTED)
+    ax.spines[["top", "right", "left"]].set_visible(False)
+    ax.spines["bottom"].set_color(MUTED)
+    ax.tick_params(which="both", color=MUTED, labelcolor=INK, left=False, labelsize=9.5)
+    ax.set_axisbelow(True)
+    return ax
+
+
+def number_ticks(ax: Axes, *, whole: bool = False) -> None:
+    """A few round values along x."""
+    ax.xaxis.set_major_locator(MaxNLocator(6, integer=whole, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_formatter(FuncFormatter(plain_number))
+
+
+def plain_number(value: float, _position: object = None) -> str:
+    text = f"{value:.3g}" if abs(value) >= 1e7 else f"{value:,.12f}".rstrip("0").rstrip(".")
+    return "0" if text == "-0" else text.replace("-", "−")
+
+
+def label(text: str, letters: int = _LABEL_LETTERS) -> str:
+    """A user's name for something, cut to fit. Show it with `parse_math=False`."""
+    text = _printable(text)
+    return text if len(text) <= letters else f"{text[: letters // 2]}…{text[1 - letters // 2 :]}"
+
+
+def variant_legend(ax: Axes, outcomes: Sequence[Outcome]) -> None:
+    handles = [Line2D([], [], color=colour_of(outcome), linewidth=2) for outcome in outcomes]
+    # The names go in afterwards, as some versions drop one that starts with an underscore.
+    legend = ax.legend(
+        handles,
+        ["name"] * len(handles),
+        loc="best",
+        frameon=False,
+        fontsize=9.5 if len(handles) <= 6 else 7.5,
+    )
+    for text, outcome in zip(legend.get_texts(), outcomes, strict=True):
+        text.set(text=label(outcome.label), parse_math=False, color=INK)
+
+
+def caption(ax: Axes, outcomes: Sequence[Outcome], coverage: str | None = None) -> Axes:
+    """Name the boards, the word list and the rules, which every figure depends on."""
+    if coverage is None:
+        coverages = {outcome.coverage for outcome in outcomes}
+        each = f"{coverages.pop()}{' each' if len(outcomes) > 1 else ''}"
+        coverage = f"{sum(o.boards for o in outcomes):,} boards in all" if coverages else each
+    inches = ax.bbox.width / ax.figure.dpi
+    text = _printable(f"{joint_description(outcomes)}; {coverage}")
+    ax.annotate(
+        textwrap.fill(text, max(int(_CAPTION_LETTERS_PER_INCH * inches), 20)),
+        xy=(0, 0),
+        xycoords=("axes fraction", ax.xaxis.label),
+        xytext=(0, -8),
+        textcoords="offset points",
+        va="top",
+        fontsize=8,
+        color=MUTED,
+        parse_math=False,
+    )
+    return ax
+
+
+def _printable(text: str) -> str:
+    return "".join(sign if sign.isprintable() else " " for sign in text)

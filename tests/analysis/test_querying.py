@@ -1,0 +1,107 @@
+import io
+import json
+import sys
+
+import pandas as pd
+import pytest
+
+import bogglelab
+from tests.analysis.making import HOSTILE_NAMES, answer, invoke, make_hostile_run, rows_of
+
+TOTALS = "SELECT dice, sum(score) AS total FROM boards GROUP BY dice ORDER BY dice"
+COUNT = "SELECT count(*) AS n FROM boards"
+
+
+def test_every_format_holds_what_pandas_computes(experiment):
+    totals = rows_of(experiment).groupby("dice")["score"].sum()
+    expected = totals.reset_index(name="total").to_dict("records")
+    text, lines, csv = (
+        invoke("sql", experiment, TOTALS, *option).stdout for option in ([], ["--jsonl"], ["--csv"])
+    )
+    assert answer("sql", experiment, TOTALS) == expected
+    assert list(map(json.loads, lines.splitlines())) == expected
+    assert pd.read_csv(io.StringIO(csv)).to_dict("records") == expected
+    assert pd.read_csv(io.StringIO(text), sep=r"\s+").to_dict("records") == expected
+
+
+def test_the_words_table_is_the_word_file(experiment):
+    ours = answer("sql", experiment, "SELECT * FROM words")
+    assert ours == pd.read_parquet(experiment / "words.parquet").to_dict("records")
+
+
+def test_both_tables_cover_the_same_boards_mid_run(unfinished):
+    sums = "SELECT (SELECT sum(boards) FROM words) a, (SELECT sum(word_count) FROM boards) b"
+    total = rows_of(unfinished)["word_count"].sum()
+    assert answer("sql", unfinished, sums) == [{"a": total, "b": total}]
+    assert "5,000 of its 6,000" in invoke("sql", unfinished, COUNT).stderr
+
+
+def test_an_empty_run_has_empty_tables(empty):
+    assert answer("sql", empty, COUNT) == [{"n": 0}]
+    assert answer("sql", empty, "SELECT * FROM words") == []
+    assert invoke("sql", empty, "SELECT board, dice FROM boards", "--csv").stdout == "board,dice\n"
+
+
+def test_kept_rows_come_with_a_warning(filtered, experiment):
+    assert answer("sql", filtered, COUNT) == [{"n": (rows_of(experiment)["score"] >= 150).sum()}]
+    assert "not a fair sample" in invoke("sql", filtered, COUNT).stderr
+
+
+def test_hostile_names_are_only_text(tmp_path):
+    run = make_hostile_run(tmp_path)
+    for table in ("boards", "words"):
+        names = f"SELECT DISTINCT variant FROM {table} ORDER BY variant"
+        assert [row["variant"] for row in answer("sql", run, names)] == HOSTILE_NAMES
+        assert invoke("sql", run, names).stdout.splitlines()[1:] == HOSTILE_NAMES
+    assert bogglelab.load(run)["variant"].value_counts().to_dict() == dict.fromkeys(
+        HOSTILE_NAMES, 500
+    )
+
+
+def test_lists_nulls_decimals_and_repeated_names_survive(plain):
+    select = "SELECT words, NULL AS x, 1.5 AS x, [sum(score)] AS s, 'nan'::DOUBLE AS n FROM boards"
+    select += " WHERE board_id = 0 GROUP BY ALL"
+    row = rows_of(plain).iloc[0]
+    expected = {"words": list(row["words"]), "x": None, "x_1": 1.5, "s": [row["score"]], "n": None}
+    assert answer("sql", plain, select) == [expected]
+    csv = pd.read_csv(io.StringIO(invoke("sql", plain, select, "--csv").stdout))
+    assert json.loads(csv["words"][0]) == expected["words"]
+
+
+def test_a_long_table_says_that_it_is_cut_and_csv_is_not(plain):
+    result = invoke("sql", plain, "SELECT board_id FROM boards")
+    assert len(result.stdout.splitlines()) == 1 + 1000
+    assert "first 1,000 rows" in result.stderr
+    csv = invoke("sql", plain, "SELECT board_id FROM boards", "--csv").stdout
+    assert csv.split() == ["board_id", *map(str, range(3000))]
+
+
+def test_the_tables_can_be_discovered(plain):
+    assert answer("sql", plain, "SHOW TABLES") == [{"name": "boards"}, {"name": "words"}]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["SELEKT 1"], "SELEKT"),
+        (["SELECT points FROM boards"], "points"),
+        (["SELECT * FROM nowhere"], "The tables are boards and words"),
+        (["SELECT board::INT FROM boards"], "convert"),
+        ([" ; "], "empty"),
+        (["-- a comment"], "empty"),
+        ([COUNT, "--csv", "--json"], "Choose one"),
+    ],
+)
+def test_a_bad_query_is_bad_input(plain, arguments, message):
+    result = (
+        invoke("sql", plain, "--", *arguments)
+        if len(arguments) == 1
+        else invoke("sql", plain, *arguments)
+    )
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert message in result.stderr
+
+
+def test_without_duckdb_the_message_says_what_to_install(plain, monkeypatch):
+    monkeypatch.setitem(sys.modules, "duckdb", None)
+    assert "pip install duckdb" in invoke("sql", plain, COUNT).stderr

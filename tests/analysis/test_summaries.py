@@ -1,0 +1,144 @@
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from scipy import stats
+
+import bogglelab
+from bogglelab.analysis.percentiles import percentile
+from tests.analysis.making import answer, invoke, make_run, rows_of
+
+
+@pytest.mark.parametrize("state", ["experiment", "unfinished"])
+def test_the_command_gives_what_pandas_computes_from_the_rows(state, request):
+    run = request.getfixturevalue(state)
+    groups = rows_of(run).groupby("variant", sort=False)
+    for summary, (name, rows) in zip(answer("summary", run), groups, strict=True):
+        assert (summary["variant"], summary["boards"]) == (name, len(rows))
+        for metric in ("score", "word_count"):
+            ours, column = summary[metric], rows[metric]
+            expected = column.agg(["mean", "std", "min", "max"]).to_dict()
+            assert {key: ours[key] for key in expected} == pytest.approx(expected, rel=1e-12)
+            assert ours["ci95"] == pytest.approx(stats.ttest_1samp(column, 0).confidence_interval())
+            assert "0.5" in ours["quantiles"]
+            for level, value in ours["quantiles"].items():
+                assert value == pytest.approx(column.quantile(float(level)))
+        means = rows.filter(regex="^words_").mean()
+        assert list(summary["by_length"].values()) == pytest.approx(list(means))
+        fives = stats.ttest_1samp(rows["words_5"], 0).confidence_interval()
+        assert summary["by_length_ci95"]["5"] == pytest.approx(fives)
+        best = rows.nlargest(len(summary["best"]), "score")[list(summary["best"][0])]
+        assert summary["best"] == best.to_dict("records")
+
+
+def test_the_function_gives_what_pandas_computes_from_the_rows(experiment):
+    ours = bogglelab.summary(experiment, at_least=100).set_index("dice")
+    expected = rows_of(experiment).groupby("dice", sort=False)
+    expected = expected.agg(
+        boards=("score", "size"),
+        score_mean=("score", "mean"),
+        score_p50=("score", "median"),
+        word_count_std=("word_count", "std"),
+        word_count_max=("word_count", "max"),
+        words_4_mean=("words_4", "mean"),
+        at_least_share=("score", lambda scores: (scores >= 100).mean()),
+    )
+    pd.testing.assert_frame_equal(ours[expected.columns], expected)
+
+
+@pytest.mark.parametrize("column", ["score", "word_count", "longest_length"])
+def test_a_histogram_counts_every_value_of_every_variant(experiment, column):
+    keys = ["variant", "dice", column]
+    ours = bogglelab.histogram(experiment, column).set_index(keys)["boards"]
+    assert ours.to_dict() == rows_of(experiment).groupby(keys).size().to_dict()
+
+
+def test_an_unknown_histogram_is_refused_with_the_choices(plain):
+    with pytest.raises(bogglelab.InputError, match=r'"points".*"word_count"'):
+        bogglelab.histogram(plain, "points")
+
+
+def test_a_filtered_run_is_summarised_over_every_board(experiment, filtered):
+    assert answer("summary", filtered) == answer("summary", experiment)
+
+
+def test_a_moved_folder_is_summarised_without_its_word_list_or_a_readable_row(tmp_path):
+    (tmp_path / "mine.txt").write_text("tea\neat\ntoe\n")
+    run = make_run(tmp_path / "run", 500, rules={"dictionary": str(tmp_path / "mine.txt")})
+    scores = rows_of(run)["score"]
+    (tmp_path / "mine.txt").unlink()
+    moved = shutil.move(run, tmp_path / "moved")
+    for file in (moved / "boards").iterdir():
+        file.write_bytes(b"")
+    assert answer("summary", moved)[0]["score"]["mean"] == pytest.approx(scores.mean())
+    assert bogglelab.load_words(moved)["boards"].sum() == scores.sum() > 0
+
+
+def test_the_text_names_the_rules_and_what_an_unfinished_run_covers(unfinished):
+    result = invoke("summary", unfinished)
+    assert "dice=new: 2,000 of 3,000 boards (unfinished)" in result.stdout
+    assert "4×4 classic dice; us words, 3+ letters" in result.stdout
+    assert "covers 5,000 of its 6,000 boards" in result.stderr
+
+
+def test_a_run_with_no_boards_yet_has_no_figures(empty):
+    summary, _ = answer("summary", empty, "--at-least", 1)
+    assert (summary["boards"], summary["best"]) == (0, [])
+    assert summary["score"]["mean"] is summary["score"]["max"] is None
+    assert summary["at_least"]["ci95"] == [None, None]
+    assert "0 of 3,000 boards" in invoke("summary", empty, "--at-least", 1).stdout
+    assert bogglelab.summary(empty)["score_mean"].isna().all()
+    assert bogglelab.histogram(empty).empty
+
+
+def test_one_board_has_a_mean_and_no_interval(tmp_path):
+    run = make_run(tmp_path, 1)
+    (summary,) = answer("summary", run)
+    assert summary["variant"] is None
+    assert summary["score"]["mean"] == rows_of(run)["score"].item()
+    assert summary["score"]["ci95"] == [None, None]
+    assert "nan" not in invoke("summary", run).stdout
+
+
+@pytest.mark.parametrize("score", [-5, 200, 10**30])
+def test_the_rate_of_a_score_has_wilsons_interval_even_at_zero_hits(plain, score):
+    hits = sum(value >= score for value in rows_of(plain)["score"].tolist())
+    expected = stats.binomtest(hits, 3000).proportion_ci(method="wilson")
+    rate = answer("summary", plain, "--at-least", score)[0]["at_least"]
+    assert (rate["boards"], rate["share"]) == (hits, hits / 3000)
+    assert rate["ci95"] == pytest.approx(expected)
+    assert f"or more: {hits:,} boards" in invoke("summary", plain, "--at-least", score).stdout
+
+
+def test_a_percentile_is_the_share_of_boards_that_score_less(experiment):
+    scores = rows_of(experiment).query("dice == 'classic'")["score"]
+    ours = percentile(experiment, 200, "dice=classic")
+    assert ours.percent == pytest.approx(stats.percentileofscore(scores, 200, kind="strict"))
+    assert ours.ci95[0] < ours.percent < ours.ci95[1]
+    assert "of 3,000 boards" in str(ours)
+
+
+def test_a_percentile_needs_one_variant_that_has_boards(experiment, empty):
+    with pytest.raises(bogglelab.InputError, match='"dice=new", "dice=classic"'):
+        percentile(experiment, 200)
+    with pytest.raises(bogglelab.InputError, match="no finished boards"):
+        percentile(empty, 200, "dice=new")
+
+
+@pytest.mark.parametrize("command", [["summary"], ["compare"], ["report"], ["sql", "SELECT 1"]])
+def test_a_folder_that_is_no_run_is_bad_input(tmp_path, command):
+    result = invoke(command[0], tmp_path, *command[1:])
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert str(tmp_path) in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_answers_do_not_import_the_solver(experiment):
+    script = (
+        "import sys, bogglelab as b, bogglelab.report.page as page\n"
+        "for ask in (b.summary, b.load, b.load_words, b.compare): ask(sys.argv[1])\n"
+        "sys.exit('numba' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script, experiment], check=True)
