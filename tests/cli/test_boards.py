@@ -62,6 +62,11 @@ def test_four_tiles_have_24_arrangements_of_three(cli):
     assert len(listed) == len(set(listed)) == 24
 
 
+def test_tiles_to_arrange_need_not_fill_a_square(cli):
+    listed = cli("arrangements", "aab", "--max-length", 3, "--distinct").stdout
+    assert listed == "AAB\nABA\nBAA\n"
+
+
 def test_arrangements_are_of_whole_tiles_and_leave_out_blocked_cells(cli):
     arguments = ["arrangements", "QuA#/ABB", "--min-length", 1, "--max-length", 9, "--json"]
     expected = ["".join(p) for n in range(1, 6) for p in permutations(["Qu", *"AABB"], n)]

@@ -31,7 +31,9 @@ def test_an_unknown_example_suggests_the_nearest(cli):
 
 @pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.stem)
 def test_every_example_is_valid_and_repeatable(path):
-    assert {variant.seed for variant in load_settings(path).variants} == {1}
+    variants = load_settings(path).variants
+    assert {variant.seed for variant in variants} == {1}
+    assert load_settings(tomllib.loads(path.read_text())).variants == variants
 
 
 def test_changing_one_face_changes_one_tile_of_a_sixth_of_the_boards():

@@ -5,9 +5,10 @@ import pytest
 
 from bogglelab import InputError
 from bogglelab.game.sources import Bag, Letters
+from bogglelab.results.columns import row_schema
 from bogglelab.settings.config import load_settings
 from bogglelab.settings.resolved import Range
-from bogglelab.settings.values import parse_range
+from bogglelab.settings.values import KEEP_COLUMNS, parse_range
 
 
 def test_a_count_is_all_that_a_config_needs(load):
@@ -177,6 +178,15 @@ def test_output_settings_are_read(load):
         Range("words_10_plus", 2, 2),
         Range("words_3", None, 5),
     )
+
+
+def test_every_count_in_a_row_can_be_kept_by():
+    counts = {field.name for field in row_schema() if field.type == "int64"} - {"board_id"}
+    assert set(KEEP_COLUMNS) == counts
+
+
+def test_a_config_pasted_from_a_web_page_is_read(load):
+    assert load('boards.count\xa0=\xa05\noutput.dir =\xa0"a\xa0b"').out == "a\xa0b"
 
 
 def test_a_range_is_read_from_the_command_line():

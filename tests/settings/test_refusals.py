@@ -11,6 +11,7 @@ from bogglelab.settings.config import load_settings
 from bogglelab.settings.document import parse_value
 from bogglelab.settings.draft import Draft, field_of
 from bogglelab.settings.keys import KEYS
+from bogglelab.settings.stored import from_json, to_json
 
 REFUSALS = {
     "boards.cuont = 1": "Did you mean boards.count?",
@@ -70,6 +71,7 @@ REFUSALS = {
     "boards.count = 2": "Give each key and each table once.",
     r'rules.dictionary = "C:\Users\words.txt"': "single quotes",
     r'rules.dictionary = "lists\new.txt"': "single quotes",
+    "```": "Markdown",
     "seed: 1": "a config is TOML",
     "x = " + "[" * 5000: "too deeply nested",
     "x = " + "9" * 5000: "too large",
@@ -156,6 +158,33 @@ def test_any_values_give_settings_or_an_input_error(load, overrides):
     with contextlib.suppress(InputError):
         found = load('boards.count = 1\nrules.dictionary = "words.txt"', overrides)
         assert all(variant.count > 0 and variant.source.tiles for variant in found.variants)
+
+
+PLAUSIBLE = {
+    "boards.dice": ["big", ["A"], ["Q", "ß#", "İı", ["Th", "é"]], "words.txt"],
+    "boards.dice.AAEEGN": ["Q", "", ["É"], "1"],
+    "boards.letters": ["uniform", "dictionary", {"ß": 1, "q": 1e-100}, {"#": 1}],
+    "boards.letters.Q": [0, 1e100],
+    "boards.bag": [{"Q": 1}, {"i": 9, "I": 9}],
+    "boards.bag.Qu": [0, 16],
+    "boards.rows": [1, 2, 10_000],
+    "boards.cols": [1, 2],
+    "rules.language": ["tr", "ru", "de"],
+    "rules.keep_letters": ["ß", "ŉǆ", "字", "é"],
+    "rules.q_is_qu": [False],
+    "rules.scoring.1": [0, 10**9],
+    "rules.max_length": [1, 3, "none"],
+}
+plausible = st.sampled_from([(key, v) for key, choices in PLAUSIBLE.items() for v in choices])
+
+
+@fuzz
+@given(st.lists(plausible, max_size=3), st.lists(plausible, max_size=2))
+def test_any_mix_of_settings_is_refused_or_can_be_stored(load, base, swept):
+    overrides = dict(base) | {f"sweep.{key}": [value] for key, value in swept}
+    with contextlib.suppress(InputError):
+        [found] = load('boards.count = 1\nrules.dictionary = "words.txt"', overrides).variants
+        assert from_json(to_json(found), found.rules.dictionary) == found
 
 
 @fuzz

@@ -1,7 +1,7 @@
 """`roll` and `arrangements`."""
 
 from itertools import chain
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,6 +16,9 @@ from bogglelab.cli.options import (
 )
 from bogglelab.cli.output import JsonFlag, JsonlFlag
 from bogglelab.errors import InputError
+
+if TYPE_CHECKING:
+    from bogglelab.adhoc.setup import Setup
 
 
 def register(app: typer.Typer) -> None:
@@ -85,7 +88,7 @@ def arrangements(
     given = {"rules.min_length": min_length, "rules.max_length": max_length}
     setup = Setup.of(config, overrides | {k: v for k, v in given.items() if v is not None}, variant)
     lengths = _lengths(setup.draft.min_length, setup.draft.max_length)
-    tiles = [tile for tile in setup.board(board).tiles if tile != BLOCKED]
+    tiles = [tile for tile in _tiles(setup, board) if tile != BLOCKED]
     if totals:
         counts = orderings.count_arrangements(tiles, lengths, distinct=distinct)
         rows = {str(length): n for length, n in counts.items()} | {"total": sum(counts.values())}
@@ -99,6 +102,16 @@ def arrangements(
         output.print_records(each, lines=jsonl)
     else:
         output.print_lines(each)
+
+
+def _tiles(setup: "Setup", text: str) -> tuple[str, ...]:
+    """The shape does not matter here, so tiles that fill no square are one row."""
+    try:
+        return setup.board(text).tiles
+    except InputError:
+        if "/" in text:
+            raise
+        return setup.board(f"{''.join(text.split())}/").tiles
 
 
 def _lengths(shortest: int | None, longest: int | None) -> range:

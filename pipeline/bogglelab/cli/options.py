@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import re
 from collections.abc import Callable, Collection
 from typing import Annotated, Any
 
@@ -39,11 +38,6 @@ _SHORT_FORMS = {
     "seed": ("boards", "N", "The same seed gives the same boards."),
 }
 _SET_HELP = "Set any key of a config, such as rules.language=fr. Repeatable."
-
-_SECONDS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}
-_PERIOD = (
-    r"(\d+\.?\d*|\.\d+)\s*(d(?:ays?)?|h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)\s*"
-)
 
 
 def with_overrides(command: Command, hidden: Collection[str] = ()) -> Command:
@@ -101,18 +95,9 @@ def _overrides(assignments: list[str], short: dict[str, Any]) -> Overrides:
     return overrides
 
 
-def parse_duration(text: str, option: str = "--time-limit") -> float:
-    """Seconds in "8h", "1h30m", "90" or, as Slurm writes them, "8:00:00" and "1-12:00:00"."""
-    spelled = text.strip().lower()
-    seconds = 0.0
-    if clock := re.fullmatch(r"(?:(\d{1,4})-)?(\d{1,6}):([0-5]\d):([0-5]\d)", spelled):
-        units = zip(clock.groups("0"), _SECONDS.values(), strict=True)
-        seconds = sum(int(amount) * unit for amount, unit in units)
-    else:
-        spelled += "s" if re.fullmatch(r"[\d.]+", spelled) else ""
-        if len(spelled) < 50 and re.fullmatch(f"(?:{_PERIOD})+", spelled):
-            periods = re.findall(_PERIOD, spelled)
-            seconds = sum(float(amount) * _SECONDS[unit[0]] for amount, unit in periods)
-    if seconds <= 0:
-        raise InputError(f'{option}: "{text}" is not a length of time such as 90s, 30m or 1h30m.')
-    return seconds
+def parse_duration(text: str) -> float:
+    from bogglelab.settings.durations import seconds
+    from bogglelab.settings.values import about
+
+    with about("--time-limit"):
+        return seconds(text)

@@ -8,12 +8,16 @@ from typing import Any
 
 from bogglelab.errors import InputError
 from bogglelab.reading.text import read_text
-from bogglelab.settings.keys import ENTRIES
+from bogglelab.settings.values import about
 
 MAX_CONFIG_BYTES = 1 << 20
 
+_TABLES = [("boards", "letters"), ("boards", "bag"), ("rules", "scoring")]
 _UNREADABLE = (ValueError, ArithmeticError, RecursionError)  # the last two: 1e999…, [[[[…
+# Text copied from a web page has no-break spaces, which TOML allows only inside quotes.
+_PASTED_SPACES = re.compile(r"""(?P<quoted>"[^"\n]*"|'[^'\n]*')|[\xa0\u202f\u3000]""")
 _HINTS = {
+    "^```": "Remove this line, which is Markdown.",
     "[“”‘’]": 'Use straight quotes ("), not curly ones.',
     r'"[^"]*\\': "Write a path with / or in single quotes, where \\ is not an escape.",
     r"=\s*(True|False|TRUE|FALSE)\b": "Write true and false in small letters.",
@@ -26,12 +30,14 @@ _HINTS = {
 
 def read_document(path: Path) -> dict[str, Any]:
     text = read_text(path, limit=MAX_CONFIG_BYTES, what="config")
+    text = _PASTED_SPACES.sub(lambda found: found["quoted"] or " ", text)
     try:
         document = _loads(text)
     except _UNREADABLE as error:
         raise InputError(_syntax_message(path, text, error)) from None
     if isinstance(variants := document.get("variants"), dict):
-        _spell_out_entries(variants, text)
+        with about(str(path)):
+            _spell_out_entries(variants, text)
     return document
 
 
@@ -72,7 +78,7 @@ def _spell_out_entries(variants: dict[str, Any], text: str) -> None:
     tables = [
         (name, section, field)
         for name, variant in variants.items()
-        for section, field in (key.split(".") for key in ENTRIES)
+        for section, field in _TABLES
         if isinstance(variant, dict)
         and isinstance(variant.get(section), dict)
         and isinstance(variant[section].get(field), dict)

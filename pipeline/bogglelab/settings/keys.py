@@ -68,7 +68,7 @@ _POINTS = Entries(_length, partial(whole, low=0, high=MAX_POINTS), "{3 = 1, 5 = 
 _RANGES = Entries(values.keep_column, values.bounds, '{score = "1000.."}')
 
 # Keys of which one entry can be set on its own, as in `boards.letters.E = 14`.
-ENTRIES = {
+_ENTRIES = {
     "boards.dice": Entries(_text, _die, '"AAEEGS"'),
     "boards.letters": _WEIGHTS,
     "boards.bag": _COUNTS,
@@ -166,9 +166,9 @@ def parse_setting(path: Sequence[str], value: object, folder: Path) -> Setting:
     with about(".".join(path)):
         if not deeper:
             return Setting(key, None, _parsers(folder)[key](value))
-        if key not in ENTRIES or len(deeper) > 1:
+        if key not in _ENTRIES or len(deeper) > 1:
             raise InputError(f"there is no such key. Set {key} itself.")
-        return Setting(key, ENTRIES[key].key(deeper[0]), ENTRIES[key].value(value))
+        return Setting(key, _ENTRIES[key].key(deeper[0]), _ENTRIES[key].value(value))
 
 
 def known_key(path: Sequence[str]) -> str:

@@ -74,7 +74,8 @@ class Layers:
 
 def _assignments(path: KeyPath, node: object) -> Iterator[tuple[KeyPath, object]]:
     """Go down through the tables, but not into a table that is one key's value."""
-    depth_of_values = {"variants": 4, "sweep": 4}.get(path[0], 2) if path else 2
+    depth_of_values = 4 if path[:1] in [("variants",), ("sweep",)] else 2
+    depth_of_values += path[-2:] == ("boards", "dice")  # a table here names dice to replace
     if not isinstance(node, Mapping) or len(path) >= depth_of_values or (path and not node):
         yield path, node
         return

@@ -1,0 +1,46 @@
+"""The examples in the pages on configs, commands and Python are true."""
+
+import re
+import shlex
+import tomllib
+
+import pytest
+
+from bogglelab.settings.config import load_settings
+from bogglelab.settings.draft import field_of
+from bogglelab.settings.keys import KEYS
+from tests.support import ROOT
+
+
+def page(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+def test_the_configs_are_valid():
+    loaded = [load_settings(tomllib.loads(text)) for text in blocks("config.md", "toml")]
+    assert [len(settings.variants) for settings in loaded] == [1, 8]
+    assert "no-diagonals,dice=new,min_length=3" in [variant.name for variant in loaded[1].variants]
+
+
+def test_every_key_and_every_command_is_described(cli):
+    assert [key for key in KEYS if f"`{field_of(key)}`" not in page("config.md")] == []
+    listing = cli("--help").stdout.partition("Commands:")[2]
+    commands = re.findall(r"^  (\w+)", listing, re.MULTILINE)
+    assert "solve" in commands
+    assert [name for name in commands if f"`{name}" not in page("commands.md")] == []
+
+
+@pytest.mark.parametrize("block", blocks("commands.md", "console"), ids=lambda b: b.split()[2])
+def test_a_command_prints_what_the_page_shows(cli, block):
+    command, _, shown = block.partition("\n")
+    assert cli(*shlex.split(command)[2:]).stdout == shown
+
+
+def test_the_python_examples_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(blocks("python.md", "python")), names := {})
+    assert len(names["rows"]) == 20_000
