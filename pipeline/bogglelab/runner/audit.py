@@ -16,7 +16,7 @@ from bogglelab.store.claim import SET_ASIDE
 from bogglelab.store.damage import DamageError
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.inputs import load_word_list
-from bogglelab.store.manifest import Entry
+from bogglelab.store.manifest import Entry, require_unchanged
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
 from bogglelab.store.word_table import WORD_TABLE, check_word_table, covered_boards
@@ -43,10 +43,10 @@ class Audit:
     def repair(self) -> None:
         """The next `run` refills whatever is missing. Nothing is deleted but sums."""
         storage = self.folder.storage
-        storage.delete([WORD_TABLE, *storage.names_under(tallies.SUMS)])
         for name in (name for fault in self.faults for name in fault.spoils):
             if storage.exists(name):
                 storage.move(name, f"{SET_ASIDE}/{name}")
+        storage.delete([WORD_TABLE, *storage.names_under(tallies.SUMS)])
         self.is_repaired = True
 
     def to_json(self) -> Json:
@@ -72,6 +72,7 @@ class Audit:
 def audit(storage: Storage) -> Audit:
     """Safe on a live run: whatever vouches for a file is read before the file is looked for."""
     manifest = RunFolder.at(storage).manifest
+    require_unchanged(storage, manifest)
     names = storage.names(manifest.output.folder)
     result = Audit(RunFolder.at(storage))
     covered = [0] * len(result.folder.entries)

@@ -26,6 +26,8 @@ class Cluster:
             raise InputError(
                 '--scheduler needs Dask. Install it with: pip install "dask[distributed]"'
             ) from None
+        # Its client logs a traceback for each fault that we report in a sentence.
+        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
         self._address = address
         self._killed = distributed.KilledWorker
         try:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from bogglelab.game.board import Boards
 from bogglelab.game.sources import BoardFile
-from bogglelab.reading.board_files import read_boards
+from bogglelab.reading.board_files import reread_boards
 from bogglelab.runner.sizes import batches, work_per_board
 from bogglelab.settings.resolved import Settings, Variant
 from bogglelab.settings.stored import from_json
@@ -101,9 +101,5 @@ def _first_boards(variant: Variant, entry: Entry) -> Boards:
     wanted = min(max(int(_SAMPLE_WORK / work_per_board(variant)), 4), entry.count)
     _, count = next(batches(variant, 0, wanted))
     if isinstance(variant.source, BoardFile):
-        path, (rows, cols) = variant.source.path, variant.source.shape
-        assert path is not None
-        return next(read_boards(path, variant.rules.alphabet, rows=rows, cols=cols)).take(
-            slice(count)
-        )
+        return next(reread_boards(variant.source, variant.rules.alphabet)).take(slice(count))
     return Roller(variant.source, entry.settings["boards"]["seed"]).boards(0, count)

@@ -9,7 +9,7 @@ from pathlib import Path
 from bogglelab import __version__
 from bogglelab.errors import RunError
 from bogglelab.game.sources import BoardFile
-from bogglelab.reading.board_files import read_boards
+from bogglelab.reading.board_files import reread_boards
 from bogglelab.runner import wording
 from bogglelab.runner.cluster import Cluster
 from bogglelab.runner.dispatch import DISK_FULL, Deadline, OutOfTimeError, dispatch
@@ -116,10 +116,7 @@ class Job:
         for variant in variants:
             source = variant.source
             if isinstance(source, BoardFile) and not self._storage.exists(tiles.index_name(source)):
-                assert source.path is not None
-                rows, cols = source.shape
-                chunks = read_boards(source.path, variant.rules.alphabet, rows=rows, cols=cols)
-                boards = (chunk.recoded(source.tiles) for chunk in chunks)
+                boards = reread_boards(source, variant.rules.alphabet)
                 tiles.save_boards(self._storage, source, boards)
 
     def _work(self, folder: RunFolder, cluster: Cluster | None) -> Result:

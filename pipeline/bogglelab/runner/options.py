@@ -1,5 +1,6 @@
 """How to run a config. None of this changes a row."""
 
+import logging
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,6 +13,8 @@ from bogglelab.errors import InputError
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import Manifest
 from bogglelab.store.shards import Shard
+
+log = logging.getLogger(__name__)
 
 MAX_WORKERS = 1024
 
@@ -55,7 +58,7 @@ class Options:
                 "Remove the folder first, or choose another with --out."
             )
         if self.scheduler and self.workers:
-            raise InputError("--workers cannot go with --scheduler: the cluster has its own.")
+            log.warning("--workers has no effect with --scheduler: the cluster has its own.")
 
     @property
     def worker_count(self) -> int:

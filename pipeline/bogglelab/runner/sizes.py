@@ -10,7 +10,7 @@ from bogglelab.settings.resolved import Settings, Variant
 
 # In the work of one ordinary 4×4 board, which is about a microsecond.
 _BATCH_WORK = 1 << 21
-_LEAST_SHARD_WORK = 250_000  # beside which a shard's fixed costs are small
+_LEAST_SHARD_WORK = 500_000  # beside which a shard's fixed costs are small
 _MOST_SHARD_WORK = 5_000_000  # which is all that a crash can cost a worker
 _WORK_OF_LISTING_WORDS = 10
 

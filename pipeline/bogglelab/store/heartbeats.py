@@ -24,7 +24,7 @@ from bogglelab.store.storage import TEMPORARY, Storage
 LIVE = "_live"
 
 _BEAT_SECONDS = 5
-_SILENCE_SECONDS = 60  # after which a process on another machine counts as dead
+_SILENCE_SECONDS = 60  # after which a process counts as dead, unless we can see it suspended
 _FORGET_SECONDS = 24 * 3600  # after which its file goes, in case it was only suspended
 
 
@@ -55,14 +55,17 @@ class Heartbeat:
 
     @property
     def is_live(self) -> bool:
+        is_recent = time.time() - self.updated < _SILENCE_SECONDS
         if not self.is_local:
-            return time.time() - self.updated < _SILENCE_SECONDS
+            return is_recent
         try:
             process = psutil.Process(self.pid)
-            is_namesake = process.create_time() > self.updated + _BEAT_SECONDS
-            return not is_namesake and process.status() != psutil.STATUS_ZOMBIE
+            status, born = process.status(), process.create_time()
         except psutil.Error:
             return False
+        if status == psutil.STATUS_ZOMBIE or born > self.updated + _BEAT_SECONDS:
+            return False  # it has ended, or its number has gone to another process
+        return is_recent or status == psutil.STATUS_STOPPED
 
     def __str__(self) -> str:
         return f"process {self.pid} on {self.host}" + (f", part {self.part}" if self.part else "")

@@ -134,7 +134,10 @@ class Manifest:
 
 
 class DamagedManifestError(RunError):
-    pass
+    def __init__(self, storage: Storage, name: str) -> None:
+        last = f"the last file in {storage.shown(REVISIONS)}"
+        remedy = f"Copy {last} over it." if name == MANIFEST else "Delete it."
+        super().__init__(f"{storage.shown(name)} is damaged. {remedy}")
 
 
 def read_manifest(storage: Storage, name: str = MANIFEST) -> Manifest | None:
@@ -156,10 +159,7 @@ def read_manifest(storage: Storage, name: str = MANIFEST) -> Manifest | None:
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         if not storage.names(REVISIONS):
             return None
-        raise DamagedManifestError(
-            f"{storage.shown(name)} is damaged. Copy the last file in "
-            f"{storage.shown(REVISIONS)} over it."
-        ) from error
+        raise DamagedManifestError(storage, name) from error
 
 
 def propose(storage: Storage, manifest: Manifest) -> Manifest:
@@ -169,19 +169,25 @@ def propose(storage: Storage, manifest: Manifest) -> Manifest:
     no lock. manifest.json is a copy of the last revision.
     """
     revision = manifest.revision
-    storage.create(revision_name(revision), manifest.to_bytes())
+    storage.create(_revision_name(revision), manifest.to_bytes())
     while True:
-        storage.write(MANIFEST, storage.read(revision_name(revision)))
+        name = _revision_name(revision)
+        standing = read_manifest(storage, name)
+        if standing is None:
+            raise DamagedManifestError(storage, name)
+        storage.write(MANIFEST, storage.read(name))
         revision += 1
-        if not storage.exists(revision_name(revision)):  # or we may have replaced a later copy
-            break
-    standing = read_manifest(storage, revision_name(revision - 1))
-    if standing is None:
-        raise DamagedManifestError(f"{storage.shown(revision_name(revision - 1))} is damaged.")
-    return standing
+        if not storage.exists(_revision_name(revision)):  # or we may have replaced a later copy
+            return standing
 
 
-def revision_name(revision: int) -> str:
+def require_unchanged(storage: Storage, manifest: Manifest) -> None:
+    """An edited manifest would make sound files look wrong."""
+    if read_manifest(storage, _revision_name(manifest.revision)) not in (manifest, None):
+        raise DamagedManifestError(storage, MANIFEST)
+
+
+def _revision_name(revision: int) -> str:
     return f"{REVISIONS}/{revision:06}.json"
 
 

@@ -51,7 +51,8 @@ def check_word_table(folder: RunFolder) -> None:
 def _stored_batches(storage: Storage) -> Iterator[pa.RecordBatch]:
     with storage.open(WORD_TABLE) as file:
         try:
-            yield from pq.ParquetFile(file).iter_batches(use_threads=False)
+            parquet = pq.ParquetFile(file, page_checksum_verification=True)
+            yield from parquet.iter_batches(use_threads=False)
         except DECODING_ERRORS as error:
             raise DamageError(storage, WORD_TABLE) from error
 

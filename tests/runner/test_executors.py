@@ -1,0 +1,238 @@
+"""Every executor gives the same rows, on a local disk and in S3."""
+
+import json
+import logging
+import os
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+
+import fsspec
+import pytest
+
+import bogglelab
+from bogglelab import InputError
+from bogglelab.errors import RunError
+from bogglelab.runner import cluster, dispatch
+from bogglelab.runner.audit import audit
+from bogglelab.runner.options import Part
+from bogglelab.runner.shard import Task, run_shard
+from bogglelab.store import s3
+from bogglelab.store.storage import Storage
+from tests import support
+from tests.runner.runs import (
+    assert_same,
+    free_port,
+    is_listening,
+    process,
+    run,
+    shards,
+    started,
+    state,
+    wait_for,
+)
+
+DASK = [sys.executable, "-m", "dask"]
+LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+
+
+@pytest.fixture(params=["local", "s3"])
+def place(request, out):
+    return str(out) if request.param == "local" else request.getfixturevalue("bucket") + "/run"
+
+
+def finished(place):
+    return len(Storage.at(place).names("boards"))
+
+
+@contextmanager
+def scheduler():
+    port = free_port()
+    with process([*DASK, "scheduler", "--port", port, *LOOPBACK], **SILENT) as server:
+        wait_for(lambda: is_listening(port))
+        yield f"tcp://127.0.0.1:{port}", server
+
+
+def worker(address, **options):
+    command = [*DASK, "worker", address, "--nthreads", 1, "--no-nanny", *LOOPBACK]
+    return process(command, **SILENT, **options)
+
+
+def wait_for_workers(address, count):
+    from distributed import Client
+
+    with Client(address) as client:
+        client.wait_for_workers(count, timeout=60)
+
+
+def test_joblib_resumes_after_a_kill(long_config, place, undisturbed):
+    with started(long_config, place, "--workers", 2) as parent:
+        wait_for(lambda: finished(place) >= 2)
+        os.killpg(parent.pid, signal.SIGKILL)
+    assert state(place) == "stopped"
+    run(long_config, place, workers=2)
+    assert_same(place, undisturbed)
+
+
+def test_three_parts_start_together_and_one_is_requeued(long_config, place, undisturbed):
+    with ExitStack() as stack:
+        parts = [
+            stack.enter_context(started(long_config, place, "--workers", 1, "--part", f"{n}/3"))
+            for n in (0, 1, 2, 1)
+        ]
+        notes = [part.communicate(timeout=200)[1] for part in parts]
+    assert [part.returncode for part in parts] == [0] * 4, notes
+    assert_same(place, undisturbed)
+
+
+def test_a_dask_cluster_loses_a_worker_and_gains_one(long_config, place, undisturbed):
+    with scheduler() as (address, _), worker(address) as first, worker(address) as second:
+        wait_for_workers(address, 2)
+        with started(long_config, place, "--scheduler", address) as parent:
+            wait_for(lambda: finished(place) >= 2)
+            first.kill()
+            wait_for(lambda: finished(place) >= 8)
+            second.kill()
+            assert finished(place) < 40
+            with worker(address):
+                _, notes = parent.communicate(timeout=200)
+    assert parent.returncode == 0, notes
+    assert "Traceback" not in notes
+    assert_same(place, undisturbed)
+
+
+def test_a_run_that_loses_its_dask_scheduler_says_so(long_config, out, undisturbed):
+    with (
+        scheduler() as (address, server),
+        worker(address),
+        started(long_config, out, "--scheduler", address) as parent,
+    ):
+        wait_for(lambda: shards(out))
+        server.kill()
+        _, notes = parent.communicate(timeout=100)
+    assert parent.returncode == 1
+    assert notes.endswith(f"Error: The Dask scheduler at {address} has gone.\n")
+    assert "Traceback" not in notes
+    run(long_config, out)
+    assert_same(out, undisturbed)
+
+
+def test_dask_workers_that_cannot_see_the_folder_are_refused(config, out, monkeypatch):
+    # This name means another folder in each process, as a local disk does on each machine.
+    if not os.path.isdir("/proc/self/cwd"):  # noqa: PTH112
+        pytest.skip("needs /proc")
+    out.mkdir()
+    with scheduler() as (address, _), worker(address, cwd=out):
+        wait_for_workers(address, 1)
+        monkeypatch.chdir(out.parent)
+        with pytest.raises(InputError, match=r"Dask worker tcp://.* cannot see the run"):
+            run(config, "/proc/self/cwd/rows", scheduler=address, workers=None)
+    assert list(out.iterdir()) == []
+    assert not (out.parent / "rows" / "manifest.json").exists()
+
+
+def test_a_task_whose_run_has_ended_writes_nothing(config, out):
+    manifest = run(config, out, part=Part(0, 3)).folder.manifest
+    *_, last = manifest.shards()
+    with pytest.raises(RunError, match="cannot see the run"):
+        run_shard(Task(str(out), "ended", manifest.output, manifest.entries[0], last))
+    assert len(shards(out)) == 1
+
+
+def test_a_scheduler_that_does_not_answer_is_bad_input(config, out, monkeypatch):
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.2)
+    with pytest.raises(InputError, match="no Dask scheduler answers"):
+        run(config, out, scheduler=f"tcp://127.0.0.1:{free_port()}", workers=None)
+    assert not out.exists()
+
+
+def test_a_missing_extra_gives_the_command_that_installs_it(config, out, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    monkeypatch.setitem(sys.modules, "s3fs", None)
+    with pytest.raises(InputError, match=r'pip install "dask\[distributed\]"'):
+        run(config, out, scheduler="tcp://127.0.0.1:1", workers=None)
+    with pytest.raises(InputError, match="pip install s3fs"):
+        run(config, "s3://bucket/run")
+
+
+def test_a_shard_that_outlasts_the_time_limit_is_abandoned(config, out, monkeypatch):
+    monkeypatch.setattr(dispatch, "_GRACE_SECONDS", 0)
+    assert run(config, out, time_limit=1e-9).is_out_of_time
+    assert [*shards(out), *out.glob("_tmp/*")] == []
+
+
+def test_a_passing_storage_fault_is_retried(config, out, tmp_path, monkeypatch, caplog):
+    faults = [OSError("stale file handle")] * 2
+
+    def flaky(task, pause):
+        if faults:
+            raise faults.pop()
+        run_shard(task, pause)
+
+    run(config, tmp_path / "expected")
+    monkeypatch.setattr("bogglelab.runner.executors.run_shard", flaky)
+    with caplog.at_level(logging.INFO):
+        run(config, out)
+    assert "done again, after this: stale file handle" in caplog.text
+    assert_same(out, tmp_path / "expected")
+
+
+def test_s3_extends_repairs_and_overwrites(config, bucket, tmp_path):
+    place, fs = f"{bucket}/it's [new]", fsspec.filesystem("s3", skip_instance_cache=True)
+    run(config, tmp_path / "expected")
+    run(config, place, {"boards.seed": 8, "output.keep": {"score": "1.."}})
+    run(config, place, {"boards.count": 120}, overwrite=True)
+    assert bogglelab.run(config, out=place, workers=1, progress=False) == place
+    storage = Storage.at(place)
+    assert storage.names("kept") == []
+
+    name = storage.names_under("boards")[0]
+    fs.pipe_file(f"{place}/{name}", b"PAR1")
+    found = audit(storage)
+    assert [fault.name for fault in found.faults] == [name]
+    found.repair()
+    assert run(config, place).boards == 100
+    assert_same(place, tmp_path / "expected")
+    assert audit(storage).faults == []
+
+
+def test_every_command_reads_a_run_in_s3(config, bucket, tmp_path):
+    place, local = f"{bucket}/run", tmp_path / "run"
+    for folder in (place, local):
+        run(config | {"sweep": {"rules.min_length": [3, 4]}}, folder)
+    for command, *arguments in [
+        ["status"],
+        ["verify"],
+        ["summary"],
+        ["compare"],
+        ["sql", "SELECT sum(score) AS total, (SELECT count(*) FROM words) AS words FROM boards"],
+    ]:
+        ours, theirs = (support.bogglelab(command, f, *arguments, "--json") for f in (place, local))
+        assert ours.returncode == 0, ours.stderr
+        assert json.loads(ours.stdout) == json.loads(theirs.stdout)
+    assert bogglelab.load(place).equals(bogglelab.load(local))
+    assert support.bogglelab("report", place).returncode == 0
+    assert b"<html" in Storage.at(place).read("report.html")
+
+
+def test_s3_files_are_exclusive_and_whole_even_in_parts(bucket, monkeypatch):
+    monkeypatch.setattr(s3, "_ONE_REQUEST_BYTES", 10)
+    storage = Storage.at(f"{bucket}/run")
+    assert [storage.create("once", data) for data in (b"first", b"second")] == [True, False]
+    storage.write("large", b"x" * 100)
+    with pytest.raises(KeyError), storage.writing("broken") as file:  # noqa: PT012
+        file.write(b"x" * 100)
+        raise KeyError
+    assert list(storage.read_each(["once", "large", "broken"])) == [b"first", b"x" * 100, None]
+
+
+def test_a_missing_bucket_or_run_is_bad_input(config, bucket):
+    with pytest.raises(InputError, match="there is no bucket"):
+        run(config, f"{bucket}-not/run")
+    with pytest.raises(InputError, match="does not exist"):
+        bogglelab.summary(f"{bucket}/nothing")
+    for place in ("s3://", "ftp://127.0.0.1/run"):
+        with pytest.raises(InputError, match="s3://BUCKET/FOLDER"):
+            run(config, place)

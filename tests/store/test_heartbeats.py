@@ -1,0 +1,63 @@
+import os
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+
+from bogglelab.store.heartbeats import Heartbeat, beating, clear_litter, live_heartbeats
+from bogglelab.store.storage import Storage
+from tests.runner.runs import process, wait_for
+
+HOUR_AGO = time.time() - 3600
+
+
+def test_a_local_process_is_live_until_the_moment_that_it_dies():
+    with process([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as child:
+        heartbeat = Heartbeat(pid=child.pid)
+        assert heartbeat.is_live
+        child.kill()
+        wait_for(lambda: psutil.Process(child.pid).status() == psutil.STATUS_ZOMBIE)
+        assert not heartbeat.is_live
+    assert not heartbeat.is_live
+
+
+def test_a_silent_process_is_live_only_if_it_is_suspended(monkeypatch):
+    monkeypatch.setattr("bogglelab.store.heartbeats._SILENCE_SECONDS", 0)
+    with process([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as child:
+        heartbeat = Heartbeat(pid=child.pid)
+        assert not heartbeat.is_live
+        psutil.Process(child.pid).suspend()
+        wait_for(lambda: heartbeat.is_live, seconds=10)
+        heartbeat.updated = HOUR_AGO  # before it was born, so another process had its number
+        assert not heartbeat.is_live
+
+
+def test_a_process_on_another_machine_is_live_while_it_beats():
+    assert Heartbeat(machine="far", pid=-1).is_live
+    assert not Heartbeat(machine="far", updated=HOUR_AGO).is_live
+
+
+def test_only_the_drafts_of_the_dead_are_cleared(tmp_path):
+    storage = Storage.at(tmp_path)
+    with process([sys.executable, "-c", ""]) as ended:
+        ended.wait()
+    Heartbeat("live").write(storage)
+    Heartbeat("dead", pid=ended.pid).write(storage)
+    storage.write("_live/garbled.json", b"[")
+    for owner in ("live", "dead", "starting", "forgotten"):
+        (tmp_path / "_tmp" / f"{owner}.1").touch()
+    os.utime(tmp_path / "_tmp" / "forgotten.1", (HOUR_AGO, HOUR_AGO))
+    clear_litter(storage)
+    assert storage.names("_tmp") == ["live.1", "starting.1"]
+    assert [heartbeat.owner for heartbeat in live_heartbeats(storage)] == ["live"]
+    assert not storage.exists("_live/dead.json")
+
+
+def test_a_heartbeat_ends_with_its_work_however_that_ends(tmp_path):
+    storage = Storage.at(tmp_path)
+    with pytest.raises(KeyboardInterrupt), beating(storage, Heartbeat()):  # noqa: PT012
+        assert len(live_heartbeats(storage)) == 1
+        raise KeyboardInterrupt
+    assert storage.names("_live") == []
