@@ -81,6 +81,9 @@ FORMS = {
     "code fence": each("{stored}", "```\n", "```\n"),
     "grids": each("{grid}\n"),
     "grids of tiles": each("{tiles}\n\n"),
+    "grids with counts and scores": each("{grid}\n287 579\n"),
+    "a column for each row": each("{n},{spaced}", "id,row1,row2,row3,row4\n").replace(" ", ","),
+    "a title in lower case": each("{flat}", "boggle boards\n"),
     "grids with rules": each("{grid}\n----"),
     "grids with labels": each("Game {n}\n{grid}\nScore: 300"),
     "grids with comments": each("# game {n}\n{grid}\n"),
@@ -187,6 +190,11 @@ def test_where_two_readings_fit_rows_and_cols_settle_it(saved, line, lines, one,
 def test_a_slip_is_refused_at_its_line_and_never_skipped(saved, text, message):
     with pytest.raises(InputError, match=message):
         read(saved(text))
+
+
+def test_a_first_row_that_may_be_a_heading_brings_a_warning(saved, caplog):
+    assert read(saved("A,B,C,D\nc,a,t,s\nq,i,e,n\nr,o,l,p\nm,u,g,e\n")) == ["ABCD/" + TWO[0]]
+    assert 'read "A,B,C,D" as a row' in caplog.text
 
 
 def test_princetons_files_give_the_grids_that_they_declare():

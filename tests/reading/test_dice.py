@@ -107,6 +107,10 @@ def test_a_line_that_starts_with_a_blocked_face_is_a_die(saved, text, expected):
     assert read(saved(text)) == expected
 
 
+def test_a_first_die_of_long_faces_is_no_title(saved):
+    assert read(saved("AN ER HE IN QU TH\nA A E E G N\n")) == ["An Er He In Qu Th", FOUR[3]]
+
+
 def test_dice_may_differ_in_faces_but_a_file_of_them_brings_a_warning(saved, caplog):
     assert read(saved("abc\naeiost\nz\n")) == ["A B C", "A E I O S T", "Z"]
     assert "from 1 to 6 faces" in caplog.text
@@ -117,12 +121,15 @@ def test_dice_may_differ_in_faces_but_a_file_of_them_brings_a_warning(saved, cap
     [
         ("# none\n", "no dice"),
         ("[]", "no dice"),
+        ("die,faces\n", "no dice"),
+        ("die,faces\n1,Not known yet\n2,BCDLNR\n3,AEIOST\n", "line 2"),
         ("AE1OST\nBCDLNR\n", 'line 1: .*"AE1OST": "1" is not a letter'),
         ("A E I O S T\nB C 0 L N R\n", 'line 2.*"0" is not a letter'),
         ("a,e,,o\nb,c,d,l\n", "line 1.*cell is empty"),
         (each("{D}", tail="from the attic\n"), "line 5.*comment"),
         (each("{D}", "Boggle\n"), "line 1.*title"),
         (each("{D} 2"), "line 1"),
+        ("AEIOST x2\nBCDLNR\nAAEEGN\n", "line 1"),
         (each("{D},worn"), "line 1"),
         ("die1,die2\na,b\nc,d\n", "in columns"),
         ('[["A", 1]]', "die 1"),

@@ -77,6 +77,13 @@ FORMS = {
     "wrapped commas": "cat, cats, act,\nword, cafe\n",
     "a phrase among commas": "face cream, cat, cats, act, word, cafe",
     "an empty first column": each(",{w}"),
+    "definitions first": each("a face, or {n} more\t{w}"),
+    "a title row over definitions": each("{W}\ta face", "Face\t\n"),
+    "one definition": each("{w}").replace("act", "act\tto face"),
+    "thousands after spaces": each("{w} {n},234"),
+    "thousands before spaces": each("{n},234 {w}"),
+    "a short last line": "cat cats act word\ncafe\n",
+    "dashes on one line": "cat - cats - face-lift - act - word - cafe",
     "tabs on one line": "\t".join(WORDS),
     "a heading in another case": each("{w}", "Words\n"),
     "a title of one word": each("{w}", "FACE\n\n"),
@@ -126,6 +133,20 @@ def test_long_lists_may_have_many_words_a_line(saved, between, width):
 def test_word_is_a_heading_in_a_csv_file_and_an_entry_elsewhere(saved):
     assert read(saved("word\ncat\n", "list.csv")) == ["CAT"]
     assert read(saved("word\ncat\n", "list.txt")) == ["CAT", "WORD"]
+
+
+def test_a_second_column_of_words_brings_a_warning_whose_advice_works(saved, caplog):
+    table = "id,code,{}\n1,FR,France\n2,DE,Germany\n3,ES,Spain\n"
+    assert read(saved(table.format("country"))) == ["DE", "ES", "FR"]
+    assert 'column 3 has words too, such as "Spain"' in caplog.text
+    assert read(saved(table.format("word")), form="table") == ["FRANCE", "GERMANY", "SPAIN"]
+
+
+def test_pronunciations_are_not_taken_for_words(saved):
+    text = "ABACUS  AE1 B AH0 K AH0 S\nABBOT  AE1 B AH0 T\nABOUT  AH0 B AW1 T\nCAT  K AE1 T\n"
+    assert read(saved(text), form="first-column") == ["ABACUS", "ABBOT", "ABOUT", "CAT"]
+    with pytest.raises(InputError, match="dictionary_format"):
+        read(saved(text))
 
 
 def test_total_is_an_entry_when_it_is_no_sum(saved):

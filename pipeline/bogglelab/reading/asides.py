@@ -5,14 +5,15 @@ import re
 from collections.abc import Callable, Sequence
 
 from bogglelab.game.alphabet import BLOCKED
-from bogglelab.reading.tables import has_letter
+from bogglelab.reading.tables import has_letter, most
 from bogglelab.reading.text import excerpt
 from bogglelab.reading.tiles import are_tiles, loose_pieces, widths
 
 Line = tuple[int, str]  # its number and its text, which is empty for a gap
 
 _MOST_TITLE_LINES = 5
-_HEADING = re.compile("(?i)boards?|letters|tiles|dice|cubes|faces|sides")
+_HEADING = re.compile(r"(?i)\b(boggle|boards?|letters|tiles|dice|cubes|faces|sides)\b")
+_NUMBERED_HEADING = re.compile(r"(?i)([a-z]+_?\d+)+")
 _REMARK = re.compile(r"\s(?:#|//) (?:\S{2,} ){0,2}\S*[a-z]{3}.*")
 
 log = logging.getLogger(__name__)
@@ -75,7 +76,8 @@ def _is_title(
         return True
     if _are_alike(text, following):
         return False
-    if _HEADING.fullmatch(text.strip('",;:')):
+    parts = loose_pieces(text)
+    if _HEADING.search(text) or (len(parts) > 2 and most(parts, _NUMBERED_HEADING.fullmatch)):
         return True
     if _differs_by_a_slip(text, typical):
         return False

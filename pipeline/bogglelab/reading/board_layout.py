@@ -11,6 +11,7 @@ from bogglelab.reading.asides import Line, is_comment, models
 from bogglelab.reading.board_lines import HEAD, HEADING, SIZE, board_column, numbered_lines
 from bogglelab.reading.board_parser import TOO_MANY_CELLS, BoardParser
 from bogglelab.reading.json_values import is_json, json_values
+from bogglelab.reading.text import excerpt
 from bogglelab.reading.tiles import are_tiles, loose_pieces, widths
 
 Found = tuple[int, object]  # where a board starts, and something for the parser
@@ -40,19 +41,27 @@ def _arranged(
     known = [line for line in head if not is_comment(line[1], examples)]
     if SIZE.fullmatch(next((text for _, text in known if text), "")):
         return _sized_grids(lines, name, parser)
-    groups = [[text for _, text in group] for group in _groups(known, name)]
-    if not groups:
-        return _one_a_line(lines, examples, parser)
+    groups = [[text for _, text in group] for group in _groups(_scores_as_gaps(known), name)]
     texts = list(chain.from_iterable(groups))
-    if any("/" in text for text in texts[:2]) or len(texts) == 1:
+    is_plain = len(texts) < 2 or any("/" in text for text in texts[:2])
+    if is_plain or (not single and _are_boards(groups, name, parser)):
         return _one_a_line(lines, examples, parser)
-    if not single and _are_boards(groups, name, parser):
-        return _one_a_line(lines, examples, parser)
+    lines = _scores_as_gaps(lines)
+    if not parser.rows and len(groups[0]) == min(widths(texts[0])) + 1 > 4:
+        log.warning(
+            '%s: read %s as a row. If it is a heading, put "# " before it; if not, set rows.',
+            *(name, excerpt(texts[0])),
+        )
     if len(groups) > 1 and _gaps_mean_nothing(groups, parser):
         if not parser.rows:
             log.warning("%s: read as one square grid. If it is several, set rows.", name)
         lines = (line for line in lines if line[1])
     return _grids(lines, examples, name, parser)
+
+
+def _scores_as_gaps(lines: Iterable[Line]) -> Iterator[Line]:
+    """Two numbers give a size only in a file that starts with them."""
+    return ((number, "" if SIZE.fullmatch(text) else text) for number, text in lines)
 
 
 def _are_boards(groups: Sequence[Sequence[str]], name: object, parser: BoardParser) -> bool:

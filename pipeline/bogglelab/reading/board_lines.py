@@ -132,7 +132,7 @@ def _column(
         if whole.startswith("#") and not _size_if_plain(text, parser):
             continue
         if "/" in text or not (tables.BLANK.fullmatch(whole) or _is_furniture(whole)):
-            yield number, text or whole  # a row with no board is refused as it stands
+            yield number, text
 
 
 def _is_header(line: str, typical: str, pick: Callable[[str], str], parser: BoardParser) -> bool:

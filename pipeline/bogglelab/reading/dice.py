@@ -103,13 +103,14 @@ def _in_lines(text: str, path: Path) -> list[Placed]:
         for number, line in enumerate(tables.unwrap_cells(text).split("\n"), 1)
         if not tables.DECORATION.fullmatch(line.strip())
     ]
-    lines = _faces_column(lines) or _unlabelled(lines, path)
-    lines = _without_comments(lines)
+    column = _faces_column(lines)
+    lines = _without_comments(_unlabelled(lines, path) if column is None else column)
     filled = [line for _, line in lines if line]
     usual = _usual_faces([die for line in filled[len(filled) // 2 :] for die in _dice_in(line)])
-    lines = asides.without_title(lines, path, lambda line: _is_regular(line, usual))
+    if column is None:
+        lines = asides.without_title(lines, path, lambda line: _is_regular(line, usual))
     lines = [line for line in lines if line[1]]
-    if len(lines) > 1 and not _dice_in(re.sub(r"[\d,;]", " ", lines[0][1])):
+    if len(lines) > 1 and re.fullmatch(r"[\d,;\s]+", lines[0][1]):
         del lines[0]  # a count of dice, or numbered columns
     _refuse_stray_words(lines, usual, path)
     return [(f"{path}, line {number}", die) for number, line in lines for die in _dice_in(line)]
@@ -122,19 +123,20 @@ def _dice_in(line: str) -> list[str]:
 
 
 def _is_regular(line: str, usual: int) -> bool:
-    return tables.most(_dice_in(line), lambda die: usual in widths(die))
+    """Whether the line holds a die with the usual number of faces."""
+    return any(usual in (*widths(die), len(loose_pieces(die))) for die in _dice_in(line))
 
 
-def _faces_column(lines: Sequence[Line]) -> list[Line]:
+def _faces_column(lines: Sequence[Line]) -> list[Line] | None:
     """The column that a header names, unless the table has a column for each face."""
     filled = [line for line in lines if line[1] and not line[1].startswith("# ")]
     found = tables.named_column([text for _, text in filled], _HEADING)
     if not found:
-        return []
+        return None
     header, delimiter, column = found
     rows = [(number, text, tables.cells(text, delimiter)) for number, text in filled[header + 1 :]]
     if tables.most(rows, lambda row: len(row[2]) > 3 and are_tiles(row[2])):
-        return []
+        return None
     return [(number, tables.cell(row, column) or text) for number, text, row in rows]
 
 
@@ -170,7 +172,7 @@ def _refuse_stray_words(lines: Sequence[Line], usual: int, path: Path) -> None:
 
     def is_stray(text: str) -> bool:
         if len(parts := _dice_in(text)) > 1:
-            is_prose = one_a_line and not _is_regular(text, usual)
+            is_prose = one_a_line and not all(_is_regular(part, usual) for part in parts)
             return is_prose or (in_capitals and any(map(str.islower, parts)))
         is_word = asides.is_capitalised(text) and not mostly_capitalised
         return is_word and (in_capitals or usual not in widths(text))

@@ -8,7 +8,7 @@ from bogglelab.errors import InputError
 from bogglelab.reading.json_values import json_values
 from bogglelab.reading.tables import most
 from bogglelab.reading.text import excerpt
-from bogglelab.reading.word_layout import HEADING, is_word
+from bogglelab.reading.word_tables import HEADING, is_word
 
 
 def json_entries(text: str, path: Path, form: str | None) -> Iterator[str]:

@@ -8,29 +8,17 @@ from functools import partial
 from itertools import groupby, islice
 
 from bogglelab.errors import InputError
-from bogglelab.reading import tables
+from bogglelab.reading import tables, word_tables
 from bogglelab.reading.tables import cell, has_digit, has_letter, most
 from bogglelab.reading.text import excerpt
+from bogglelab.reading.word_tables import Row, is_heading, is_word
 
-Row = Sequence[str]
 Split = Callable[[str], list[str]]
 
-HEADING = re.compile(
-    r"(?i)words?|word[ _]?(list|form)|headword|terms?|lemma|entry|token|(\w+[ _])?names?"
-    r"|mots?|wort|wörter|palabras?|kelime|слово|слова"
-)
-_OTHER_HEADING = re.compile(
-    r"(?i)definitions?|meaning|description|translation|count|freq(uency)?|rank|id|index|length"
-    r"|pos|part.of.speech|type|category|tags?|notes?|remarks?|comments?|score|points|gender"
-)
-_NO_VALUE = re.compile(r"(?i)|-+|n/?a|nan|null|none|-?inf(inity)?|#.*")
-_TOTAL = re.compile(r"(?i)totals?|sum")
-_WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|['’\u0300-\u036f-])*")
-_ANY_SEPARATOR = r"\s,;|"
+_ANY_SEPARATOR = r"[\s,;|]"
 _DEFINITION = re.compile(r"(\S+) +([\w(\[<{][^\t]*)")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _DELIMITERS = (*tables.DELIMITERS, ":", " - ", " – ", " — ", "=")
-
-HEAD = 10  # a header is among this many first rows
 
 
 @dataclass(frozen=True)
@@ -39,7 +27,9 @@ class Layout:
     entries: Callable[[Iterable[str]], Iterator[str]]
 
 
-ONE_A_LINE = Layout("one entry a line", lambda lines: (line.strip(",;|\t ") for line in lines))
+ONE_A_LINE = Layout(
+    "one entry a line", lambda lines: (line.strip(",;|\t ").partition("\t")[0] for line in lines)
+)
 
 
 def choose_layout(sample: Sequence[str], form: str | None, name: object) -> Layout:
@@ -49,21 +39,21 @@ def choose_layout(sample: Sequence[str], form: str | None, name: object) -> Layo
     delimiter = None if _has_definitions(sample) else _delimiter(sample)
     split = partial(tables.cells, delimiter=delimiter) if delimiter else _by_spaces(sample)
     if split is None and form == "first-column":
-        split = re.compile(f"[{_ANY_SEPARATOR}]+").split
+        split = re.compile(f"{_ANY_SEPARATOR}+").split
     if split is None:
         return _below_heading(sample[0]) if form == "table" else ONE_A_LINE
     rows = [split(line) for line in sample]
     if form is None and not _is_table(rows, split, name):
         # Between commas, a phrase stays one entry.
-        return _several_a_line(delimiter.strip(" ") if delimiter else _ANY_SEPARATOR)
-    return _table(rows, split, form)
+        return _several_a_line(re.escape(delimiter) if delimiter else _ANY_SEPARATOR)
+    return _table(rows, split, form, name)
 
 
-def _several_a_line(separators: str) -> Layout:
-    entry = re.compile(f"[^{separators}]+")
+def _several_a_line(separator: str) -> Layout:
+    entry = re.compile(f"(.*?)(?:{separator}|$)")
     return Layout(
         "several words a line",
-        lambda lines: (match[0] for line in lines for match in entry.finditer(line)),
+        lambda lines: (match[1] for line in lines for match in entry.finditer(line)),
     )
 
 
@@ -71,8 +61,7 @@ def has_lone_heading(sample: Sequence[str], *, is_csv: bool) -> bool:
     """A first line such as "word" is an entry, unless its case or the file's name says not."""
     first, *rest = (line.strip('",;') for line in sample)
     stands_out = not any(_case(line) == _case(first) for line in rest[:100])
-    is_heading = HEADING.fullmatch(first) or _OTHER_HEADING.fullmatch(first)
-    return bool(rest and is_heading and (is_csv or stands_out))
+    return bool(rest) and is_heading(first) and (is_csv or stands_out)
 
 
 def _case(text: str) -> tuple[bool, bool]:
@@ -84,19 +73,20 @@ def _below_heading(heading: str) -> Layout:
     return Layout(description, lambda lines: islice(ONE_A_LINE.entries(lines), 1, None))
 
 
-def is_word(text: str) -> bool:
-    """Whether `text` is meant as one word, usable or not."""
-    return bool(_WORD.fullmatch(text.strip("\"'")))
-
-
 def _delimiter(sample: Sequence[str]) -> str | None:
     """The sign that divides most lines into cells, rather than merely punctuating prose."""
+    lines = [_THOUSANDS.sub("", line) if " " in line else line for line in sample]
     for delimiter in _DELIMITERS:
-        rows = [tables.cells(line, delimiter) for line in sample]
+        rows = [tables.cells(line, delimiter) for line in lines]
         if not most(rows, lambda row: any(row[1:])):
             continue
         firsts, every = [row[0] for row in rows], [text for row in rows for text in row]
-        if most(firsts, _is_unspaced) or most(every, _is_unspaced) or _numeric_columns(rows):
+        is_cells = (
+            most(firsts, _is_unspaced)
+            or most(every, _is_unspaced)
+            or word_tables.numeric_columns(rows)
+        )
+        if is_cells or delimiter == "\t":
             return delimiter
     return None
 
@@ -113,7 +103,11 @@ def _by_spaces(sample: Sequence[str]) -> Split | None:
     if 4 * sum(map(_is_unspaced, whole)) >= len(sample):
         return None
     rows = [_text_and_numbers(line) for line in sample]
-    return _text_and_numbers if _word_columns(rows) else str.split
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    is_table = (
+        width > 1 and most(rows, lambda row: len(row) == width) and word_tables.word_columns(rows)
+    )
+    return _text_and_numbers if is_table else str.split
 
 
 def _has_definitions(sample: Sequence[str]) -> bool:
@@ -143,15 +137,18 @@ def _text_and_numbers(line: str) -> list[str]:
 
 def _is_table(rows: Sequence[Row], split: Split, name: object) -> bool:
     """Whether only one column holds the words. Refuses to guess where both readings are natural."""
-    if split in (_headword_and_rest, _text_and_numbers) or _named_header(rows) is not None:
+    if (
+        split in (_headword_and_rest, _text_and_numbers)
+        or word_tables.named_header(rows) is not None
+    ):
         return True
     if len(rows) == 1:
         return False
     by_spaces = split == str.split
     has_prose = any(
-        most(texts, lambda text: text and not is_word(text)) for texts in _columns(rows)
+        most(texts, lambda text: text and not is_word(text)) for texts in word_tables.columns(rows)
     )
-    if _numeric_columns(rows) or (has_prose and not by_spaces):
+    if word_tables.numeric_columns(rows) or (has_prose and not by_spaces):
         return True
     filled = [[text for text in row if text] for row in rows]
     width = len(filled[0]) if len(set(map(len, filled))) == 1 else None
@@ -169,67 +166,11 @@ def _is_table(rows: Sequence[Row], split: Split, name: object) -> bool:
     return False
 
 
-def _columns(rows: Sequence[Row]) -> list[list[str]]:
-    """The leading columns, without the first row, which may be a header."""
-    body = rows[1:] or rows
-    width = min(50, max(map(len, body)))
-    return [[cell(row, column) for row in body] for column in range(width)]
-
-
-def _numeric_columns(rows: Sequence[Row]) -> list[int]:
-    def is_number(text: str) -> bool:
-        return has_digit(text) and sum(map(str.isalpha, text)) <= 1
-
-    return [n for n, column in enumerate(_columns(rows)) if most(column, is_number)]
-
-
-def _word_columns(rows: Sequence[Row]) -> list[int]:
-    """Columns of words; those that repeat themselves, as tags do, come last."""
-    columns = _columns(rows)
-    found = [n for n, column in enumerate(columns) if most(column, is_word)]
-    return sorted(found, key=lambda n: 2 * len(set(columns[n])) <= len(columns[n]))
-
-
-def _named_header(rows: Sequence[Row]) -> int | None:
-    """The row that names the column of words, and at least one other column."""
-    numeric = _numeric_columns(rows)
-    for position, row in enumerate(rows[:HEAD]):
-        names_another = any(map(_OTHER_HEADING.fullmatch, row)) or _heads_numbers(row, numeric)
-        if names_another and any(map(HEADING.fullmatch, row)):
-            return position
-        if any(has_digit(cell(row, column)) for column in numeric) and len(row) > 1:
-            break
-    return None
-
-
-def _heads_numbers(row: Row, numeric: Sequence[int]) -> bool:
-    above = [cell(row, column) for column in numeric]
-    labels = [text for text in above if has_letter(text) and not _NO_VALUE.fullmatch(text)]
-    return bool(labels) and not any(re.search(r"\b\d", text) for text in above)
-
-
-def _header_rows(rows: Sequence[Row]) -> int:
-    if (named := _named_header(rows)) is not None:
-        return named + 1
-    numeric = _numeric_columns(rows)
-    count = 0
-    for position, row in enumerate(rows[: min(HEAD, len(rows) - 1)]):
-        is_title = bool(numeric) and len(row) == 1
-        if is_title or _heads_numbers(row, numeric) or any(map(_OTHER_HEADING.fullmatch, row[1:])):
-            count = position + 1
-        elif sum(map(bool, row)) > 1:
-            break
-    return count
-
-
-def _table(rows: Sequence[Row], split: Split, form: str | None) -> Layout:
-    skipped = 0 if form == "first-column" else max(_header_rows(rows), form == "table")
+def _table(rows: Sequence[Row], split: Split, form: str | None, name: object) -> Layout:
+    skipped = 0 if form == "first-column" else max(word_tables.header_rows(rows), form == "table")
     header = rows[skipped - 1] if skipped else []
-    named = [n for n, heading in enumerate(header) if HEADING.fullmatch(heading)]
-    found = _word_columns(rows[max(0, skipped - 1) :])
-    found = sorted(found) if form == "first-column" else found
-    column = next(iter([n for n in named if n in found] + named + found), 0)
-    total = None if form else _total_row(rows[skipped:], column)
+    column = word_tables.choose_column(rows[max(0, skipped - 1) :], header, form, name)
+    total = None if form else word_tables.total_row(rows[skipped:], column)
 
     def entries(lines: Iterable[str]) -> Iterator[str]:
         for row in map(split, islice(lines, skipped, None)):
@@ -240,15 +181,3 @@ def _table(rows: Sequence[Row], split: Split, form: str | None) -> Layout:
     if header:
         description += f", below the header {excerpt(', '.join(header))}"
     return Layout(description + (", without its total" if total else ""), entries)
-
-
-def _total_row(rows: Sequence[Row], column: int) -> Row | None:
-    """A last row that is called a total, and has the largest number."""
-    if len(rows) < 3 or not _TOTAL.fullmatch(cell(rows[-1], column)):
-        return None
-    for numeric in _numeric_columns(rows):
-        digits = [re.sub(r"\D", "", cell(row, numeric).partition(".")[0]) for row in rows]
-        *others, last = [(len(number), number) for number in digits]
-        if last > max(others):
-            return rows[-1]
-    return None

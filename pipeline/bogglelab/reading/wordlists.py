@@ -109,7 +109,7 @@ def _warn_if_misread(
     path: Path, words: list[str], skipped: list[str], alphabet: Alphabet, form: str | None
 ) -> None:
     several = [entry for entry in skipped if re.search(r"[\s,;]", entry)]
-    if form is None and len(several) > max(1, len(words) / 10):
+    if form is None and len(several) > len(words) / 10:
         log.warning(
             "%s: skipped %s entries of several words, such as %s. Set dictionary_format to "
             '"words" to take every word, or "first-column" to take the first of each line.',
