@@ -48,6 +48,13 @@ def test_a_signal_ends_a_command_quietly_with_128_plus_its_number(number):
     assert (process.returncode, errors) == (128 + number, b"")
 
 
+def test_closed_standard_streams_do_no_harm():
+    command = ["sh", "-c", '"$@" <&- >&-', "sh", *COMMAND, "play", "--board", "CA/TS"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0
+    assert "Traceback" not in done.stderr
+
+
 def test_a_full_disk_is_one_message_and_exit_code_1():
     full = Path("/dev/full")
     with full.open("w") if full.exists() else missing(str(full)) as disk:

@@ -16,6 +16,7 @@ def test_rolled_board_n_is_board_n_of_the_run(cli, tmp_path):
     rows = bogglelab.load(run, columns=["board_id", "board"]).to_dict("records")
     assert json.loads(cli("roll", "--config", run, "--count", 20, "--json").stdout) == rows
     assert json.loads(cli("roll", "--config", run, "--start", 19, "--jsonl").stdout) == rows[19]
+    assert len(cli("roll", "--config", run, "--dice", "new").stdout.split()) == 16
 
 
 def test_rolled_grids_read_back_as_the_same_boards(cli):

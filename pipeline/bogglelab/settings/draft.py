@@ -128,6 +128,9 @@ class Draft:
     def of(cls, variant: Variant) -> "Draft":
         """A run's settings, as a base for others."""
         source, rules = variant.source, variant.rules
+        rows, cols = source.shape
+        # A shape that the dice implied is left unset, so that other dice bring their own.
+        is_implied = isinstance(source, Dice) and rows == cols and len(source.dice) == rows * cols
         return cls(
             count=variant.count,
             seed=variant.seed,
@@ -143,8 +146,8 @@ class Draft:
             q_is_qu=rules.alphabet.q_is_qu,
             language=rules.alphabet.language,
             keep_letters=rules.alphabet.keep_letters,
-            rows=source.shape.rows,
-            cols=source.shape.cols,
+            rows=None if is_implied else rows,
+            cols=None if is_implied else cols,
             name=variant.name,
         )
 

@@ -70,8 +70,8 @@ def one_of(choices: Iterable[str]) -> str:
 
 def preset(value: object, names: Iterable[str]) -> str | None:
     """The name that `value` spells, in any case, if it spells one."""
-    name = value.strip().lower().replace("_", "-") if isinstance(value, str) else None
-    return name if name is not None and name in names else None
+    spelled = value.strip().lower().replace("_", "-") if isinstance(value, str) else None
+    return next((name for name in names if name.replace("_", "-") == spelled), None)
 
 
 def choice(value: object, choices: Iterable[str]) -> str:
