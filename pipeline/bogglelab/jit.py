@@ -15,6 +15,7 @@ from typing import Any, TypeVar, cast
 import numba
 from filelock import FileLock
 from numba.core import event
+from numba.core.compiler_lock import global_compiler_lock
 from numba.extending import intrinsic as numba_intrinsic
 from platformdirs import user_cache_path
 
@@ -29,6 +30,7 @@ def kernel(function: Function) -> Function:
     dispatcher = numba.njit(**_OPTIONS)(function)
     compile_unguarded = dispatcher.compile
 
+    @global_compiler_lock  # type: ignore[untyped-decorator]
     def compile_guarded(signature: object) -> object:
         folder = _cache_folder(Path(inspect.getfile(function)).parent)
         users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
@@ -36,6 +38,7 @@ def kernel(function: Function) -> Function:
             dispatcher.enable_caching()
         finally:
             numba.config.CACHE_DIR = users_folder
+        _load_without_compiler(dispatcher)
         # Numba's index can pair one process's signature with another's code, hence the lock.
         lock = FileLock(folder / f"{function.__name__}.lock")
         with lock, event.install_listener("numba:compile", _Announcer()):
@@ -55,6 +58,13 @@ def inline(function: Function) -> Function:
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
     """Define an operation in LLVM's terms: from argument types to (signature, emitter)."""
     return cast(Callable[..., Any], numba_intrinsic(definition))
+
+
+def _load_without_compiler(dispatcher: Any) -> None:
+    """Numba imports its whole compiler (0.3 s) before loading code, which ours does not need."""
+    kept = getattr(dispatcher, "_cache", None)
+    if kept is not None and hasattr(kept, "_load_overload"):
+        kept.load_overload = kept._load_overload
 
 
 @cache

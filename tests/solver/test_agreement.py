@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -83,7 +84,7 @@ def test_each_path_spells_its_word_with_legal_steps():
         for word, path in solution.paths.items():
             assert "".join(cells[cell] for cell in path) == word
             assert len(set(path)) == len(path)
-            steps = zip(path, path[1:], strict=False)
+            steps = pairwise(path)
             assert all(reference.touches(*step, rules["adjacency"]) for step in steps)
             paths_seen += 1
         for word in words:

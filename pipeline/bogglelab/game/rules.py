@@ -1,10 +1,11 @@
 """What counts as a word on a board, and what it is worth."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 from bogglelab.game.alphabet import Alphabet
+from bogglelab.game.board import Shape
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 
 Adjacency = Literal["standard", "orthogonal", "none"]
@@ -21,6 +22,23 @@ SCORINGS = {
     "length": tuple((length, length) for length in range(1, MAX_WORD_LETTERS + 1)),
     "super-big": _STANDARD + tuple((n, 2 * n) for n in range(9, MAX_WORD_LETTERS + 1)),
 }
+
+
+@lru_cache(maxsize=16)
+def neighbours(shape: Shape, adjacency: Adjacency) -> tuple[tuple[int, ...], ...]:
+    """For each cell, the cells that touch it. Any-order play has no use for this."""
+    steps = [(-1, 0), (0, -1), (0, 1), (1, 0)]
+    if adjacency == "standard":
+        steps += [(-1, -1), (-1, 1), (1, -1), (1, 1)]
+    return tuple(
+        tuple(
+            (row + down) * shape.cols + col + across
+            for down, across in steps
+            if 0 <= row + down < shape.rows and 0 <= col + across < shape.cols
+        )
+        for row in range(shape.rows)
+        for col in range(shape.cols)
+    )
 
 
 @dataclass(frozen=True)

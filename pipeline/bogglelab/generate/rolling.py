@@ -71,9 +71,10 @@ def _roll_dice(
         board = start + n
         stream.fill(numbers, seed, board)
         for cell in range(cells):
-            pick = u64(cell) + stream.below(len(dice) - cell, numbers, 2 * cell, seed, board)
-            die = dice[pick]
-            dice[pick], dice[cell], picks[cell] = dice[cell], die, pick
+            picks[cell] = u64(cell) + stream.below(len(dice) - cell, numbers, 2 * cell, seed, board)
+        for cell in range(cells):
+            die = dice[picks[cell]]
+            dice[picks[cell]], dice[cell] = dice[cell], die
             face = stream.below(int(die & u64(0xFFFFFFFF)), numbers, 2 * cell + 1, seed, board)
             codes[n, cell] = faces[(die >> u64(32)) + face]
         for cell in range(cells - 1, -1, -1):

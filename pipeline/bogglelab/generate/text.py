@@ -18,7 +18,7 @@ def board_strings(boards: Boards) -> pa.StringArray:
     spellings = np.array(encoded, f"S{width}").view(np.uint8).reshape(-1, width)
     text = np.empty(len(boards) * (boards.shape.cells * width + boards.shape.rows), np.uint8)
     offsets = np.zeros(len(boards) + 1, np.int64)
-    grids = np.require(boards.codes, requirements="CW").reshape(len(boards), *boards.shape)
+    grids = np.require(boards.codes, requirements=["C", "W"]).reshape(len(boards), *boards.shape)
     _spell(grids, spellings, sizes, text, offsets)
     buffers = pa.py_buffer(offsets), pa.py_buffer(text[: offsets[-1]])
     return pa.LargeStringArray.from_buffers(len(boards), *buffers).cast(pa.string())

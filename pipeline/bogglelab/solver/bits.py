@@ -1,8 +1,14 @@
-"""Bit counting for kernels."""
+"""Integer operations for kernels."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
+
+import numpy as np
 
 from bogglelab.jit import intrinsic
+
+# In a kernel, `int` would leave an unsigned number unsigned.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 @intrinsic

@@ -1,7 +1,8 @@
 """How the sieve packs a partial path into vector lanes, for a CPU and a size of board.
 
 A path carries its own board, so that testing it needs no look-up. It is a row of *slots* with one
-bit per cell. Plane k holds bit k of every cell's tile code. Up to 16 cells, two slots share a field:
+bit per cell. Plane k holds bit k of every cell's tile code. Up to 16 cells, a field
+holds two slots:
 
       field 0             field 1             field 2             field 3
     | reach   plane 0 | plane 1   plane 2 | plane 3   plane 4 | used   board |
@@ -12,7 +13,7 @@ The stack keeps each field in a stretch of its own, so a vector holds one field 
 import os
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal, cast
+from typing import Literal
 
 import numpy as np
 from llvmlite.binding import get_host_cpu_features
@@ -104,4 +105,4 @@ def chosen_simd() -> Simd:
             f'BOGGLELAB_SIMD is "{wanted}", but this CPU runs only {", ".join(available)}. '
             "Choose one of those, or unset it."
         )
-    return cast(Simd, wanted)
+    return wanted

@@ -40,8 +40,8 @@ class ScoreSheet:
     ) -> None:
         self.rules, self.wants_words, self.word_boards = rules, wants_words, word_boards
         self.done = 0
-        self.score, self.word_count = np.empty((2, count), np.int64)
-        self.by_length = np.empty((LENGTH_CLASSES, count), np.int64)
+        self.score, self.word_count = np.zeros((2, count), np.int64)
+        self.by_length = np.zeros((LENGTH_CLASSES, count), np.int64)
         self.longest = np.empty(count, np.int32)
         self.word_ids = [np.empty(0, np.int32)]
 

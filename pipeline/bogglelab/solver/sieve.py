@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from bogglelab.game.board import Boards, Shape
 from bogglelab.game.rules import Adjacency, Rules
 from bogglelab.game.words import MAX_WORD_LETTERS
-from bogglelab.jit import kernel
+from bogglelab.jit import inline, kernel
+from bogglelab.solver.bits import signed
 from bogglelab.solver.layout import BOARD, REACH, USED, Layout
 from bogglelab.solver.scores import LENGTH_CLASSES, FoundWords, ScoreSheet
-from bogglelab.solver.sifting import OVERFLOW, Credits, Grid, sift
+from bogglelab.solver.sifting import OVERFLOW, RANKS, Credits, Grid, sift
 from bogglelab.solver.stack import Stack
 from bogglelab.solver.tile_trie import ID_BITS, LAST_ID, build_tile_trie
 
@@ -49,7 +50,7 @@ class Sieve:
         self._batch_size = min(self._batch_size + self._batch_size // 16 + 1, MAX_BATCH)
 
         columns = sheet.score, sheet.word_count, sheet.by_length, sheet.longest
-        _add_up(credits.by_length, credits.best_rank, self._points, sheet.done, *columns)
+        _add_up(credits.by_length, credits.ranks, self._points, sheet.done, *columns)
         if sheet.word_boards is not None:
             trie = self._trie
             _add_hits(credits.boards_at, trie.word_edges, trie.word_ids, sheet.word_boards)
@@ -65,8 +66,7 @@ class Sieve:
         levels = np.zeros((MAX_WORD_LETTERS + 1, 2), np.uint64)
         levels[0, 1] = count
         credits = Credits(
-            np.zeros(count, np.uint32),
-            np.zeros(count, np.uint32),
+            np.zeros(count, RANKS),
             np.zeros((len(self._points), count), np.uint32),
             np.zeros(len(edges), np.uint32),
             np.empty(_LOG_SIZE if log else 0, np.uint16),
@@ -83,13 +83,13 @@ class Sieve:
         run_starts = np.cumsum(word_hits) - word_hits
         in_log = np.arange(word_hits.sum()) + np.repeat(log_starts - run_starts, word_hits)
         ids = np.repeat(trie.word_ids, word_hits)
-        return FoundWords.of(credits.log[in_log], ids, len(credits.best_rank))
+        return FoundWords.of(credits.log[in_log], ids, len(credits.ranks))
 
     def _push_boards(self, codes: NDArray[np.uint8]) -> None:
         """Start one path for each board, with every cell in reach."""
         layout, fields = self._stack.layout, self._stack.fields
         on_board = (1 << self.shape.cells) - 1
-        _write_planes(np.require(codes, requirements="CW"), self._plane_bits, fields)
+        _write_planes(np.require(codes, requirements=["C", "W"]), self._plane_bits, fields)
         batch = fields[:, : len(codes)]
         batch[layout.place(USED)[0] :] = 0
         for slot, value in [
@@ -129,7 +129,7 @@ def _write_planes(
 @kernel
 def _add_up(
     counts: NDArray[np.uint32],
-    best_rank: NDArray[np.uint32],
+    ranks: NDArray[Any],
     points: NDArray[np.int64],
     start: int,
     score: NDArray[np.int64],
@@ -137,16 +137,21 @@ def _add_up(
     by_length: NDArray[np.int64],
     longest: NDArray[np.int32],
 ) -> None:
-    for board, rank in enumerate(best_rank):
-        at, total, words = u64(start + board), 0, 0
-        for row in range(LENGTH_CLASSES):
-            by_length[row, at] = 0
-        for row in range(np.int64(rank) >> ID_BITS):
-            by_length[min(row, LENGTH_CLASSES - 1), at] += counts[row, board]
-            total += counts[row, board] * points[row]
-            words += counts[row, board]
-        score[at], word_count[at] = total, words
-        longest[at] = LAST_ID - (np.int64(rank) & LAST_ID) if rank else -1
+    place, longest_found = slice(start, start + len(ranks)), 0
+    for board in range(len(ranks)):
+        rank = signed(ranks[board].best)
+        longest[start + board] = LAST_ID - (rank & LAST_ID) if rank else -1
+        longest_found = max(longest_found, rank >> ID_BITS)
+    for row in range(longest_found):
+        _add_times(score[place], counts[row], points[row])
+        _add_times(word_count[place], counts[row], 1)
+        _add_times(by_length[min(row, LENGTH_CLASSES - 1)][place], counts[row], 1)
+
+
+@inline
+def _add_times(totals: NDArray[np.int64], counts: NDArray[np.uint32], factor: int) -> None:
+    for at in range(len(totals)):
+        totals[at] += counts[at] * factor
 
 
 @kernel

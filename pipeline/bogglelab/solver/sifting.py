@@ -8,15 +8,16 @@ from numpy.typing import NDArray
 
 from bogglelab.jit import inline, kernel
 from bogglelab.solver import stack as on
-from bogglelab.solver.bits import popcount
+from bogglelab.solver.bits import popcount, signed
 from bogglelab.solver.lanes import Lanes, nonzero_bits
 from bogglelab.solver.layout import CAPACITY
-from bogglelab.solver.stack import Stack
+from bogglelab.solver.stack import Paths, Stack
 from bogglelab.solver.tile_trie import FIRST, ID_BITS, LAST, LEAF, RECURS
 
 OVERFLOW = -1
 
-_ZERO, _ONE = u64(0), u64(1)
+# Numba makes a float of an unsigned number plus a plain one.
+_ZERO, _ONE, _TWO, _THREE, _FOUR = map(u64, range(5))
 _FULL = u64(2 * CAPACITY)  # an end that says that the paths did not fit
 
 
@@ -30,13 +31,22 @@ class Grid(NamedTuple):
     anywhere: u64  # every cell, or none
 
 
+# Of a board's words: the latest, so that a second path to it is not counted, and the best.
+RANKS = np.dtype([("latest", np.uint32), ("best", np.uint32)], align=True)
+
+
 class Credits(NamedTuple):
-    last_rank: NDArray[np.uint32]  # [board]: so that a second path to a word is not counted
-    best_rank: NDArray[np.uint32]  # [board]
+    ranks: NDArray[Any]  # [board]
     by_length: NDArray[np.uint32]  # [length - 1, board]
     boards_at: NDArray[np.uint32]  # [edge]: how many boards hold its words
     log: NDArray[np.uint16]  # those boards, edge after edge; empty if not wanted
     logged: NDArray[np.uint64]
+
+
+class _Wanted(NamedTuple):
+    tile: u64
+    without_lowest: bool  # of the cells that hold it
+    whole: bool  # or only the path's board
 
 
 @kernel
@@ -64,7 +74,7 @@ def sift(
         if end == _FULL:
             return OVERFLOW
         levels[edge.level, 1] = end
-        tests_left -= np.int64(stop - start)
+        tests_left -= signed(stop - start)
 
         start = levels[edge.level, 0]
         if edge.flags & LAST and end == start:
@@ -73,7 +83,7 @@ def sift(
         if edge.words and not _credit(stack, start, end, edge, at, credits):
             return OVERFLOW
         at += _ONE
-    return np.int64(at)
+    return signed(at)
 
 
 @inline
@@ -81,17 +91,17 @@ def _extend(stack: Stack, start: u64, stop: u64, first: u64, edge: Any, grid: Gr
     """Push, from `first` on, every way to take the paths in a range onto the edge's tile."""
     tile = u64(edge.tile)
     if edge.flags & LEAF:
-        return _select(stack, start, stop, first, tile, _ZERO, False)
-    end = _select(stack, start, stop, first, tile, _ZERO, True)
-    if end == first or end == _FULL:
+        return _select(stack, start, stop, first, _Wanted(tile, without_lowest=False, whole=False))
+    end = _select(stack, start, stop, first, _Wanted(tile, without_lowest=False, whole=True))
+    if end in (first, _FULL):
         return end
     if not edge.flags & RECURS:
         _step_onto_all(stack, first, end, grid)
         return end
     # A path with a choice of cells takes the lowest, and a copy of it gets the rest.
-    start = first
+    start, others = first, _Wanted(tile, without_lowest=True, whole=True)
     while start < end and not grid.anywhere:
-        start, end = end, _select(stack, start, end, end, tile, _ONE, True)
+        start, end = end, _select(stack, start, end, end, others)
         if end == _FULL:
             return end
     _step_onto_lowest(stack, first, end, grid)
@@ -99,33 +109,58 @@ def _extend(stack: Stack, start: u64, stop: u64, first: u64, edge: Any, grid: Gr
 
 
 @inline
-def _select(
-    stack: Stack, start: u64, stop: u64, first: u64, tile: u64, drop_lowest: u64, whole: bool
-) -> u64:
+def _select(stack: Stack, start: u64, stop: u64, first: u64, wanted: _Wanted) -> u64:
     """Copy the paths that can reach the tile to `first` and on. Return where the copies end."""
     if first + (stop - start) > u64(CAPACITY):
         return _FULL
     end, width = first, on.width(stack)
+    # A load can be held up until the addresses of earlier stores are known, and ours depend on
+    # the tests. Loading four vectors before storing any is a third faster.
+    while start + _FOUR * width <= stop:
+        second, third, fourth = start + width, start + _TWO * width, start + _THREE * width
+        for paths in (
+            on.read(stack, start),
+            on.read(stack, second),
+            on.read(stack, third),
+            on.read(stack, fourth),
+        ):
+            end = _append(stack, end, paths, start, width, wanted)
+            start += width
     while start < stop:
-        paths = on.read(stack, start)
-        cells = on.holding(paths, tile)
-        cells = cells & (cells - drop_lowest)
-        chosen = nonzero_bits(cells) & ((_ONE << min(stop - start, width)) - _ONE)
-        if on.packs_in_registers(stack):
-            on.write_packed(stack, end, on.with_reach(paths, cells), chosen, whole)
-        else:
-            on.write_indices(stack, end, start, chosen)
-        end += popcount(chosen)
+        end = _append(stack, end, on.read(stack, start), start, min(stop - start, width), wanted)
         start += width
     if not on.packs_in_registers(stack):
-        for at in range(first, end):
-            on.fetch(stack, at, whole)
-        while whole and first < end:
-            paths = on.read(stack, first)
-            cells = on.holding(paths, tile)
-            on.write_reach(stack, first, on.with_reach(paths, cells & (cells - drop_lowest)))
-            first += width
+        _fetch_listed(stack, first, end, wanted)
     return end
+
+
+@inline
+def _append(stack: Stack, end: u64, paths: Paths, origin: u64, count: u64, wanted: _Wanted) -> u64:
+    """Push the wanted ones among a vector's first `count` paths. Return the new end."""
+    cells = _cells(paths, wanted)
+    chosen = nonzero_bits(cells) & ((_ONE << count) - _ONE)
+    if on.packs_in_registers(stack):
+        on.write_packed(stack, end, on.with_reach(paths, cells), chosen, wanted.whole)
+    else:
+        on.write_indices(stack, end, origin, chosen)
+    return u64(end + popcount(chosen))
+
+
+@inline
+def _fetch_listed(stack: Stack, start: u64, stop: u64, wanted: _Wanted) -> None:
+    """With no instruction to pack a vector, paths are listed first and copied one by one."""
+    for at in range(start, stop):
+        on.fetch(stack, at, wanted.whole)
+    while wanted.whole and start < stop:
+        paths = on.read(stack, start)
+        on.write_reach(stack, start, on.with_reach(paths, _cells(paths, wanted)))
+        start += on.width(stack)
+
+
+@inline
+def _cells(paths: Paths, wanted: _Wanted) -> Lanes:
+    cells = on.holding(paths, wanted.tile)
+    return cells & (cells - u64(wanted.without_lowest))
 
 
 @inline
@@ -164,11 +199,13 @@ def _credit(stack: Stack, start: u64, end: u64, edge: Any, at: u64, credits: Cre
         return False
     rank, words, boards = edge.rank, edge.words, _ZERO
     row = u64((rank >> ID_BITS) - 1)
-    for path in range(start, end):
-        board = on.board_at(stack, path)
-        new = u64(credits.last_rank[board] != rank)
-        credits.last_rank[board] = rank
-        credits.best_rank[board] = max(credits.best_rank[board], rank)
+    next_board = on.board_at(stack, start)
+    while start < end:
+        start += _ONE
+        board, next_board = next_board, on.board_at(stack, start)  # loaded ahead of the stores
+        ranks = credits.ranks[board]
+        new = u64(ranks.latest != rank)
+        ranks.latest, ranks.best = rank, max(ranks.best, rank)
         credits.by_length[row, board] += words * new
         if len(credits.log):
             credits.log[logged + boards] = board

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bogglelab.game.board import Board, Boards, Shape
-from bogglelab.game.rules import Adjacency, Rules
+from bogglelab.game.rules import Adjacency, Rules, neighbours
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import inline, kernel
 from bogglelab.solver.scores import FoundWords
@@ -103,16 +103,10 @@ class Walk:
 
 @lru_cache(maxsize=16)
 def _grid_moves(shape: Shape, adjacency: Adjacency) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    steps = [(-1, 0), (0, -1), (0, 1), (1, 0)]
-    if adjacency == "standard":
-        steps += [(-1, -1), (-1, 1), (1, -1), (1, 1)]
     moves, first_move = [*range(shape.cells), _END], []
-    for row, col in np.ndindex(*shape):
+    for cells in neighbours(shape, adjacency):
         first_move.append(len(moves))
-        for down, across in steps:
-            if 0 <= row + down < shape.rows and 0 <= col + across < shape.cols:
-                moves.append((row + down) * shape.cols + col + across)
-        moves.append(_END)
+        moves += [*cells, _END]
     return np.array(moves, np.int32), np.array(first_move, np.int32)
 
 
