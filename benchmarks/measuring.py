@@ -1,0 +1,57 @@
+"""What the benchmarks share."""
+
+import os
+import platform
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+COMMAND = [sys.executable, "-m", "bogglelab"]
+
+
+def seconds(function, *arguments, **keywords):
+    started = time.perf_counter()
+    function(*arguments, **keywords)
+    return time.perf_counter() - started
+
+
+def bogglelab(*arguments, **environment):
+    """Run the command, and return what it printed."""
+    command = [*COMMAND, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | environment)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout
+
+
+@contextmanager
+def one_core():
+    """Keep this process and its children on one core, where the system can."""
+    if not hasattr(os, "sched_setaffinity"):
+        yield
+        return
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def heading(*columns):
+    print()
+    row(*columns)
+    print("|" + "---|" * len(columns))
+
+
+def row(*cells):
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def processor():
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().splitlines() if info.exists() else []
+    names = [line.partition(": ")[2] for line in lines if line.startswith("model name")]
+    return f"{names[0] if names else platform.processor()}, {os.cpu_count()} cores"

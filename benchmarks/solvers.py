@@ -1,0 +1,67 @@
+"""The solver that is chosen automatically, against the walk on the same boards.
+
+python benchmarks/solvers.py
+"""
+
+import sys
+
+import numpy as np
+from measuring import heading, one_core, row, seconds
+
+from bogglelab.adhoc.setup import Setup
+from bogglelab.game.board import Boards
+from bogglelab.generate.rolling import Roller
+from bogglelab.solver.engine import Solver
+
+RICHEST_4X4, RICHEST_5X5 = "PERS/LATG/SINE/TERS", "LIGDR/MANES/IETIL/DSRAC/SEPES"
+REPETITIVE = "/".join(["ESESESES", "SSESSESS", "TESNESAT", "SELSESRE"] * 2)
+
+
+def rolled(count, **settings):
+    setup = Setup.from_keywords(None, settings)
+    return setup.rules, Roller(setup.source, seed=1).boards(0, count)
+
+
+def copies(count, text):
+    setup = Setup.of()
+    return setup.rules, Boards.of([setup.board(text)] * count)
+
+
+def workloads():
+    yield "any order, 4×4 `new` dice", rolled(8192, adjacency="none")
+    yield "6×6 `super-big` dice", rolled(16384, dice="super-big")
+    yield "8×8 dictionary letters", rolled(4096, letters="dictionary", rows=8, cols=8)
+    for count in (1, 10, 100, 1000, 10_000, 65_536):
+        yield "4×4 `new` dice", rolled(count)
+    for count in (1, 100, 4096):
+        yield "the best 4×4 board", copies(count, RICHEST_4X4)
+    yield "the best 5×5 board", copies(2048, RICHEST_5X5)
+    for count in (1, 64, 512):
+        yield "a repetitive 8×8 board", copies(count, REPETITIVE)
+
+
+def times(rules, boards, method):
+    """A new solver's first call, and a later call once it is ready for a long job."""
+    solver = Solver(rules, method)
+    first = seconds(solver.score, boards)
+    solver.prepare(boards)
+    repeats = 20 if first < 0.1 else 1
+    return first, min(seconds(solver.score, boards) for _ in range(repeats))
+
+
+def main():
+    heading("Boards", "Batch", "Walk, boards/s", "Times as fast: first call", "Later calls")
+    for name, (rules, boards) in workloads():
+        some = boards.take(slice(20))
+        by_walk, by_sieve = (Solver(rules, method).score(some) for method in ("walk", "sieve"))
+        if not np.array_equal(by_walk.score, by_sieve.score):
+            sys.exit(f"{name}: the solvers disagree")
+        rounds = np.array([[times(rules, boards, m) for m in ("walk", "auto")] for _ in range(3)])
+        walk, auto = rounds.min(axis=0)
+        ratios = (f"{ratio:.1f}×" for ratio in walk / auto)
+        row(name, f"{len(boards):,}", f"{len(boards) / walk[1]:,.0f}", *ratios)
+
+
+if __name__ == "__main__":
+    with one_core():
+        main()
