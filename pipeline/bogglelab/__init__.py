@@ -1,9 +1,21 @@
 """Batch analytics for Boggle boards."""
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from bogglelab.errors import InputError
+
+if TYPE_CHECKING:
+    from bogglelab import plot
+    from bogglelab.adhoc.frames import score_boards, tiles
+    from bogglelab.adhoc.rolling import roll
+    from bogglelab.adhoc.solving import solve
+    from bogglelab.analysis.comparing import compare
+    from bogglelab.analysis.loading import load
+    from bogglelab.analysis.summaries import histogram, summary
+    from bogglelab.analysis.words import load_words
+    from bogglelab.optimize.searching import search
+    from bogglelab.runner.job import run
 
 __version__ = "1.0.0"
 
@@ -16,12 +28,27 @@ _HOMES = {
     "roll": "bogglelab.adhoc.rolling",
     "run": "bogglelab.runner.job",
     "score_boards": "bogglelab.adhoc.frames",
+    "search": "bogglelab.optimize.searching",
     "solve": "bogglelab.adhoc.solving",
     "summary": "bogglelab.analysis.summaries",
     "tiles": "bogglelab.adhoc.frames",
 }
 
-__all__ = ["InputError"]
+__all__ = [
+    "InputError",
+    "compare",
+    "histogram",
+    "load",
+    "load_words",
+    "plot",
+    "roll",
+    "run",
+    "score_boards",
+    "search",
+    "solve",
+    "summary",
+    "tiles",
+]
 
 
 def __getattr__(name: str) -> Any:
@@ -33,4 +60,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "plot"]
+    return [*__all__, "__version__"]

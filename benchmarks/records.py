@@ -1,0 +1,46 @@
+"""How soon `search` reaches the known records, from random starts, on every core.
+
+    python benchmarks/records.py [ENABLE2K_FILE]
+
+Without the ENABLE2K word list, only the record for yawl is tried. The records for ENABLE2K were
+proved by Dan Vanderkam.
+"""
+
+import subprocess
+import sys
+import time
+
+from measuring import COMMAND, bogglelab, heading, row
+
+SEEDS = range(1, 6)
+# Rows, columns, the record, and the seconds allowed.
+ENABLE2K_RECORDS = [(3, 3, 545, 5), (3, 4, 1651, 10), (4, 4, 3625, 15)]
+YAWL_RECORD = (4, 4, 4540, 30)
+
+
+def seconds_to_reach(record, allowed, options):
+    """From the start of the process until it reports the record. None if that is too late."""
+    command = [*COMMAND, "search", *map(str, options), "--time-limit", str(allowed)]
+    started = time.perf_counter()
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen(command, **pipes) as search:
+        reached = any(line.endswith(f"score {record:,}\n") for line in search.stderr)
+        taken = time.perf_counter() - started
+        search.terminate()
+    return taken if reached and taken <= allowed else None
+
+
+def main():
+    cases = [(path, "ENABLE2K", *case) for path in sys.argv[1:2] for case in ENABLE2K_RECORDS]
+    bogglelab("search", "--steps", 2)  # compiles
+    heading("Shape", "Words", "Record", "Allowed", "Seconds, seeds 1 to 5", "In time")
+    for words, name, rows, cols, record, allowed in [*cases, ("yawl", "yawl", *YAWL_RECORD)]:
+        options = ["--dictionary", words, "--rows", rows, "--cols", cols]
+        taken = [seconds_to_reach(record, allowed, [*options, "--seed", seed]) for seed in SEEDS]
+        shown = ", ".join("missed" if each is None else f"{each:.1f}" for each in taken)
+        in_time = sum(each is not None for each in taken)
+        row(f"{rows}×{cols}", name, record, f"{allowed} s", shown, f"{in_time} of {len(taken)}")
+
+
+if __name__ == "__main__":
+    main()

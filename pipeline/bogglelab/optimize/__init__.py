@@ -1,0 +1,1 @@
+"""The search for boards that sampling would never find."""

@@ -1,0 +1,75 @@
+"""Climbs on several threads, handed over as if one thread had made them one after another."""
+
+import queue
+import threading
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterator
+from itertools import count
+
+from bogglelab.optimize.climbing import Climber
+from bogglelab.optimize.judge import Judged
+
+_POLL_SECONDS = 0.05
+
+
+class Team:
+    """Threads suffice, because the kernels and NumPy's sorts release the interpreter's lock."""
+
+    def __init__(self, climber: Callable[[], Climber], workers: int) -> None:
+        self._climber = climber
+        self._threads = [threading.Thread(target=self._work) for _ in range(workers)]
+        self._numbers, self._stopped = count(), threading.Event()
+        self._reports: queue.SimpleQueue[tuple[int, Judged | Exception | None]] = (
+            queue.SimpleQueue()
+        )
+        self._waiting: dict[int, deque[Judged | None]] = defaultdict(deque)  # None ends a climb
+        self._turn = 0
+
+    def start(self) -> None:
+        for thread in self._threads:
+            thread.start()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def join(self) -> None:
+        for thread in self._threads:
+            if thread.ident is not None:
+                thread.join()
+
+    def receive(self) -> Judged | None:
+        """The next step that any thread makes, or None after a moment without one."""
+        try:
+            number, report = self._reports.get(timeout=_POLL_SECONDS)
+        except queue.Empty:
+            return None
+        if isinstance(report, Exception):
+            raise report
+        self._waiting[number].append(report)
+        return report
+
+    def steps_in_turn(self) -> Iterator[Judged]:
+        """The steps received so far that no earlier climb's steps must still precede."""
+        while self._waiting[self._turn]:
+            step = self._waiting[self._turn].popleft()
+            if step is None:
+                del self._waiting[self._turn]
+                self._turn += 1
+            else:
+                yield step
+
+    def steps_out_of_turn(self) -> Iterator[Judged]:
+        for number in sorted(self._waiting):
+            yield from (step for step in self._waiting.pop(number) if step is not None)
+
+    def _work(self) -> None:
+        try:
+            climber = self._climber()
+            for number in self._numbers:
+                for step in climber.climb(number):
+                    if self._stopped.is_set():
+                        return
+                    self._reports.put((number, step))
+                self._reports.put((number, None))
+        except Exception as error:
+            self._reports.put((-1, error))
