@@ -2,6 +2,7 @@ import gzip
 import hashlib
 import json
 import random
+import re
 import tracemalloc
 
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
+from bogglelab.game.board import Board, Shape
 from bogglelab.reading.board_files import read_boards, reread_boards, scan_boards
 from bogglelab.reading.wordlists import read_word_list
 from tests import reference
@@ -293,3 +295,35 @@ def test_bad_parquet_is_refused_by_name(tmp_path, saved):
         read(path)
     with pytest.raises(InputError, match=r"Cannot read .* as Parquet"):
         read(saved(path.read_bytes()[:-20]))
+
+
+WRITERS = {
+    "stored": str,
+    "flat": lambda board: "".join(board.tiles),
+    "spaced rows": lambda board: str(board).replace("/", " "),
+    "scored": lambda board: f"{board}: 12",
+    "table": lambda board: f"{board},12,good",
+    "grid": lambda board: str(board).replace("/", "\n") + "\n",
+    "csv grid": lambda board: "\n".join(map(",".join, board.rows())) + "\n",
+    "sized grid": lambda board: "4 4\n" + "\n".join(map(" ".join, board.rows())),
+}
+
+
+@pytest.mark.parametrize("form", WRITERS)
+def test_random_boards_with_blocks_and_long_tiles_survive_each_way_of_writing(saved, form):
+    choose = random.Random(form).choices
+    for count in [1, 2, 3, 5] * 25:
+        tiles = [choose(["A", "E", "S", "T", "U", "Qu", "Th", "#"], k=16) for _ in range(count)]
+        boards = [Board(Shape(4, 4), tuple(cells)) for cells in tiles]
+        text = "\n".join(map(WRITERS[form], boards))
+        assert read(saved(text)) == list(map(str, boards)), text
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_no_lost_letter_goes_unnoticed(saved, form):
+    text = FORMS[form]
+    for letter in re.finditer(r"(?i)c(?=\W{0,4}a\W{0,4}t\W{0,4}s)|u(?=\W{0,4}g\W{0,4}e)", text):
+        is_comment = text[: letter.start()].rpartition("\n")[2].startswith("#")
+        if not is_comment:
+            with pytest.raises(InputError):
+                read(saved(text[: letter.start()] + text[letter.end() :]))

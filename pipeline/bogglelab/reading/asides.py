@@ -28,8 +28,12 @@ def models(texts: Sequence[str]) -> list[str]:
     """Lines that are surely no comments, one of each length; failing those, the last line."""
     filled = [text for text in texts if text]
     sure = {len(text): text for text in filled if not text.startswith(BLOCKED)}
-    last = [text for text in filled[-1:] if " " not in text or are_tiles(loose_pieces(text))]
+    last = [text for text in filled[-1:] if not _is_ragged(loose_pieces(text))]
     return list(sure.values())[:20] or last
+
+
+def _is_ragged(parts: Sequence[str]) -> bool:
+    return not are_tiles(parts) and len({widths(part)[0] for part in parts}) > 1
 
 
 def is_comment(text: str, others: Sequence[str]) -> bool:

@@ -41,6 +41,7 @@ def board_column(
     """What each line says about boards, and whether that came from one column of a table."""
     head = list(islice(lines, HEAD))
     content = [line for line in head if _is_content(line[1].strip())]
+    content = content or [line for line in head if re.match(r"#\S", line[1])]  # all begin blocked
     texts = [text for _, text in content]
     if found := _headed_column(texts):
         position, delimiter, column = found
