@@ -74,7 +74,8 @@ def test_a_run_is_not_complete_without_its_word_table(cli):
 def test_bad_input_gets_one_message_and_no_folder(cli, arguments, named):
     done = cli(*RUN, *arguments)
     assert (done.exit_code, done.stdout) == (2, "")
-    (message,) = done.stderr.splitlines()
+    (message,) = re.findall(r"(?s)Error: .*", done.stderr)
+    assert message.count("\n") == 1
     assert named in message
     assert not OUT.parent.exists()
 

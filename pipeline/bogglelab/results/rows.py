@@ -16,7 +16,8 @@ class RowBuilder:
 
     def __init__(self, words: WordList) -> None:
         self._words = word_array(words)
-        self._lengths = np.append(words.lengths, 0)  # id -1, for no word, picks the 0
+        # Id -1, for no word, picks the 0. Bytes, because the solver leaves little cache.
+        self._lengths = np.append(words.lengths, 0).astype(np.uint8)
 
     def table(self, ids: Integers, boards: Boards, scores: Scores) -> pa.Table:
         """One row a board. It has the `words` column if the scores list their words."""
@@ -26,7 +27,7 @@ class RowBuilder:
             to_arrow(scores.word_count),
             to_arrow(scores.score),
             self._words.take(to_arrow(scores.longest, valid=scores.longest >= 0)),
-            to_arrow(self._lengths[scores.longest]),
+            to_arrow(self._lengths.take(scores.longest).astype(np.int64)),
             *map(to_arrow, scores.by_length),
         ]
         if scores.words is not None:

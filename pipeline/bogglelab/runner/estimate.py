@@ -6,6 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+import numpy as np
+
 from bogglelab.game.board import Boards
 from bogglelab.game.sources import BoardFile
 from bogglelab.reading.board_files import reread_boards
@@ -19,8 +21,6 @@ _VARIANTS_SAMPLED = 8
 _SAMPLE_WORK = 1 << 16
 _SHARD_BYTES = 12_000  # a footer, and three files that each take whole disk blocks
 _BYTES_PER_FOUND_WORD = 2
-_MOST_BYTES_PER_TILE = 16
-_MOST_BYTES_OF_FIGURES = 400
 
 
 @dataclass(frozen=True)
@@ -53,15 +53,17 @@ def estimate(settings: Settings, manifest: Manifest, shards: list[Shard]) -> Est
 
 
 def most_bytes(manifest: Manifest, shards: list[Shard]) -> int:
-    """A bound that needs no sample, and so lets most runs start without one."""
+    """Some three times the usual. It needs no sample, and so lets most runs start without one."""
     boards, files = _by_variant(shards)
     total = 0
     for index in boards:
         stored = manifest.entries[index].settings
         cells = stored["boards"]["rows"] * stored["boards"]["cols"]
-        word_list = stored["rules"]["dictionary"]["words"] * 4 * _BYTES_PER_FOUND_WORD
-        row = cells * _MOST_BYTES_PER_TILE + _MOST_BYTES_OF_FIGURES
-        row += word_list if manifest.output.words else 0
+        word_list = stored["rules"]["dictionary"]["words"] * _BYTES_PER_FOUND_WORD
+        row = 2 * cells + 32
+        if manifest.output.words:
+            is_any_order = stored["rules"]["adjacency"] == "none"
+            row += 2 * word_list if is_any_order else min(2 * word_list, 8 * cells**2)
         total += boards[index] * row + files[index] * (_SHARD_BYTES + word_list)
     return total
 
@@ -74,8 +76,6 @@ def _by_variant(shards: list[Shard]) -> tuple[Counter[int], Counter[int]]:
 
 
 def _sample(variant: Variant, entry: Entry, output: Output) -> _Sample:
-    import numpy as np
-
     from bogglelab.runner.solving import RowMaker
 
     boards = _first_boards(variant, entry)

@@ -23,7 +23,7 @@ _FAST_SOLVER_CELLS = 64
 def work_per_board(variant: Variant) -> float:
     """A rough guess, which need only be right within a few times."""
     cells = variant.source.shape.cells
-    work = max(cells / 16, 1) ** 3 if cells <= _FAST_SOLVER_CELLS else 8.0 * cells
+    work = max(cells / 16, 1) ** 3 if cells <= _FAST_SOLVER_CELLS else 32.0 * cells
     return work * 50 if variant.rules.adjacency == "none" else work
 
 

@@ -100,7 +100,7 @@ class _Sink(io.RawIOBase):
         return self._size
 
     def drain(self) -> None:
-        data = b"".join(self._parts)
+        for part in self._parts:
+            self.checksum.update(part)
+            self._file.write(part)
         self._parts.clear()
-        self.checksum.update(data)
-        self._file.write(data)
