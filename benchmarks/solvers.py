@@ -14,7 +14,6 @@ from bogglelab.generate.rolling import Roller
 from bogglelab.solver.engine import Solver
 
 RICHEST_4X4, RICHEST_5X5 = "PERS/LATG/SINE/TERS", "LIGDR/MANES/IETIL/DSRAC/SEPES"
-REPETITIVE = "/".join(["ESESESES", "SSESSESS", "TESNESAT", "SELSESRE"] * 2)
 
 
 def rolled(count, **settings):
@@ -28,16 +27,15 @@ def copies(count, text):
 
 
 def workloads():
-    yield "any order, 4×4 `new` dice", rolled(8192, adjacency="none")
-    yield "6×6 `super-big` dice", rolled(16384, dice="super-big")
-    yield "8×8 dictionary letters", rolled(4096, letters="dictionary", rows=8, cols=8)
-    for count in (1, 10, 100, 1000, 10_000, 65_536):
+    yield "any order, 4×4 `new` dice", rolled(2048, adjacency="none")
+    yield "6×6 `super-big` dice", rolled(8192, dice="super-big")
+    yield "8×8 dictionary letters", rolled(2048, letters="dictionary", rows=8, cols=8)
+    for count in (1, 20, 1000, 10_000):
         yield "4×4 `new` dice", rolled(count)
-    for count in (1, 100, 4096):
+    for count in (1, 4096):
         yield "the best 4×4 board", copies(count, RICHEST_4X4)
     yield "the best 5×5 board", copies(2048, RICHEST_5X5)
-    for count in (1, 64, 512):
-        yield "a repetitive 8×8 board", copies(count, REPETITIVE)
+    yield "8×8 of only E and S", rolled(2048, letters={"E": 1, "S": 1}, rows=8, cols=8)
 
 
 def times(rules, boards, method):
@@ -56,7 +54,7 @@ def main():
         by_walk, by_sieve = (Solver(rules, method).score(some) for method in ("walk", "sieve"))
         if not np.array_equal(by_walk.score, by_sieve.score):
             sys.exit(f"{name}: the solvers disagree")
-        rounds = np.array([[times(rules, boards, m) for m in ("walk", "auto")] for _ in range(3)])
+        rounds = np.array([[times(rules, boards, m) for m in ("walk", "auto")] for _ in range(2)])
         walk, auto = rounds.min(axis=0)
         ratios = (f"{ratio:.1f}×" for ratio in walk / auto)
         row(name, f"{len(boards):,}", f"{len(boards) / walk[1]:,.0f}", *ratios)

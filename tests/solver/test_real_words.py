@@ -99,7 +99,7 @@ def test_a_board_with_too_many_paths_for_the_stack_is_still_solved(method):
 def test_pauses_and_a_small_log_change_nothing(method, monkeypatch):
     rules, boards = Rules(word_list("us")), rolled("new", 4, 200)
     expected = solved_rows(Solver(rules, "walk"), boards)
-    monkeypatch.setattr(sieve, "_TESTS_PER_CALL", 100)
+    monkeypatch.setattr(sieve, "_PATHS_PER_CALL", 100)
     monkeypatch.setattr(sieve, "_LOG_SIZE", 150)
     monkeypatch.setattr(walk, "_STEPS_PER_CALL", 7)
     assert solved_rows(Solver(rules, method), boards) == expected

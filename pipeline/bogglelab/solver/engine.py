@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, tile_set
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
+from bogglelab.solver.choice import Choice
 from bogglelab.solver.layout import MAX_CELLS
 from bogglelab.solver.scores import Scores, ScoreSheet
 from bogglelab.solver.walk import Path, Walk
@@ -20,12 +21,6 @@ if TYPE_CHECKING:
 Method = Literal["auto", "sieve", "walk"]
 
 BATCH_SIZE = 1 << 16
-
-# "auto" builds a sieve once walking, past and to come, would cost more than building.
-# The unit is what the walk spends on each cell and on each word that it finds.
-_BUILD_COST = 100_000
-_BUILD_COST_PER_WORD = 5
-_FEWEST_TO_SIEVE = 32
 
 _SAMPLE_SIZE = 4096
 _MOST_SIEVES = 4
@@ -62,7 +57,7 @@ class Solver:
         self.rules = rules
         self._method = method
         self._sieves: dict[Shape, Sieve] = {}
-        self._boards_walked = self._walking_cost = 0
+        self._choice = Choice(len(rules.words))
 
     def solve(self, board: Board) -> Solution:
         paths = self._walk.paths(board)
@@ -70,9 +65,12 @@ class Solver:
 
     def prepare(self, boards: Boards) -> None:
         """Compile and build now for a long job on boards like these."""
+        first = boards.take(slice(1))
+        sheet = ScoreSheet(self.rules, 1, False, np.zeros(len(self.rules.words), np.int64))
         if self._can_sieve(boards):
-            self._build_sieve(boards)
-        self.score(boards.take(slice(1)), word_boards=np.zeros(len(self.rules.words), np.int64))
+            self._build_sieve(boards).score_some(first, sheet)
+        else:
+            self._walk.find(first)
 
     def score(
         self, boards: Boards, *, words: bool = False, word_boards: NDArray[np.int64] | None = None
@@ -82,10 +80,11 @@ class Solver:
         while sheet.done < len(boards):
             rest = boards.take(slice(sheet.done, None))
             sieve = self._sieve_for(rest)
-            if sieve is None:
-                self._walk_some(rest, sheet)
-            elif not sieve.score_some(rest, sheet):
-                self._walk_some(rest.take(slice(1)), sheet)
+            to_walk = self._choice.boards_to_walk(rest) if self._method == "auto" else 0
+            if sieve is None or to_walk:
+                self._walk_some(rest if sieve is None else rest.take(slice(to_walk)), sheet)
+            else:
+                self._sieve_some(sieve, rest, sheet)
         return sheet.scores()
 
     @cached_property
@@ -93,11 +92,17 @@ class Solver:
         return Walk(self.rules)
 
     def _walk_some(self, boards: Boards, sheet: ScoreSheet) -> None:
-        found = self._walk.find(boards)
+        found, steps = self._walk.find(boards)
         sheet.add_words(found)
-        count = len(found.offsets) - 1
-        self._boards_walked += count
-        self._walking_cost += count * boards.shape.cells + len(found.ids)
+        self._choice.walked(boards.take(slice(len(found.offsets) - 1)), steps)
+
+    def _sieve_some(self, sieve: "Sieve", boards: Boards, sheet: ScoreSheet) -> None:
+        start = sheet.done
+        paths = sieve.score_some(boards, sheet)
+        if sheet.done == start:
+            self._walk_some(boards.take(slice(1)), sheet)
+        words = int(sheet.word_count[start : sheet.done].sum())
+        self._choice.sieved(boards.take(slice(sheet.done - start)), paths, words)
 
     def _can_sieve(self, boards: Boards) -> bool:
         return self._method != "walk" and boards.shape.cells <= MAX_CELLS
@@ -107,11 +112,10 @@ class Solver:
             return None
         sieve = self._sieves.get(boards.shape)
         if sieve is not None and set(boards.tiles) <= set(sieve.tiles):
-            return sieve if self._method == "sieve" or len(boards) >= _FEWEST_TO_SIEVE else None
-        per_board = max(boards.shape.cells, self._walking_cost / (self._boards_walked or 1))
-        walking = self._walking_cost + per_board * len(boards)
-        building = _BUILD_COST + _BUILD_COST_PER_WORD * len(self.rules.words)
-        return self._build_sieve(boards) if self._method == "sieve" or walking > building else None
+            return sieve
+        if self._method == "sieve" or self._choice.should_build(boards):
+            return self._build_sieve(boards)
+        return None
 
     def _build_sieve(self, boards: Boards) -> "Sieve":
         from bogglelab.solver.sieve import Sieve  # slow to import, and one board does not need it
@@ -123,7 +127,6 @@ class Solver:
         if len(self._sieves) >= _MOST_SIEVES:
             del self._sieves[next(iter(self._sieves))]
         self._sieves[boards.shape] = Sieve(self.rules, sample)
-        self._boards_walked = self._walking_cost = 0
         return self._sieves[boards.shape]
 
 

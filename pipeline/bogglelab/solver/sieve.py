@@ -11,7 +11,7 @@ from bogglelab.game.rules import Adjacency, Rules
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import inline, kernel
 from bogglelab.solver.bits import signed
-from bogglelab.solver.layout import BOARD, REACH, USED, Layout
+from bogglelab.solver.layout import BOARD, CAPACITY, REACH, USED, Layout
 from bogglelab.solver.scores import LENGTH_CLASSES, FoundWords, ScoreSheet
 from bogglelab.solver.sifting import OVERFLOW, RANKS, Credits, Grid, sift
 from bogglelab.solver.stack import Stack
@@ -19,7 +19,7 @@ from bogglelab.solver.tile_trie import ID_BITS, LAST_ID, build_tile_trie
 
 MAX_BATCH = 1 << 16  # a path has 16 bits for its board's number
 
-_TESTS_PER_CALL = 300_000_000  # a kernel cannot be interrupted, so it pauses this often
+_PATHS_PER_CALL = 300_000_000  # a kernel cannot be interrupted, so it pauses this often
 _LOG_SIZE = 1 << 21
 
 
@@ -36,8 +36,11 @@ class Sieve:
         longest = int(self._trie.edges["rank"].max(initial=0)) >> ID_BITS
         self._points = np.array(rules.points[1 : longest + 1], np.int64)
 
-    def score_some(self, boards: Boards, sheet: ScoreSheet) -> bool:
-        """Score the first boards. Return False if even the very first has too many paths."""
+    def score_some(self, boards: Boards, sheet: ScoreSheet) -> int:
+        """Score the first boards, or none if the very first has too many paths for the stack.
+
+        Return the number of paths that this took.
+        """
         while True:
             batches = -(-len(boards) // self._batch_size)
             batch = boards.take(slice(-(-len(boards) // batches))).recoded(self.tiles)
@@ -45,7 +48,7 @@ class Sieve:
             if credits is not None:
                 break
             if len(batch) == 1:
-                return False
+                return CAPACITY
             self._batch_size = len(batch) // 2
         self._batch_size = min(self._batch_size + self._batch_size // 16 + 1, MAX_BATCH)
 
@@ -57,7 +60,7 @@ class Sieve:
         if sheet.wants_words:
             sheet.word_ids.append(self._found_words(credits).ids)
         sheet.done += len(batch)
-        return True
+        return int(credits.paths[0])
 
     def _sift(self, codes: NDArray[np.uint8], log: bool) -> Credits | None:
         """None means that the boards' paths did not fit."""
@@ -70,11 +73,11 @@ class Sieve:
             np.zeros((len(self._points), count), np.uint32),
             np.zeros(len(edges), np.uint32),
             np.empty(_LOG_SIZE if log else 0, np.uint16),
-            np.zeros(1, np.uint64),
+            *np.zeros((2, 1), np.uint64),
         )
         at = 0
         while OVERFLOW != at < len(edges):
-            at = sift(self._stack, edges, self._grid, levels, credits, at, _TESTS_PER_CALL)
+            at = sift(self._stack, edges, self._grid, levels, credits, at, _PATHS_PER_CALL)
         return None if at == OVERFLOW else credits
 
     def _found_words(self, credits: Credits) -> FoundWords:

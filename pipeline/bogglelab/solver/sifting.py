@@ -41,6 +41,7 @@ class Credits(NamedTuple):
     boards_at: NDArray[np.uint32]  # [edge]: how many boards hold its words
     log: NDArray[np.uint16]  # those boards, edge after edge; empty if not wanted
     logged: NDArray[np.uint64]
+    paths: NDArray[np.uint64]  # how many have been tested or made
 
 
 class _Wanted(NamedTuple):
@@ -57,14 +58,14 @@ def sift(
     levels: NDArray[np.uint64],
     credits: Credits,
     first_edge: int,
-    tests_left: int,
+    most_paths: int,
 ) -> int:
     """Go on from `first_edge`. Return the edge to resume at, the number of edges, or OVERFLOW.
 
     `levels[k]` is the range of the stack with the paths that spell the first k tiles.
     """
-    at = u64(first_edge)
-    while at < u64(len(edges)) and tests_left > 0:
+    at, paths = u64(first_edge), _ZERO
+    while at < u64(len(edges)) and paths < u64(most_paths):
         edge = edges[at]
         if edge.flags & FIRST:
             aligned = (levels[edge.level - 1, 1] + u64(15)) & ~u64(15)
@@ -73,8 +74,8 @@ def sift(
         end = _extend(stack, start, stop, levels[edge.level, 1], edge, grid)
         if end == _FULL:
             return OVERFLOW
+        paths += stop - start + end - levels[edge.level, 1]
         levels[edge.level, 1] = end
-        tests_left -= signed(stop - start)
 
         start = levels[edge.level, 0]
         if edge.flags & LAST and end == start:
@@ -83,6 +84,7 @@ def sift(
         if edge.words and not _credit(stack, start, end, edge, at, credits):
             return OVERFLOW
         at += _ONE
+    credits.paths[0] += paths
     return signed(at)
 
 

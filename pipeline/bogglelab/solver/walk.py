@@ -19,8 +19,8 @@ _STEPS_PER_CALL = 20_000_000  # a kernel cannot be interrupted, so it pauses thi
 _BOARDS_PER_CALL = 256
 _END = -1
 
-_FRAME = np.dtype([("spot", np.int64), ("node", np.int64), ("move", np.int64)])
-_PROGRESS = np.dtype([("board", np.int64), ("depth", np.int64), ("found", np.int64)])
+_FRAME = np.dtype([(name, np.int64) for name in ("spot", "node", "move")])
+_PROGRESS = np.dtype([(name, np.int64) for name in ("board", "depth", "found", "steps")])
 
 
 class _Ground(NamedTuple):
@@ -47,8 +47,8 @@ class Walk:
         self._letters = Letters(rules.words)
         self._nodes: NDArray[Any] | None = None
 
-    def find(self, boards: Boards) -> FoundWords:
-        """The words of the first boards: at least one, and as many as suits."""
+    def find(self, boards: Boards) -> tuple[FoundWords, int]:
+        """The words of the first boards, at least one, and how many steps that took."""
         return self._find(boards.take(slice(_BOARDS_PER_CALL)), np.empty(0, np.int16))
 
     def paths(self, board: Board) -> dict[str, Path]:
@@ -56,7 +56,7 @@ class Walk:
         words, boards = self._rules.words, Boards.of([board])
         spots = np.empty(len(words.text), np.int16)
         paths = {}
-        for word in self._find(boards, spots).ids.tolist():
+        for word in self._find(boards, spots)[0].ids.tolist():
             path = spots[words.starts[word] : words.starts[word + 1]].tolist()
             cells = self._cells(boards, path[: path.index(_END)])
             paths[words[word]] = tuple(divmod(cell, board.shape.cols) for cell in cells)
@@ -68,7 +68,7 @@ class Walk:
         piles = {tile: iter(np.flatnonzero(boards.codes[0] == tile)) for tile in spots}
         return [int(next(piles[tile])) for tile in spots]
 
-    def _find(self, boards: Boards, paths: NDArray[np.int16]) -> FoundWords:
+    def _find(self, boards: Boards, paths: NDArray[np.int16]) -> tuple[FoundWords, int]:
         words = self._rules.words
         # The kernel marks the trie as it goes, so an interrupted walk must not hand it back.
         nodes, self._nodes = self._nodes, None
@@ -86,7 +86,7 @@ class Walk:
         self._nodes = nodes
         done = int(progress["board"][0])
         owners = np.repeat(np.arange(done), np.diff(ends[: done + 1]))
-        return FoundWords.of(owners, finds.words[: len(owners)], done)
+        return FoundWords.of(owners, finds.words[: len(owners)], done), int(progress["steps"][0])
 
     def _ground(self, boards: Boards) -> _Ground:
         spellings = self._letters.of_tiles(boards.tiles, self._rules.alphabet)
@@ -117,13 +117,13 @@ def _walk(
     finds: _Finds,
     frames: NDArray[Any],
     progress: NDArray[Any],
-    steps: int,
+    most_steps: int,
 ) -> bool:
     """Go on from `progress`. Return False to be called again, True when done or out of room."""
     board, depth, found = progress[0].board, progress[0].depth, progress[0].found
-    done = False
-    while steps and not done:
-        steps -= 1
+    done, steps = False, 0
+    while steps < most_steps and not done:
+        steps += 1
         spot, node = _next_step(nodes, ground, board, frames[depth])
         if spot != _END:
             ground.stock[board, spot] -= 1
@@ -143,6 +143,7 @@ def _walk(
             finds.ends[board], frames[0].move = found, 0
             done = board == len(ground.tiles) or found + nodes[0].words_left > len(finds.words)
     progress[0].board, progress[0].depth, progress[0].found = board, depth, found
+    progress[0].steps += steps
     return done
 
 

@@ -1,0 +1,57 @@
+"""Which solver is quicker, judged from the work that each has needed so far.
+
+Work is counted rather than timed, so that compiling or a busy machine cannot mislead.
+"""
+
+from bogglelab.game.board import Boards
+
+# Rough costs in nanoseconds. Only their proportions matter.
+_WALK_STEP = 30
+_STEPS_PER_CELL = 30  # a low guess, until some boards have been walked
+_SIEVE_PATH = 1
+_BUILD = 30_000_000
+_BUILD_PER_WORD = 1_500
+
+_FEWEST_TO_SIEVE = 16
+_WALKING_PER_SIEVING = 20  # where the walk wins, so that trying the sieve again costs little
+
+
+class Choice:
+    def __init__(self, word_count: int) -> None:
+        self._building = _BUILD + _BUILD_PER_WORD * word_count
+        self._walked = 0.0  # since a sieve was last built
+        self._walk_per_board = self._sieve_per_board = 0.0
+        self._walk_allowance = 0.0
+
+    def should_build(self, boards: Boards) -> bool:
+        """Once walking, past and to come, would cost more than building a sieve."""
+        per_board = max(self._walk_per_board, _STEPS_PER_CELL * _WALK_STEP * boards.shape.cells)
+        if self._walked + per_board * len(boards) <= self._building:
+            return False
+        self._walked = 0.0
+        return True
+
+    def boards_to_walk(self, boards: Boards) -> int:
+        """How many of the first boards to walk although there is a sieve for them."""
+        if len(boards) < _FEWEST_TO_SIEVE:
+            return len(boards)
+        if self._walk_allowance <= 0:
+            return 0
+        is_proven = 0 < self._walk_per_board < self._sieve_per_board
+        return len(boards) if is_proven else 1
+
+    def walked(self, boards: Boards, steps: int) -> None:
+        cost = _WALK_STEP * (steps + boards.codes.size)
+        self._walked += cost
+        self._walk_per_board = cost / len(boards)
+        is_quicker = self._walk_per_board < self._sieve_per_board
+        self._walk_allowance = self._walk_allowance - cost if is_quicker else 0.0
+
+    def sieved(self, boards: Boards, paths: int, words: int) -> None:
+        """The walk leaves a word once it has found it, but the sieve follows every path. So on
+        boards of a few repeated tiles the walk can win, and it is given a try."""
+        cost = _SIEVE_PATH * paths
+        self._sieve_per_board = cost / len(boards)
+        least_walking = _WALK_STEP * 2 * (words + boards.codes.size)
+        if cost > least_walking:
+            self._walk_allowance = _WALKING_PER_SIEVING * cost

@@ -1,0 +1,39 @@
+"""Which solver does the work when the choice is automatic."""
+
+from collections import Counter
+
+import pytest
+
+from bogglelab.adhoc.setup import Setup
+from bogglelab.generate.rolling import Roller
+from bogglelab.solver.engine import Solver
+
+
+def boards_by_solver(monkeypatch, count, **settings):
+    setup, done = Setup.from_keywords(None, settings), Counter()
+    for name in ("walk", "sieve"):
+
+        def counting(*arguments, name=name, method=getattr(Solver, f"_{name}_some")):
+            before = arguments[-1].done
+            method(*arguments)
+            done[name] += arguments[-1].done - before
+
+        monkeypatch.setattr(Solver, f"_{name}_some", counting)
+    Solver(setup.rules).score(Roller(setup.source, 1).boards(0, count))
+    return done
+
+
+def test_a_few_boards_are_walked_rather_than_wait_for_a_sieve(monkeypatch):
+    assert boards_by_solver(monkeypatch, 500) == {"walk": 500}
+
+
+@pytest.mark.parametrize("settings", [{}, {"dice": "master"}, {"letters": "uniform"}])
+def test_a_full_batch_is_sieved(monkeypatch, settings):
+    assert boards_by_solver(monkeypatch, 65_536, **settings)["sieve"] > 65_500
+
+
+def test_boards_of_two_repeated_tiles_go_back_to_the_walk(monkeypatch, tmp_path):
+    (tmp_path / "words.txt").write_text("esses\nsesses\nsees\n")
+    settings = {"letters": {"E": 1, "S": 1}, "rows": 8, "cols": 8}
+    done = boards_by_solver(monkeypatch, 20_000, dictionary=tmp_path / "words.txt", **settings)
+    assert done["walk"] > 19_000
