@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from bogglelab.errors import InputError
+from bogglelab.version import __version__
 
 if TYPE_CHECKING:
     from bogglelab import plot
@@ -16,8 +17,6 @@ if TYPE_CHECKING:
     from bogglelab.analysis.words import load_words
     from bogglelab.optimize.searching import search
     from bogglelab.runner.job import run
-
-__version__ = "1.0.0"
 
 # Imported on first use, because pandas and Numba take a second that `--help` should not pay.
 _HOMES = {
@@ -36,6 +35,7 @@ _HOMES = {
 
 __all__ = [
     "InputError",
+    "__version__",
     "compare",
     "histogram",
     "load",
@@ -60,4 +60,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return __all__

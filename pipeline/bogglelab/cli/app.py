@@ -14,10 +14,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from bogglelab import __version__
 from bogglelab.cli import answers, boards, dice, examples, playing, runs, search, solving
 from bogglelab.cli.output import abandon_output, note
 from bogglelab.errors import InputError, RunError
+from bogglelab.version import __version__
 
 FAILED, BAD_INPUT, SIGNALLED = 1, 2, 128
 _SIGPIPE = 13  # which Windows does not define

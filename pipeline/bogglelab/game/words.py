@@ -20,7 +20,7 @@ class WordList:
     @classmethod
     def of(cls, words: Iterable[str]) -> "WordList":
         """Collect words that `Alphabet.fold` has already folded."""
-        return cls("\n".join([*sorted(set(words)), ""]))
+        return cls("\n".join([*dict.fromkeys(sorted(words)), ""]))
 
     @cached_property
     def words(self) -> list[str]:

@@ -7,7 +7,6 @@ from pathlib import Path
 import jinja2
 from markupsafe import Markup
 
-from bogglelab import __version__
 from bogglelab.analysis import figures
 from bogglelab.analysis.comparing import Comparison, compare_with
 from bogglelab.analysis.letters import FEWEST_BOARDS
@@ -30,10 +29,9 @@ from bogglelab.report.images import image
 from bogglelab.report.settings import settings_of
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.storage import Storage
+from bogglelab.version import __version__
 
 REPORT = "report.html"
-
-_DRAWN = len(style.PALETTE)  # tables list every variant, but plots run out of colours
 
 
 def write_report(
@@ -64,7 +62,11 @@ def render(folder: RunFolder, baseline: str | None = None) -> str:
     started = with_boards(outcomes)
     (reference,) = with_boards([started[0] if baseline is None else named(outcomes, baseline)])
     comparisons = [compare_with(reference, other) for other in started if other is not reference]
-    drawn = [reference, *(comparison.variant for comparison in comparisons)][:_DRAWN]
+    # Tables list every variant, but plots run out of colours.
+    by_colour: dict[str, Outcome] = {}
+    for outcome in (reference, *started):
+        by_colour.setdefault(style.colour_of(outcome), outcome)
+    drawn = list(by_colour.values())
     return _template().render(
         title=name_of(folder),
         description=joint_description(outcomes),
@@ -75,7 +77,7 @@ def render(folder: RunFolder, baseline: str | None = None) -> str:
         ranked=sorted(started, key=lambda outcome: -outcome.mean("score").value),
         comparisons=comparisons,
         lengths=[n for n in LENGTHS if any(outcome.by_length[n].value for outcome in started)],
-        plots=_plots(drawn, comparisons[: _DRAWN - 1]),
+        plots=_plots(drawn, [each for each in comparisons if each.variant in drawn]),
         details=[details_of(outcome) for outcome in drawn],
         settings=settings_of(outcomes),
     )

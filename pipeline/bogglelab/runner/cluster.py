@@ -6,11 +6,11 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any
 
-from bogglelab import __version__
 from bogglelab.errors import InputError, RunError
 from bogglelab.runner.executors import Outcome, WorkerLostError
 from bogglelab.runner.shard import Task, require_owner, run_shard
 from bogglelab.store.storage import Storage
+from bogglelab.version import __version__
 
 log = logging.getLogger(__name__)
 

@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from bogglelab import __version__
 from bogglelab.errors import RunError
 from bogglelab.game.sources import BoardFile
 from bogglelab.reading.board_files import reread_boards
@@ -29,6 +28,7 @@ from bogglelab.store.manifest import Manifest, propose, read_manifest
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
 from bogglelab.store.word_table import is_complete, write_word_table
+from bogglelab.version import __version__
 
 # So that neither a summary mid-run nor the end of a run has many more tallies than this to add.
 _SHARDS_PER_SUM = 200

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from bogglelab import __version__
 from bogglelab.errors import InputError
 from bogglelab.runner.attrs import fixed_settings
 from bogglelab.runner.sizes import shard_sizes
@@ -16,6 +15,7 @@ from bogglelab.settings.resolved import Settings, Variant
 from bogglelab.settings.stored import Difference, Json, determining, differences, to_json
 from bogglelab.store.manifest import Entry, Manifest, Output
 from bogglelab.store.shards import Segment
+from bogglelab.version import __version__
 
 _LABEL_TYPES = {bool: "bool", int: "int64", float: "double", str: "string"}
 _CHANGES_SHOWN = 6
