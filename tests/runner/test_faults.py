@@ -157,7 +157,9 @@ def test_a_terminal_shows_a_bar_and_closing_it_damages_nothing(long_config, out,
         os.close(ours)
         parent.wait(timeout=120)
     assert "━" in seen.decode(errors="replace")
-    assert state(out) == ("complete" if hangup == "SIG_IGN" else "stopped")
+    # A run that goes on fails only at the very end, to print its figures.
+    ending = ("complete", 1) if hangup == "SIG_IGN" else ("stopped", 128 + signal.SIGHUP)
+    assert (state(out), parent.returncode) == ending
     resume()
 
 
