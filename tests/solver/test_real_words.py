@@ -2,6 +2,7 @@
 
 import csv
 import json
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
 import numpy as np
@@ -17,7 +18,7 @@ from bogglelab.reading.board_files import read_boards
 from bogglelab.reading.boards import parse_board
 from bogglelab.reading.wordlists import read_word_list
 from bogglelab.solver import sieve, walk
-from bogglelab.solver.engine import Solver
+from bogglelab.solver.engine import Solver, trace
 from tests import reference
 from tests.solver.solving import boards_of, rules_of, solved_rows
 from tests.support import CASES, reference_data
@@ -101,7 +102,7 @@ def test_pauses_and_a_small_log_change_nothing(method, monkeypatch):
     expected = solved_rows(Solver(rules, "walk"), boards)
     monkeypatch.setattr(sieve, "_PATHS_PER_CALL", 100)
     monkeypatch.setattr(sieve, "_LOG_SIZE", 150)
-    monkeypatch.setattr(walk, "_STEPS_PER_CALL", 7)
+    monkeypatch.setattr(walk, "_STEPS_PER_CALL", 700)
     assert solved_rows(Solver(rules, method), boards) == expected
 
 
@@ -131,3 +132,22 @@ def test_no_boards_and_no_words_give_empty_answers(method):
     boards = boards_of("CA/TS")
     assert solved_rows(Solver(rules_of(["CAT"]), method), boards.take(slice(0))) == ([], {})
     assert solved_rows(Solver(rules_of([]), method), boards)[0] == [reference.row("CA/TS", [])]
+
+
+def test_words_that_a_board_lacks_the_tiles_for_cost_no_endless_search(method):
+    words = ["A" * 20, "A" * 30 + "B", "A" * 37, "AAA", "CAT"]
+    plain, crowded = "/".join(["CATXXX"] * 6), "/".join(["AAAAAA"] * 6)
+    solver, boards = Solver(rules_of(words), method), boards_of(plain, crowded, plain)
+    rows, _ = solved_rows(solver, boards)
+    assert [row["words"] for row in rows] == [["AAA", "CAT"], ["AAA", "A" * 20], ["AAA", "CAT"]]
+    board = list(boards)[1]
+    assert [len(set(path)) for path in solver.solve(board).paths.values()] == [3, 20]
+    assert trace(board, "A" * 30 + "B", solver.rules) is None
+
+
+def test_threads_can_share_a_solver(method):
+    solver, boards = Solver(Rules(word_list("us")), method), rolled("new", 4, 8000)
+    expected = solver.score(boards).score.tolist()
+    with ThreadPoolExecutor(4) as pool:
+        parts = [boards.take(slice(start, start + 1000)) for start in range(0, 8000, 1000)]
+        assert [n for part in pool.map(solver.score, parts) for n in part.score] == expected

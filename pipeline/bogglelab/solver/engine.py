@@ -1,5 +1,6 @@
 """The one door to both solvers."""
 
+import threading
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
@@ -56,21 +57,24 @@ class Solver:
     def __init__(self, rules: Rules, method: Method = "auto") -> None:
         self.rules = rules
         self._method = method
+        self._lock = threading.Lock()  # kernels release Python's, and share our buffers
         self._sieves: dict[Shape, Sieve] = {}
         self._choice = Choice(len(rules.words))
 
     def solve(self, board: Board) -> Solution:
-        paths = self._walk.paths(board)
+        with self._lock:
+            paths = self._walk.paths(board)
         return Solution(board, {word: self.rules.points[len(word)] for word in paths}, paths)
 
     def prepare(self, boards: Boards) -> None:
         """Compile and build now for a long job on boards like these."""
         first = boards.take(slice(1))
         sheet = ScoreSheet(self.rules, 1, False, np.zeros(len(self.rules.words), np.int64))
-        if self._can_sieve(boards):
-            self._build_sieve(boards).score_some(first, sheet)
-        else:
-            self._walk.find(first)
+        with self._lock:
+            if self._can_sieve(boards):
+                self._build_sieve(boards).score_some(first, sheet)
+            else:
+                self._walk.find(first)
 
     def score(
         self, boards: Boards, *, words: bool = False, word_boards: NDArray[np.int64] | None = None
@@ -78,18 +82,22 @@ class Solver:
         """Score every board, and add to `word_boards` how many of them hold each word."""
         sheet = ScoreSheet(self.rules, len(boards), words, word_boards)
         while sheet.done < len(boards):
-            rest = boards.take(slice(sheet.done, None))
-            sieve = self._sieve_for(rest)
-            to_walk = self._choice.boards_to_walk(rest) if self._method == "auto" else 0
-            if sieve is None or to_walk:
-                self._walk_some(rest if sieve is None else rest.take(slice(to_walk)), sheet)
-            else:
-                self._sieve_some(sieve, rest, sheet)
+            with self._lock:
+                self._score_some(boards.take(slice(sheet.done, None)), sheet)
         return sheet.scores()
 
     @cached_property
     def _walk(self) -> Walk:
         return Walk(self.rules)
+
+    def _score_some(self, boards: Boards, sheet: ScoreSheet) -> None:
+        sieve = self._sieve_for(boards)
+        if sieve is None:
+            self._walk_some(boards, sheet)
+        elif self._method == "auto" and (count := self._choice.boards_to_walk(boards)):
+            self._walk_some(boards.take(slice(count)), sheet)
+        else:
+            self._sieve_some(sieve, boards, sheet)
 
     def _walk_some(self, boards: Boards, sheet: ScoreSheet) -> None:
         found, steps = self._walk.find(boards)

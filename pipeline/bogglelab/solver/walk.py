@@ -1,5 +1,6 @@
 """The walk: a depth-first search of one board at a time, for any size, with paths."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from bogglelab.game.board import Board, Boards, Shape
 from bogglelab.game.rules import Adjacency, Rules, neighbours
-from bogglelab.game.words import MAX_WORD_LETTERS
+from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 from bogglelab.jit import inline, kernel
 from bogglelab.solver.scores import FoundWords
 from bogglelab.solver.trie import NO_LETTER, NO_WORD, Letters, build_trie, child
@@ -69,22 +70,43 @@ class Walk:
         return [int(next(piles[tile])) for tile in spots]
 
     def _find(self, boards: Boards, paths: NDArray[np.int16]) -> tuple[FoundWords, int]:
-        words = self._rules.words
-        # The kernel marks the trie as it goes, so an interrupted walk must not hand it back.
+        patient = self._rules.adjacency == "none"
+        found, steps = self._search(boards, paths, self._rules.words.starts, patient=patient)
+        if len(found.offsets) > 1:
+            return found, steps
+        # The first board has a great many paths, as one of all As has. Only words that its tiles
+        # can spell in any order are worth following them for.
+        board, words = boards.take(slice(1)), self._rules.words
+        ids = Walk(replace(self._rules, adjacency="none")).find(board)[0].ids
+        hopeful = Walk(replace(self._rules, dictionary=WordList.of(words[n] for n in ids)))
+        found, more_steps = hopeful._search(board, paths, words.starts[ids], patient=True)
+        return found._replace(ids=ids[found.ids]), steps + more_steps
+
+    def _search(
+        self,
+        boards: Boards,
+        paths: NDArray[np.int16],
+        word_starts: NDArray[np.int64],
+        *,
+        patient: bool,
+    ) -> tuple[FoundWords, int]:
+        """Unless `patient`, stop short of a board that takes a whole call of the kernel."""
+        # The kernel marks the trie as it goes, so an unfinished walk must not hand it back.
         nodes, self._nodes = self._nodes, None
         if nodes is None:
-            nodes = build_trie(self._letters, words)
-        room = len(words) + 256 * len(boards)
+            nodes = build_trie(self._letters, self._rules.words)
+        room = len(self._rules.words) + 256 * len(boards)
         ends = np.zeros(len(boards) + 1, np.int64)
         finds = _Finds(
-            np.empty(room, np.int32), np.empty(room, np.uint32), ends, words.starts, paths
+            np.empty(room, np.int32), np.empty(room, np.uint32), ends, word_starts, paths
         )
         ground = self._ground(boards)
         frames, progress = np.zeros(MAX_WORD_LETTERS + 2, _FRAME), np.zeros(1, _PROGRESS)
-        while not _walk(nodes, ground, finds, frames, progress, _STEPS_PER_CALL):
-            pass
-        self._nodes = nodes
-        done = int(progress["board"][0])
+        done, finished, is_stuck = 0, False, False
+        while not finished and (patient or not is_stuck):
+            finished = _walk(nodes, ground, finds, frames, progress, _STEPS_PER_CALL)
+            done, is_stuck = int(progress["board"][0]), progress["board"][0] == done
+        self._nodes = nodes if finished else None
         owners = np.repeat(np.arange(done), np.diff(ends[: done + 1]))
         return FoundWords.of(owners, finds.words[: len(owners)], done), int(progress["steps"][0])
 
