@@ -65,7 +65,7 @@ def test_a_filtered_run_falls_back_to_unpaired_and_says_so(experiment, filtered)
     assert not score["paired"]
     assert score["ci95"] == pytest.approx(welch_interval(*both(experiment)))
     for said in (score["note"], invoke("compare", filtered).stderr):
-        assert "score=150.." in said
+        assert "score 150 or more" in said
         assert "only approximate" in said
 
 

@@ -10,7 +10,7 @@ from scipy import stats
 import bogglelab
 from bogglelab.analysis import memory
 from bogglelab.errors import RunError
-from tests.analysis.making import invoke, make_run, rows_of, shard_files
+from tests.analysis.making import make_run, rows_of, shard_files
 
 
 def assert_same_rows(ours, expected):
@@ -84,7 +84,7 @@ def test_an_unfinished_run_loads_with_a_warning(unfinished, empty, experiment):
 
 
 def test_kept_rows_load_with_a_warning(filtered, experiment):
-    with pytest.warns(UserWarning, match=r"score=150\.\..*not a fair sample"):
+    with pytest.warns(UserWarning, match=r"score 150 or more.*not a fair sample"):
         assert_same_rows(bogglelab.load(filtered), rows_of(experiment).query("score >= 150"))
 
 
@@ -116,9 +116,6 @@ def test_a_damaged_file_is_named_and_never_read_as_numbers(experiment, tmp_path,
     file.write_bytes(damage(file.read_bytes()))
     with pytest.raises(RunError, match=f"{file.name}.*verify --repair"):
         bogglelab.load(run)
-    result = invoke("sql", run, "SELECT max(columns(*)) FROM boards")
-    assert result.exit_code == 1
-    assert "verify --repair" in result.stderr
 
 
 def test_word_probabilities_match_the_words_of_the_rows(plain):

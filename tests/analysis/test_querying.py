@@ -1,12 +1,24 @@
 import io
 import json
+import shutil
+import signal
+import subprocess
 import sys
+import time
 
 import pandas as pd
 import pytest
 
 import bogglelab
-from tests.analysis.making import HOSTILE_NAMES, answer, invoke, make_hostile_run, rows_of
+from tests.analysis.making import (
+    HOSTILE_NAMES,
+    answer,
+    invoke,
+    make_hostile_run,
+    rows_of,
+    shard_files,
+)
+from tests.support import COMMAND
 
 TOTALS = "SELECT dice, sum(score) AS total FROM boards GROUP BY dice ORDER BY dice"
 COUNT = "SELECT count(*) AS n FROM boards"
@@ -100,6 +112,35 @@ def test_a_bad_query_is_bad_input(plain, arguments, message):
     )
     assert (result.exit_code, result.stdout) == (2, "")
     assert message in result.stderr
+
+
+@pytest.mark.parametrize("damage", [lambda d: d[:900], lambda d: d[:4] + b"\xff" * 12 + d[16:]])
+def test_a_damaged_file_is_not_blamed_on_the_query(experiment, tmp_path, damage):
+    run = shutil.copytree(experiment, tmp_path / "run")
+    file = shard_files(run)[1]
+    file.write_bytes(damage(file.read_bytes()))
+    result = invoke("sql", run, "SELECT sum(board_id) FROM boards")
+    assert result.exit_code == 1
+    assert "verify --repair" in result.stderr
+
+
+def heed_ctrl_c():
+    """A test run that was started in the background ignores it, and so would its children."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def test_ctrl_c_stops_an_endless_query(plain, tmp_path):
+    started = tmp_path / "started.csv"
+    endless = f"COPY (SELECT 1) TO '{started}'; SELECT max(hash(range)) FROM range(1e15::BIGINT)"
+    process = subprocess.Popen([*COMMAND, "sql", plain, endless], preexec_fn=heed_ctrl_c)
+    try:
+        while process.poll() is None and not started.exists():
+            time.sleep(0.05)
+        time.sleep(0.3)
+        process.send_signal(signal.SIGINT)
+        assert process.wait(30) == 128 + signal.SIGINT
+    finally:
+        process.kill()
 
 
 def test_without_duckdb_the_message_says_what_to_install(plain, monkeypatch):

@@ -117,8 +117,9 @@ def test_hostile_names_are_drawn_as_they_are_written(function, tmp_path, ax):
 @pytest.mark.parametrize("function", PLOTS)
 def test_boards_with_no_words_can_still_be_plotted(function, tmp_path, ax):
     run = make_run(
-        tmp_path, boards={"count": 40, "letters": {"X": 1}}, sweep={"boards.seed": [1, 2]}
+        tmp_path, boards={"count": 40, "letters": {"J": 1}}, sweep={"boards.seed": [1, 2]}
     )
+    assert not rows_of(run)["word_count"].any()
     assert draw(function, run, "seed=1", ax=ax).has_data()
 
 

@@ -38,7 +38,7 @@ TWELVE = {
 ODD = {
     "W" * 150: {"boards": {"dice": "super-big"}},
     "wide 日本語": {"boards": {"letters": "uniform", "rows": 1, "cols": 60}},
-    "wordless": {"boards": {"letters": {"X": 1}}},
+    "wordless": {"boards": {"letters": {"J": 1}}},
 }
 RUNS = {
     "one": lambda folder: make_run(folder),
@@ -125,6 +125,7 @@ def test_an_experiment_leads_with_the_difference(reported, read):
     sentence = read(run).inner_text(".answer")
     assert f"dice=classic scores {new - classic:.1f} ±" in sentence
     assert sentence.endswith("points less than dice=new.")
+    assert "4×4 new or classic dice; us words, 3+ letters" in read(run).inner_text("header")
 
 
 def test_a_difference_within_its_interval_is_not_called_one(tmp_path, read):
@@ -148,7 +149,8 @@ def test_past_twelve_variants_the_tables_still_list_them_all(tmp_path, read):
     page = read(run)
     counts = [page.locator(s).count() for s in ("#answer tbody tr", "#differences tbody tr")]
     assert counts == [14, 13]
-    assert page.locator(".variant").count() == 12
+    dots = page.locator(".variant .dot").all()
+    assert len({dot.get_attribute("style") for dot in dots}) == len(dots) == 12
     assert page.inner_text(".variant summary") == "seed=13"
     assert "plots and details show the 12" in page.inner_text("#answer")
 
@@ -169,6 +171,7 @@ def test_a_filtered_run_shows_nothing_that_its_rows_would_bias(reported, read, t
     means = read(reported("two")).inner_text("#answer table")
     page = read(run)
     assert page.inner_text("#answer table") == means
+    assert str(tmp_path) not in page.content()
     assert "only approximate" in page.inner_text("#differences")
     assert "needs a fair sample of rows" in page.inner_text("#variants")
 

@@ -60,7 +60,7 @@ def letter_values(outcome: Outcome) -> LetterValues:
     means = _means(sums, centre, tiles)
     if "with" not in set(means["case"]):
         raise InputError(
-            f"{outcome.label} has too few boards to say what a letter is worth: "
+            "There are too few boards to say what a letter is worth: "
             f"no tile is on {FEWEST_BOARDS} of them."
         )
     return LetterValues(outcome, sampled, means)

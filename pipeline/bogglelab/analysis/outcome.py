@@ -14,6 +14,7 @@ from bogglelab.analysis.estimates import Estimate, Moments
 from bogglelab.errors import InputError
 from bogglelab.results.columns import LENGTH_COLUMNS
 from bogglelab.results.tally import HISTOGRAM_COLUMNS, Tally
+from bogglelab.settings.resolved import Range
 from bogglelab.settings.stored import describe
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import Entry
@@ -132,7 +133,8 @@ def unfinished_note(folder: RunFolder) -> str | None:
 
 def kept_note(folder: RunFolder) -> str | None:
     if keep := folder.manifest.output.keep:
-        return f"{folder} kept only the rows with {' and '.join(map(str, keep))}"
+        ranges = " and ".join(map(_in_words, keep))
+        return f'The run "{name_of(folder)}" kept only the rows with {ranges}'
     return None
 
 
@@ -145,12 +147,9 @@ def open_run(run: Run) -> RunFolder:
 
 
 def joint_description(outcomes: Sequence[Outcome]) -> str:
-    """One line for them all, such as "4×4 new dice; us words or uk words, 3+ letters, …"."""
+    """One line for them all, such as "4×4 new dice; us or uk words, 3+ letters, …"."""
     clauses = (_CLAUSE_BREAK.split(outcome.description) for outcome in outcomes)
-    parts = []
-    for alternatives in zip_longest(*clauses):
-        distinct = list(filter(None, dict.fromkeys(alternatives)))
-        parts.append(" or ".join(_first_few(distinct, _ALTERNATIVES_SHOWN)))
+    parts = [_either(alternatives) for alternatives in zip_longest(*clauses)]
     return f"{parts[0]}; {', '.join(parts[1:])}"
 
 
@@ -161,6 +160,26 @@ def name_of(folder: RunFolder) -> str:
 
 def listed(names: Iterable[str]) -> str:
     return ", ".join(_first_few([f'"{name}"' for name in names], _NAMES_SHOWN))
+
+
+def _in_words(bounds: Range) -> str:
+    column, low, high = bounds
+    if low is None:
+        return f"any {column}" if high is None else f"{column} up to {high:,}"
+    return f"{column} {low:,} or more" if high is None else f"{column} {low:,} to {high:,}"
+
+
+def _either(phrases: Iterable[str | None]) -> str:
+    """Joined by "or", with a first or last word that they all share said only once."""
+    distinct = [phrase.split(" ") for phrase in dict.fromkeys(phrases) if phrase]
+    shared = ["", ""]
+    for end in (0, -1):
+        if all(len(words) > 1 and words[end] == distinct[0][end] for words in distinct):
+            shared[end] = distinct[0][end]
+            for words in distinct:
+                del words[end]
+    choices = " or ".join(_first_few([" ".join(words) for words in distinct], _ALTERNATIVES_SHOWN))
+    return f"{shared[0]} {choices} {shared[1]}".strip()
 
 
 def _first_few(texts: list[str], most: int) -> list[str]:

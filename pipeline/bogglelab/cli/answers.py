@@ -94,7 +94,7 @@ def sql(
             result_sets.print_objects(result, lines=as_jsonl)
         elif as_csv:
             result_sets.print_csv(result)
-        elif result.names:
+        else:
             result_sets.print_table(result)
 
 

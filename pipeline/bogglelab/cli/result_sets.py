@@ -8,8 +8,6 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-import pyarrow as pa
-
 from bogglelab.analysis.querying import ResultSet
 from bogglelab.cli.output import note, print_records, table, write_stream
 
@@ -28,14 +26,15 @@ def print_table(result: ResultSet) -> None:
 
 def print_objects(result: ResultSet, *, lines: bool) -> None:
     names = _distinct(result.names)
-    print_records((dict(zip(names, row, strict=True)) for row in _rows(result)), lines=lines)
+    rows = (map(_without_decimals, row) for row in _rows(result))
+    print_records((dict(zip(names, row, strict=True)) for row in rows), lines=lines)
 
 
 def print_csv(result: ResultSet) -> None:
     def pieces() -> Iterator[str]:
         yield _csv([result.names])
         for batch in result.batches:
-            yield _csv([map(_flat, row) for row in _batch_rows(batch)])
+            yield _csv([map(_flat, row) for row in batch])
 
     write_stream(pieces())
 
@@ -48,31 +47,22 @@ def _csv(rows: list[Any]) -> str:
 
 def _rows(result: ResultSet) -> Iterator[tuple[Any, ...]]:
     for batch in result.batches:
-        yield from _batch_rows(batch)
-
-
-def _batch_rows(batch: pa.RecordBatch) -> Iterator[tuple[Any, ...]]:
-    return zip(*map(_values, batch.columns), strict=True)
-
-
-def _values(column: pa.Array) -> list[Any]:
-    values: list[Any] = column.to_pylist()
-    is_plain = pa.types.is_primitive(column.type) or pa.types.is_string(column.type)
-    return values if is_plain else list(map(_without_decimals, values))
+        yield from batch
 
 
 def _without_decimals(value: Any) -> Any:
-    """DuckDB hands over even a sum of integers as a Decimal, which JSON would quote."""
+    """Even 1.5 is a Decimal to DuckDB, and JSON would quote it."""
     if isinstance(value, Decimal):
         return int(value) if value.as_tuple().exponent == 0 else float(value)
     if isinstance(value, dict):
-        return {key: _without_decimals(part) for key, part in value.items()}
+        return {str(key): _without_decimals(part) for key, part in value.items()}
     return list(map(_without_decimals, value)) if isinstance(value, list | tuple) else value
 
 
 def _flat(value: Any) -> Any:
-    is_nested = isinstance(value, list | dict)
-    return json.dumps(value, ensure_ascii=False, default=str) if is_nested else value
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(_without_decimals(value), ensure_ascii=False, default=str)
+    return value
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -1,6 +1,6 @@
 """The report's plots. Each draws on `ax`, or on a new figure, and returns the axes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from matplotlib.axes import Axes
 
@@ -8,7 +8,6 @@ from bogglelab.analysis import letters
 from bogglelab.analysis.comparing import compare_runs
 from bogglelab.analysis.outcome import (
     METRICS,
-    Outcome,
     Run,
     listed,
     named,
@@ -35,22 +34,19 @@ def distribution(
     run: Run, column: str = "score", *, variants: Names = None, ax: Axes | None = None
 ) -> Axes:
     """The histogram of `score`, `word_count` or `longest_length`, with variants overlaid."""
-    outcomes = _chosen(run, variants, column)
-    return _explained(overlays.draw_distribution(style.axes(ax), outcomes, column), outcomes)
+    return _overlay(overlays.draw_distribution, run, variants, ax, column)
 
 
 def tail(
     run: Run, column: str = "score", *, variants: Names = None, ax: Axes | None = None
 ) -> Axes:
     """The share of boards that reach each value, on a log scale, with its 95% band."""
-    outcomes = _chosen(run, variants, column)
-    return _explained(overlays.draw_tail(style.axes(ax), outcomes, column), outcomes)
+    return _overlay(overlays.draw_tail, run, variants, ax, column)
 
 
 def words_by_length(run: Run, *, variants: Names = None, ax: Axes | None = None) -> Axes:
     """The mean number of words of each length on a board, with 95% intervals."""
-    outcomes = _chosen(run, variants)
-    return _explained(overlays.draw_lengths(style.axes(ax), outcomes), outcomes)
+    return _overlay(overlays.draw_lengths, run, variants, ax)
 
 
 def differences(
@@ -75,16 +71,17 @@ def letter_positions(run: Run, *, variant: str | None = None, ax: Axes | None = 
     return _letters(run, variant, letters.PLACES, ax)
 
 
-def _chosen(run: Run, variants: Names, column: str = "score") -> list[Outcome]:
+def _overlay(
+    draw: Callable[..., Axes], run: Run, variants: Names, ax: Axes | None, *columns: str
+) -> Axes:
     outcomes = outcomes_of(open_run(run))
-    outcomes[0].distribution(column)  # refuses an unknown one before a figure is opened
+    for column in columns:
+        outcomes[0].distribution(column)  # refuses an unknown one before a figure is opened
     if variants:
         names = [variants] if isinstance(variants, str) else variants
         outcomes = [named(outcomes, name) for name in names]
-    return with_boards(outcomes)
-
-
-def _explained(ax: Axes, outcomes: Sequence[Outcome]) -> Axes:
+    outcomes = with_boards(outcomes)
+    ax = draw(style.axes(ax, variants=len(outcomes)), outcomes, *columns)
     if outcomes[0].entry.name is not None:
         style.variant_legend(ax, outcomes)
     return style.caption(ax, outcomes)

@@ -12,7 +12,7 @@ from bogglelab.analysis.distribution import Distribution
 from bogglelab.analysis.estimates import wilson
 from bogglelab.analysis.outcome import LENGTHS, Outcome
 from bogglelab.plot import style
-from bogglelab.results.tally import Integers
+from bogglelab.results.arrays import Integers
 
 _AXES = {"score": "Score", "word_count": "Words on a board", "longest_length": "Longest word"}
 _BULK = 0.998  # the share of boards that a histogram shows; the rest is the tail plot's
@@ -94,13 +94,13 @@ def _edges(found: Distribution, is_log: bool) -> NDArray[np.float64]:
     step = int(np.gcd.reduce(np.diff(found.values))) or 1
     lowest = int(found.values[0])
     steps = int(np.ceil((found.quantile(_BULK).value - lowest) / step)) + 1
-    bins = int(np.clip(2 * found.boards ** (1 / 3), 8, 90))
+    bins = int(np.clip(1.5 * found.boards ** (1 / 3), 8, 90))
     if is_log:
         shift = max(lowest / step, 1)
         cuts = np.unique(np.round(np.geomspace(shift, shift + steps, bins) - shift))
     else:
         width = -(-steps // bins)
-        cuts = np.arange(0, steps + width, width)
+        cuts = np.arange(0, steps + width, width, dtype=np.float64)
     return np.asarray(lowest + (cuts - 0.5) * step, np.float64)
 
 

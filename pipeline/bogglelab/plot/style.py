@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
@@ -19,8 +20,10 @@ HEIGHT = 3.1  # in inches, as are all heights here
 
 _WIDTH = 7.0
 _CAPTION_HEIGHT = 0.9
-_CAPTION_LETTERS_PER_INCH = 14
-_LABEL_LETTERS = 44
+_CAPTION_LETTERS_PER_INCH = 18
+_LABEL_LETTERS = 56
+_MOST_INSIDE = 4  # a longer legend stands beside the plot
+_LEGEND_WIDTH = 3.0
 
 
 def colour_of(outcome: Outcome) -> str:
@@ -28,12 +31,13 @@ def colour_of(outcome: Outcome) -> str:
     return PALETTE[outcome.entry.index % len(PALETTE)]
 
 
-def axes(ax: Axes | None, height: float = HEIGHT) -> Axes:
+def axes(ax: Axes | None, height: float = HEIGHT, *, variants: int = 1) -> Axes:
     if ax is not None:
         return ax
     from matplotlib import pyplot  # chooses a display, which the report does without
 
-    return pyplot.subplots(figsize=(_WIDTH, height + _CAPTION_HEIGHT), layout="constrained")[1]
+    width = _WIDTH + _LEGEND_WIDTH * (variants > _MOST_INSIDE)
+    return pyplot.subplots(figsize=(width, height + _CAPTION_HEIGHT), layout="constrained")[1]
 
 
 def dress(ax: Axes, x_label: str, y_label: str = "") -> Axes:
@@ -48,7 +52,7 @@ def dress(ax: Axes, x_label: str, y_label: str = "") -> Axes:
 
 def number_ticks(ax: Axes, *, whole: bool = False) -> None:
     """A few round values along x."""
-    ax.xaxis.set_major_locator(MaxNLocator(6, integer=whole, steps=[1, 2, 5, 10]))
+    ax.xaxis.set_major_locator(MaxNLocator(7, integer=whole, steps=[1, 2, 5, 10]))
     ax.xaxis.set_major_formatter(FuncFormatter(plain_number))
 
 
@@ -65,14 +69,11 @@ def label(text: str, letters: int = _LABEL_LETTERS) -> str:
 
 def variant_legend(ax: Axes, outcomes: Sequence[Outcome]) -> None:
     handles = [Line2D([], [], color=colour_of(outcome), linewidth=2) for outcome in outcomes]
+    place: dict[str, Any] = {"loc": "best", "fontsize": 9.5}
+    if len(outcomes) > _MOST_INSIDE:
+        place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "fontsize": 8}
     # The names go in afterwards, as some versions drop one that starts with an underscore.
-    legend = ax.legend(
-        handles,
-        ["name"] * len(handles),
-        loc="best",
-        frameon=False,
-        fontsize=9.5 if len(handles) <= 6 else 7.5,
-    )
+    legend = ax.legend(handles, ["name"] * len(handles), frameon=False, **place)
     for text, outcome in zip(legend.get_texts(), outcomes, strict=True):
         text.set(text=label(outcome.label), parse_math=False, color=INK)
 
@@ -83,7 +84,7 @@ def caption(ax: Axes, outcomes: Sequence[Outcome], coverage: str | None = None) 
         coverages = {outcome.coverage for outcome in outcomes}
         each = f"{coverages.pop()}{' each' if len(outcomes) > 1 else ''}"
         coverage = f"{sum(o.boards for o in outcomes):,} boards in all" if coverages else each
-    inches = ax.bbox.width / ax.figure.dpi
+    inches = min(ax.bbox.width / ax.figure.dpi, _WIDTH)
     text = _printable(f"{joint_description(outcomes)}; {coverage}")
     ax.annotate(
         textwrap.fill(text, max(int(_CAPTION_LETTERS_PER_INCH * inches), 20)),

@@ -14,7 +14,8 @@ from bogglelab.game.words import WordList
 from bogglelab.plot import intervals
 from bogglelab.reading.boards import parse_board
 from bogglelab.report.images import image
-from bogglelab.results.tally import BestBoard, Integers
+from bogglelab.results.arrays import Integers
+from bogglelab.results.tally import BestBoard
 
 _WORDS_SHOWN = 10
 _BOARDS_SHOWN = 6
