@@ -102,6 +102,12 @@ def test_a_dry_run_writes_nothing_and_foresees_the_size(cli, output):
     assert "has these boards already" in cli(*arguments, "--dry-run").stdout
 
 
+def test_tiny_shards_are_not_charged_the_word_counts_of_large_ones(cli):
+    tiny = ["--dictionary", "us", "--count", "100k", "--set", "output.shard_size=1"]
+    forecast = json.loads(cli(*RUN, *tiny, "--dry-run", "--json").stdout)
+    assert forecast["estimated_bytes"] / 100_000 == pytest.approx(3 * 4096, rel=0.2)  # three files
+
+
 def test_a_dry_run_lists_the_variants(cli):
     text = cli(*RUN, "--set", 'sweep."rules.min_length"=[3, 4]', "--dry-run").stdout
     assert re.findall(r"^(min_length=\d): .* (\d)\+ letters", text, re.M) == [

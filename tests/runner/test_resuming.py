@@ -10,7 +10,7 @@ import pytest
 
 from bogglelab import InputError
 from bogglelab.errors import RunError
-from bogglelab.runner import job
+from bogglelab.runner import settling
 from bogglelab.runner.options import Part
 from bogglelab.store import local
 from bogglelab.store.folder import RunFolder
@@ -247,9 +247,9 @@ def test_the_loser_of_a_race_compares_its_settings_with_the_winners(config, out,
     def propose_late(storage, wanted):
         monkeypatch.undo()
         run(config, out, {"boards.seed": 8}, part=Part(0, 1))
-        return job.propose(storage, wanted)
+        return settling.propose(storage, wanted)
 
-    monkeypatch.setattr(job, "propose", propose_late)
+    monkeypatch.setattr(settling, "propose", propose_late)
     with pytest.raises(InputError, match=r"boards\.seed: 8 → 7"):
         run(config, out)
     assert manifest(out)["variants"][0]["boards"]["seed"] == 8

@@ -32,6 +32,7 @@ class Estimate:
 class _Sample(NamedTuple):
     seconds_per_work: float
     bytes_per_board: float
+    words_per_board: float
     found_words: int
 
 
@@ -48,7 +49,8 @@ def estimate(settings: Settings, manifest: Manifest, shards: list[Shard]) -> Est
             sample = _sample(variant, entry, manifest.output)
         seconds += boards[index] * work_per_board(variant) * sample.seconds_per_work
         size += boards[index] * sample.bytes_per_board
-        size += files[index] * (_SHARD_BYTES + sample.found_words * _BYTES_PER_FOUND_WORD)
+        counts = min(files[index] * sample.found_words, boards[index] * sample.words_per_board)
+        size += files[index] * _SHARD_BYTES + counts * _BYTES_PER_FOUND_WORD
     return Estimate(seconds, size)
 
 
@@ -82,17 +84,18 @@ def _sample(variant: Variant, entry: Entry, output: Output) -> _Sample:
     # Fresh rules, so that what they cache is freed with the solver.
     maker = RowMaker(from_json(entry.settings, variant.rules.dictionary).rules, output)
 
-    def write(count: int) -> tuple[float, int, int]:
-        started = time.perf_counter()
-        batch = np.arange(count), boards.take(slice(count))
-        written = maker.write(io.BytesIO(), entry, iter([batch]))
-        return time.perf_counter() - started, written.receipt.bytes, len(written.word_counts.ids)
-
-    write(len(boards))  # compiles, and builds the tries
-    seconds, size, found_words = write(len(boards))
-    footer = maker.write(io.BytesIO(), entry, iter([])).receipt.bytes
-    work = len(boards) * work_per_board(variant)
-    return _Sample(seconds / work, (size - footer) / len(boards), found_words)
+    batch = np.arange(len(boards)), boards
+    maker.write(io.BytesIO(), entry, [batch])  # compiles, and builds the tries
+    started = time.perf_counter()
+    tally, word_counts, receipt = maker.write(io.BytesIO(), entry, [batch])
+    seconds = time.perf_counter() - started
+    footer = maker.write(io.BytesIO(), entry, []).receipt.bytes
+    return _Sample(
+        seconds_per_work=seconds / len(boards) / work_per_board(variant),
+        bytes_per_board=(receipt.bytes - footer) / len(boards),
+        words_per_board=sum(tally.by_length) / len(boards),
+        found_words=len(word_counts.ids),
+    )
 
 
 def _first_boards(variant: Variant, entry: Entry) -> Boards:

@@ -7,24 +7,21 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bogglelab.errors import RunError
-from bogglelab.game.sources import BoardFile
-from bogglelab.reading.board_files import reread_boards
 from bogglelab.runner import wording
 from bogglelab.runner.cluster import Cluster
 from bogglelab.runner.dispatch import DISK_FULL, Deadline, OutOfTimeError, dispatch
 from bogglelab.runner.executors import Executor, InProcess, Processes
 from bogglelab.runner.options import Options
-from bogglelab.runner.plan import plan
 from bogglelab.runner.preflight import check_room, look_ahead, storage_for
 from bogglelab.runner.progress import Journal, Progress
+from bogglelab.runner.settling import settle
 from bogglelab.runner.shard import Task
 from bogglelab.settings.config import load_settings
 from bogglelab.settings.resolved import Settings
-from bogglelab.store import claim, tiles
+from bogglelab.store import claim
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.heartbeats import Heartbeat, beating, clear_litter
-from bogglelab.store.inputs import save_word_list
-from bogglelab.store.manifest import Manifest, propose, read_manifest
+from bogglelab.store.manifest import Manifest
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
 from bogglelab.store.word_table import is_complete, write_word_table
@@ -76,6 +73,7 @@ class Job:
         with _explained(storage), ExitStack() as stack:
             outlook = look_ahead(self._settings, options, storage)
             claim.rivals(storage, self._heartbeat)
+            clear_litter(storage)  # which may be what fills the disk
             check_room(self._settings, options, storage, outlook)
             cluster = None
             if options.scheduler:
@@ -83,47 +81,18 @@ class Job:
             stack.enter_context(beating(storage, self._heartbeat))
             if cluster:
                 cluster.check_workers(storage.location, self._heartbeat.owner)
-            folder = RunFolder(storage, self._settle())
+            rivals = claim.rivals(storage, self._heartbeat)  # again, now that they can see us
+            folder = RunFolder(storage, settle(self._settings, storage, self._heartbeat))
+            self._introduce(folder.manifest, rivals)
             with self._journal.ending_recorded():
                 return self._work(folder, cluster)
-
-    def _settle(self) -> Manifest:
-        """Agree on a manifest with any process that starts at the same moment."""
-        storage = self._storage
-        rivals = claim.rivals(storage, self._heartbeat)  # again, now that they can see us too
-        clear_litter(storage)
-        if self._options.overwrite:
-            claim.clear(storage, self._heartbeat)
-        standing = None if self._options.overwrite else read_manifest(storage)
-        wanted = plan(self._settings, standing, storage.label)
-        self._save_inputs()
-        while wanted is not standing:
-            standing = propose(storage, wanted)
-            wanted = plan(self._settings, standing, storage.label)
-        if self._heartbeat.overwriting:
-            self._heartbeat.overwriting = False
-            self._heartbeat.write(storage)
-        self._journal.record(f"bogglelab {__version__}, {self._heartbeat}")
-        if not self._options.part:
-            for rival in rivals:
-                self._journal.note(f"{storage.label} may also be in use by {rival}. That is safe.")
-        return wanted
-
-    def _save_inputs(self) -> None:
-        variants = self._settings.variants
-        for words in {v.rules.dictionary.digest: v.rules.dictionary for v in variants}.values():
-            save_word_list(self._storage, words)
-        for variant in variants:
-            source = variant.source
-            if isinstance(source, BoardFile) and not self._storage.exists(tiles.index_name(source)):
-                boards = reread_boards(source, variant.rules.alphabet)
-                tiles.save_boards(self._storage, source, boards)
 
     def _work(self, folder: RunFolder, cluster: Cluster | None) -> Result:
         shards = self._options.share_of(folder)
         total = self._options.boards_of(folder.manifest)
         done = total - sum(shard.boards for shard in shards)
-        self._introduce(folder.manifest, done, total)
+        if 0 < done < total:
+            self._journal.note(f"Resuming at {wording.progress_line(done, total, 0)}.")
         with closing(Progress(done, total, self._journal, show=self._options.progress)) as progress:
             if shards:
                 with suppress(OutOfTimeError):
@@ -139,14 +108,15 @@ class Job:
         is_out_of_time = not (is_share_done or folder.has_every_shard)
         return Result(folder, progress.solved, progress.seconds, is_out_of_time)
 
-    def _introduce(self, manifest: Manifest, done: int, total: int) -> None:
+    def _introduce(self, manifest: Manifest, rivals: list[Heartbeat]) -> None:
+        self._journal.record(f"bogglelab {__version__}, {self._heartbeat}")
         self._journal.record("\n".join(map(wording.variant_line, manifest.entries)))
         seeds = {entry.name: entry.settings["boards"]["seed"] for entry in manifest.entries}
         drawn = {seeds[v.name] for v in self._settings.variants if v.seed is None} - {None}
         for seed in drawn:
             self._journal.note(f"The config has no seed, so this run has seed = {seed}.")
-        if 0 < done < total:
-            self._journal.note(f"Resuming at {wording.progress_line(done, total, 0)}.")
+        if rivals and not self._options.part:
+            self._journal.note(f"The folder may also be in use by {rivals[0]}. That is safe.")
 
     def _solve(
         self, manifest: Manifest, shards: list[Shard], cluster: Cluster | None, progress: Progress

@@ -1,5 +1,6 @@
 """The one function that computes a shard. Executors only decide who calls it."""
 
+import gc
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -37,7 +38,6 @@ def run_shard(task: Task, pause: Callable[[], None] = lambda: None) -> None:
     require_owner(storage, task.owner)
     variant, maker = _workbench.tools_for(task, storage)
     source = source_of(variant, storage)
-    maker.prepare(variant, source)
     boards = numbered_batches(variant, source, task.shard.start, task.shard.stop, pause)
     with storage.writing(task.output.name_of(task.shard)) as file:
         written = maker.write(file, task.entry, boards)
@@ -70,7 +70,7 @@ class _Workbench(threading.local):
 
         key = task.entry.settings["rules"], task.output
         if self.maker is None or self.maker[0] != key:
-            self.maker = None  # freed before the next is built
+            release_tools()  # before the next are built
             self.maker = key, RowMaker(load_variant(storage, task.entry).rules, task.output)
         maker = self.maker[1]
         variant = from_json(task.entry.settings, maker.rules.dictionary)
@@ -81,4 +81,6 @@ _workbench = _Workbench()
 
 
 def release_tools() -> None:
-    _workbench.storage = _workbench.maker = None
+    if _workbench.maker:
+        _workbench.maker = None
+        gc.collect()

@@ -1,14 +1,14 @@
 """A variant's boards, from their ids to a file of rows."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import IO, NamedTuple, Protocol
 
 import numpy as np
 import pyarrow as pa
 
-from bogglelab.game.board import Boards
+from bogglelab.game.board import Boards, Shape, TileSet
 from bogglelab.game.rules import Rules
-from bogglelab.game.sources import BoardFile, Source
+from bogglelab.game.sources import BoardFile
 from bogglelab.generate.rolling import Roller
 from bogglelab.results.arrays import Integers, to_arrow, to_numpy
 from bogglelab.results.rows import RowBuilder
@@ -23,7 +23,6 @@ from bogglelab.store.tallies import WordCounts
 from bogglelab.store.tiles import StoredBoards
 
 _LONG_JOB_BOARDS = 20_000
-_TUNING_BOARDS = 4096
 _MOST_LISTED_WORDS = 500_000  # at a time, which bounds the memory of `words = true`
 
 
@@ -51,25 +50,17 @@ class RowMaker:
         self.rules, self.output = rules, output
         self._solver = Solver(rules, method)
         self._builder = RowBuilder(rules.words)
-        self._prepared_for: Source | None = None
-
-    def prepare(self, variant: Variant, source: BoardSource) -> None:
-        """Left to itself, the solver starts slowly, in case the job is a short one."""
-        if variant.source != self._prepared_for and variant.count >= _LONG_JOB_BOARDS:
-            self._solver.prepare(source.boards(*next(batches(variant, 0, _TUNING_BOARDS))))
-            self._prepared_for = variant.source
+        self._prepared_for: tuple[Shape, TileSet] | None = None
 
     def write(
-        self,
-        file: IO[bytes],
-        entry: Entry,
-        batches_of_boards: Iterator[tuple[Integers, Boards]],
+        self, file: IO[bytes], entry: Entry, batches_of_boards: Iterable[tuple[Integers, Boards]]
     ) -> Written:
         tally, word_boards = Tally(), np.zeros(len(self.rules.words), np.int64)
 
         def tables() -> Iterator[pa.Table]:
             nonlocal tally
             for ids, boards in batches_of_boards:
+                self._prepare(entry, boards)
                 rows = self.solve(ids, boards, word_boards)
                 tally += Tally.of(rows)
                 yield from self.as_stored(rows, boards, entry)
@@ -88,6 +79,13 @@ class RowMaker:
         for piece in self._with_words(rows, boards) if self.output.words else [rows]:
             columns = [*piece.columns, *self.output.label_columns(entry, len(piece))]
             yield pa.Table.from_arrays(columns, schema=self.output.schema)
+
+    def _prepare(self, entry: Entry, boards: Boards) -> None:
+        """Left to itself, the solver starts slowly, in case the job is a short one."""
+        kind = boards.shape, boards.tiles
+        if kind != self._prepared_for and entry.count >= _LONG_JOB_BOARDS:
+            self._solver.prepare(boards)
+            self._prepared_for = kind
 
     def _kept(self, rows: pa.Table) -> Integers:
         within = np.ones(len(rows), np.bool_)
