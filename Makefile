@@ -19,6 +19,7 @@ lint: $(VENV)/.installed-dev
 
 bench: $(VENV)/.installed
 	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/stages.py
 	$(BIN)/python benchmarks/solvers.py
 	$(BIN)/python benchmarks/processes.py
 

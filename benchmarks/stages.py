@@ -1,0 +1,58 @@
+"""Where the time goes in one batch of a run, on one core.
+
+python benchmarks/stages.py
+"""
+
+import io
+
+import numpy as np
+from measuring import heading, one_core, row, seconds
+
+from bogglelab.adhoc.setup import Setup
+from bogglelab.generate.rolling import Roller
+from bogglelab.results.rows import RowBuilder
+from bogglelab.results.tally import Tally
+from bogglelab.solver.engine import BATCH_SIZE, Solver
+from bogglelab.store.parquet import write_parquet
+
+WORKLOADS = {
+    "`new` dice": {"dice": "new"},
+    "Uniform letters": {"letters": "uniform"},
+    "`master` dice": {"dice": "master"},
+}
+
+
+def nanoseconds_by_stage(settings):
+    setup = Setup.from_keywords(None, settings)
+    roller, solver, builder = (
+        Roller(setup.source, 1),
+        Solver(setup.rules),
+        RowBuilder(setup.rules.words),
+    )
+    ids, word_boards = np.arange(BATCH_SIZE), np.zeros(len(setup.rules.words), np.int64)
+    boards = roller.boards(0, BATCH_SIZE)
+    scores = solver.score(boards)
+    table = builder.table(ids, boards, scores)
+    stages = {
+        "Roll": lambda: roller.boards(0, BATCH_SIZE),
+        "Solve": lambda: solver.score(boards, word_boards=word_boards),
+        "Build the Arrow table": lambda: builder.table(ids, boards, scores),
+        "Tally": lambda: Tally.of(table),
+        "Encode, compress and checksum": lambda: write_parquet(
+            io.BytesIO(), table.schema, [table], {}
+        ),
+    }
+    rounds = [[seconds(stage) for stage in stages.values()] for _ in range(15)]
+    return dict(zip(stages, np.median(rounds, axis=0) / BATCH_SIZE * 1e9, strict=True))
+
+
+def main():
+    columns = [nanoseconds_by_stage(settings) for settings in WORKLOADS.values()]
+    heading("Nanoseconds a board", *WORKLOADS)
+    for stage in columns[0]:
+        row(stage, *(f"{c[stage]:,.0f} ({c[stage] / sum(c.values()):.0%})" for c in columns))
+
+
+if __name__ == "__main__":
+    with one_core():
+        main()
