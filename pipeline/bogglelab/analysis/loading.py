@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.dataset as ds
@@ -98,7 +99,7 @@ def _first(
     tables = read_rows(outcome.folder, outcome.shards, columns, condition)
     while wanted and (table := next(tables, None)):
         # A slice would hold on to its whole row group, and there may be one for each variant.
-        yield table if len(table) <= wanted else table.take(pa.arange(0, wanted))
+        yield table if len(table) <= wanted else table.take(np.arange(wanted))
         wanted -= min(len(table), wanted)
 
 
