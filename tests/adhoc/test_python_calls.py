@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pytest
 import bogglelab
 from bogglelab import InputError
 from bogglelab.adhoc.setup import Setup
+from bogglelab.solver.engine import Solver
 from tests import reference
 
 BOARD = "CATS/QuIEN/ROLP/MUGE"
@@ -156,3 +158,26 @@ def test_solving_a_board_imports_no_table_library_and_prints_nothing():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert not {"pandas", "pyarrow", "fsspec"} & set(done.stdout.split())
     assert (done.stderr, done.stdout.count("\n")) == ("", 0)
+
+
+def test_alternating_shapes_are_solved_together_and_keep_their_order(words, monkeypatch):
+    sizes, score = [], Solver.score
+
+    def counting(solver, batch, **options):
+        sizes.append(len(batch))
+        return score(solver, batch, **options)
+
+    monkeypatch.setattr(Solver, "score", counting)
+    boards = ["CA/TS", "TEN/", "TI/EZ", "ZZZ/"] * 25
+    frame = bogglelab.score_boards(boards, dictionary=words, words=True)
+    assert sizes == [50, 50]
+    assert (list(frame["board_id"]), list(frame["board"])) == (list(range(100)), boards)
+    assert list(map(list, frame["words"])) == [["ACT", "CAT", "CATS"], ["TEN"], ["TIE"], []] * 25
+
+
+def test_boards_of_one_shape_may_have_more_tiles_between_them_than_a_batch_holds(words):
+    pairs = [first + second for first in "BDFGHJKLMNP" for second in ascii_lowercase]
+    boards = [board for pair in pairs for board in (f"CAT{pair}/", "TI/EZ")]
+    frame = bogglelab.score_boards(boards, dictionary=words)
+    assert list(frame["board"]) == boards
+    assert list(frame["longest_word"]) == ["CAT", "TIE"] * len(pairs)

@@ -1,6 +1,7 @@
 """Many boards at hand, as DataFrames."""
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -12,9 +13,10 @@ import pyarrow.compute as pc
 from bogglelab.adhoc.setup import Setup
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
-from bogglelab.game.board import Board, tile_set
+from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, tile_set
 from bogglelab.game.words import WordList
 from bogglelab.reading.boards import parse_boards
+from bogglelab.results.arrays import Integers
 from bogglelab.results.columns import row_schema
 from bogglelab.settings.values import shown
 
@@ -35,20 +37,20 @@ def score_boards(
     `words=True` adds each board's words. `config` is a config's path, a dict or a run folder,
     and `rules` are its keys: `dictionary="us"`, `min_length=4`.
     """
-    from bogglelab.adhoc.solving import in_batches
     from bogglelab.solver.engine import BATCH_SIZE
 
     setup = Setup.from_keywords(config, rules, variant)
     items = _items(boards)
     chunks = setup.boards(items)
-    solver, done = setup.solver, 0
+    solver = setup.solver
     tables = [row_schema(words=words).empty_table()]
-    for batch in in_batches(chunks, BATCH_SIZE):
-        ids = np.arange(done, done + len(batch))
+    for ids, batch in _batches_by_shape(chunks, BATCH_SIZE):
         scores = solver.score(batch, words=words)
         tables.append(_row_builder(solver.rules.words).table(ids, batch, scores))
-        done += len(batch)
-    frame = _indexed_like(items, pa.concat_tables(tables).to_pandas())
+    table = pa.concat_tables(tables)
+    if len({chunk.shape for chunk in chunks}) > 1:
+        table = table.sort_by("board_id")
+    frame = _indexed_like(items, table.to_pandas())
     frame.attrs = {"rules": str(setup.rules)}
     return frame
 
@@ -65,14 +67,34 @@ def tiles(boards: Iterable[Any]) -> pd.DataFrame:
         raise InputError(f"The boards are both {shapes[0]} and {shapes[1]}. Give one shape.")
     if not chunks:
         return _indexed_like(items, pd.DataFrame())
-    seen = tile_set(tile for chunk in chunks for tile in chunk.tiles)
-    codes = np.concatenate([chunk.recoded(seen).codes for chunk in chunks])
-    kind = pd.CategoricalDtype(list(seen))
+    joined = _joined(chunks)
+    kind = pd.CategoricalDtype(list(joined.tiles))
     columns = {
         f"r{row}c{col}": pd.Categorical.from_codes(column.astype(np.int16), dtype=kind)
-        for (row, col), column in zip(np.ndindex(shapes[0]), codes.T, strict=True)
+        for (row, col), column in zip(np.ndindex(shapes[0]), joined.codes.T, strict=True)
     }
     return _indexed_like(items, pd.DataFrame(columns))
+
+
+def _batches_by_shape(chunks: list[Boards], size: int) -> Iterator[tuple[Integers, Boards]]:
+    """Batches and their boards' positions. Like shapes go together, since a batch has a cost."""
+    by_shape: dict[Shape, list[tuple[Integers, Boards]]] = defaultdict(list)
+    done = 0
+    for chunk in chunks:
+        by_shape[chunk.shape].append((np.arange(done, done + len(chunk)), chunk))
+        done += len(chunk)
+    for parts in by_shape.values():
+        positions, alike = zip(*parts, strict=True)
+        can_join = len({tile for chunk in alike for tile in chunk.tiles}) <= MAX_TILES
+        for ids, boards in [(np.concatenate(positions), _joined(alike))] if can_join else parts:
+            for start in range(0, len(boards), size):
+                yield ids[start : start + size], boards.take(slice(start, start + size))
+
+
+def _joined(chunks: Sequence[Boards]) -> Boards:
+    seen = tile_set(tile for chunk in chunks for tile in chunk.tiles)
+    codes = np.concatenate([chunk.recoded(seen).codes for chunk in chunks])
+    return Boards(chunks[0].shape, seen, codes)
 
 
 @lru_cache(4)

@@ -24,7 +24,7 @@ def solve(board: Any, *, config: Any = None, variant: str | None = None, **rules
 
 def solve_all(solver: Solver, chunks: Iterable[Boards], *, paths: bool) -> Iterator[Solution]:
     """Each board's solution in turn. Without `paths` they are left empty, which is far quicker."""
-    for boards in in_batches(chunks, _BOARDS_AT_ONCE):
+    for boards in _in_batches(chunks, _BOARDS_AT_ONCE):
         if paths or len(boards) == 1:
             yield from map(solver.solve, boards)
             continue
@@ -36,7 +36,7 @@ def solve_all(solver: Solver, chunks: Iterable[Boards], *, paths: bool) -> Itera
             yield Solution(board, {word: points[len(word)] for word in words}, {})
 
 
-def in_batches(chunks: Iterable[Boards], size: int) -> Iterator[Boards]:
+def _in_batches(chunks: Iterable[Boards], size: int) -> Iterator[Boards]:
     for chunk in chunks:
         for start in range(0, len(chunk), size):
             yield chunk.take(slice(start, start + size))
