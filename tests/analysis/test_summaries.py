@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import bogglelab
-from bogglelab.analysis.percentiles import percentile
+from bogglelab.analysis.percentiles import Percentile, percentile
 from tests.analysis.making import answer, invoke, make_run, rows_of
 
 
@@ -142,3 +142,15 @@ def test_answers_do_not_import_the_solver(experiment):
         "sys.exit('numba' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, experiment], check=True)
+
+
+@pytest.mark.parametrize(
+    ("at_least", "sentence"),
+    [
+        (0, "It beats every one of 2,000 boards (95% interval 99.808 to 100%)."),
+        (1000, "It beats 50.0% of 2,000 boards (95% interval 47.8 to 52.2%)."),
+        (2000, "It beats none of 2,000 boards (95% interval 0 to 0.192%)."),
+    ],
+)
+def test_a_percentile_reads_sensibly_at_both_ends(at_least, sentence):
+    assert str(Percentile(2000, at_least)) == sentence

@@ -32,8 +32,9 @@ class Percentile:
 
     def __str__(self) -> str:
         percent, interval = figures.percentage(self._below)
-        boards = f"{self.boards:,} boards"
-        sentence = f"It scores more than {percent} of {boards} (95% interval {interval})"
+        beaten = {0: "every one", self.boards: "none"}.get(self.at_least, percent)
+        boards = f"{self.boards:,} board{'s' * (self.boards != 1)}"
+        sentence = f"It beats {beaten} of {boards} (95% interval {interval}%)"
         if 0 < (rate := self.at_least / self.boards) < figures.RARE:
             return f"{sentence}; about {figures.odds(rate)} does as well."
         return f"{sentence}."
