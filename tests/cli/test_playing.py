@@ -58,3 +58,11 @@ def test_a_game_at_a_terminal_ends_with_its_score(ending, code):
     os.close(terminal)
     assert "Score: 2" in rest
     assert ("Time is up." in rest) == (ending == "time")
+
+
+def test_a_system_without_alarms_plays_only_untimed_games(cli, monkeypatch):
+    monkeypatch.delattr(signal, "SIGALRM")
+    timed = cli("play", "--board", BOARD, "--time-limit", "1m", input="quiet\n")
+    assert (timed.exit_code, timed.stdout) == (2, "")
+    assert "--time-limit needs SIGALRM" in timed.stderr
+    assert "Score: 2" in cli("play", "--board", BOARD, input="quiet\n").stdout

@@ -20,6 +20,7 @@ from bogglelab.cli.options import (
     with_overrides,
 )
 from bogglelab.cli.output import JsonFlag, counted
+from bogglelab.errors import InputError
 
 if TYPE_CHECKING:
     from bogglelab.adhoc.game import Game
@@ -56,6 +57,8 @@ def play(
     from bogglelab.adhoc.setup import Setup
 
     seconds = None if time_limit is None else parse_duration(time_limit)
+    if seconds is not None and not hasattr(signal, "SIGALRM"):
+        raise InputError("--time-limit needs SIGALRM, which this system lacks. Play without it.")
     setup = Setup.of(config, overrides, variant)
     [chosen] = next(rolled(setup, range(1))) if board is None else [setup.board(board)]
     game = Game(setup.solver.solve(chosen), setup.rules)
