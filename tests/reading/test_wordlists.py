@@ -306,3 +306,13 @@ def test_debians_american_list_without_its_proper_nouns_is_the_bundled_one():
     common = set(read(path, proper_nouns=False))
     assert "BOSTON" in set(read(path)) - common
     assert len(common ^ set(read("us"))) < 100  # Debian's releases differ a little
+
+
+def test_an_acronym_does_not_hide_a_short_lists_proper_nouns(saved):
+    assert read(saved("Paris\ncat\nNASA\n"), proper_nouns=False) == ["CAT"]
+
+
+def test_a_list_whose_capitals_mark_no_names_says_that_none_was_dropped(saved, caplog):
+    caplog.set_level(logging.INFO)
+    assert read(saved("Paris\nRome\n"), proper_nouns=False) == ["PARIS", "ROME"]
+    assert "proper_nouns = false drops nothing" in caplog.text

@@ -85,8 +85,11 @@ def _sift_names(entries: list[str], keep: bool) -> tuple[list[str], str]:
     """Capitals mark proper nouns only in a list that writes its other words in lower case."""
     common = [entry for entry in entries if not entry[:1].isupper()]
     names = len(entries) - len(common)
-    if not names or sum(map(str.islower, common)) <= sum(map(str.isupper, entries)):
+    if not names:
         return entries, ""
+    if sum(map(str.islower, common)) < max(1, sum(map(str.isupper, entries))):
+        why = " proper_nouns = false drops nothing, since the list is not mainly in lower case."
+        return entries, "" if keep else why
     if not keep:
         return common, f" {names:,} Capitalised entries were dropped."
     if names > len(entries) / 20:
