@@ -316,3 +316,9 @@ def test_a_list_whose_capitals_mark_no_names_says_that_none_was_dropped(saved, c
     caplog.set_level(logging.INFO)
     assert read(saved("Paris\nRome\n"), proper_nouns=False) == ["PARIS", "ROME"]
     assert "proper_nouns = false drops nothing" in caplog.text
+
+
+def test_the_note_counts_one_in_the_singular(saved, caplog):
+    caplog.set_level(logging.INFO)
+    read(saved("cat\nb2b\n"))
+    assert "1 word, read as one entry a line; 1 entry skipped" in caplog.text

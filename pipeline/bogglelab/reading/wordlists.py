@@ -46,7 +46,8 @@ def read_word_list(
             "Check the file, or set dictionary_format."
         )
     word_list = WordList.of(words)
-    note = f"{path}: {len(word_list):,} words, read as {how}; {len(skipped):,} entries skipped"
+    size = f"{len(word_list):,} word{'s' * (len(word_list) != 1)}"
+    note = f"{path}: {size}, read as {how}; {_counted(len(skipped))} skipped"
     log.info("%s%s.%s", note, f", such as {excerpt(skipped[0])}" if skipped else "", names_note)
     _warn_if_misread(path, words, skipped, alphabet, form)
     return word_list
@@ -91,10 +92,14 @@ def _sift_names(entries: list[str], keep: bool) -> tuple[list[str], str]:
         why = " proper_nouns = false drops nothing, since the list is not mainly in lower case."
         return entries, "" if keep else why
     if not keep:
-        return common, f" {names:,} Capitalised entries were dropped."
+        return common, f" Dropped {_counted(names)} with a capital."
     if names > len(entries) / 20:
-        return entries, f" {names:,} entries are Capitalised; proper_nouns = false drops them."
+        return entries, f" proper_nouns = false would drop {_counted(names)} with a capital."
     return entries, ""
+
+
+def _counted(entries: int) -> str:
+    return f"{entries:,} {'entry' if entries == 1 else 'entries'}"
 
 
 def _fold(entries: list[str], alphabet: Alphabet) -> tuple[list[str], list[str]]:
@@ -114,9 +119,9 @@ def _warn_if_misread(
     several = [entry for entry in skipped if re.search(r"[\s,;]", entry)]
     if form is None and len(several) > len(words) / 10:
         log.warning(
-            "%s: skipped %s entries of several words, such as %s. Set dictionary_format to "
+            "%s: skipped %s of several words, such as %s. Set dictionary_format to "
             '"words" to take every word, or "first-column" to take the first of each line.',
-            *(path, f"{len(several):,}", excerpt(several[0])),
+            *(path, _counted(len(several)), excerpt(several[0])),
         )
     elif len(skipped) > len(words):
         log.warning("%s: most entries were skipped, such as %s.", path, excerpt(skipped[0]))
