@@ -1,7 +1,9 @@
+import numpy as np
 import pytest
 
 from bogglelab import InputError
 from bogglelab.settings import rules as rules_module
+from bogglelab.settings.config import load_settings
 
 BASE = 'boards.count = 10\nboards.seed = 1\nrules.dictionary = "words.txt"\n'
 
@@ -166,3 +168,15 @@ def test_one_bad_variant_refuses_the_whole_experiment(variants, text, message):
     with pytest.raises(InputError) as refusal:
         variants(text)
     assert message in str(refusal.value)
+
+
+def test_a_dict_may_sweep_an_array():
+    config = {"boards": {"count": 1}, "sweep": {"rules.min_length": np.arange(3, 5)}}
+    found = load_settings(config).variants
+    assert [variant.swept for variant in found] == [{"min_length": 3}, {"min_length": 4}]
+
+
+def test_a_dict_changes_one_die_with_nested_tables():
+    variants = {"base": {}, "more-s": {"boards": {"dice": {"HLNNRZ": "HLNNRS"}}}}
+    base, changed = load_settings({"boards": {"count": 1}, "variants": variants}).variants
+    assert changed.source.dice == (*base.source.dice[:-1], tuple("HLNNRS"))

@@ -43,6 +43,8 @@ class Layers:
         if not path:
             raise InputError('sweep must be a table, with lines like "rules.min_length" = [3, 4].')
         key = ".".join(path)
+        if hasattr(values, "tolist"):  # such as numpy.arange(3, 6)
+            values = values.tolist()
         if not isinstance(values, list | tuple | range) or not values:
             known_key(path)
             raise InputError(f"{key} needs a list of the values to try, not {shown(values)}.")
