@@ -205,3 +205,15 @@ def test_ctrl_c_prints_the_best_so_far():
     assert (process.returncode, len(scores)) == (130, 10)
     assert scores[0] == max(scores) >= int(shown.split()[-1].replace(",", ""))
     assert "Traceback" not in notes
+
+
+def test_a_file_of_boards_lends_its_shape_and_adds_its_tiles(tmp_path):
+    (boards := tmp_path / "boards.txt").write_text("ThZZ/\n")
+    (words := tmp_path / "words.txt").write_text("them\n")
+    config = {"boards": {"file": boards}, "rules": {"dictionary": words}}
+    run = bogglelab.run(config, out=tmp_path / "run", workers=1, progress=False)
+    for settings in (config, run):
+        found = bogglelab.search(config=settings, steps=5, seed=1, top=1, require="them")
+        assert found["board"].item() in ("ThEM/", "METh/")
+    with pytest.raises(InputError, match="cannot be rolled"):
+        bogglelab.search(config=config, steps=5, rollable=True)

@@ -13,7 +13,7 @@ from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Board, Boards
 from bogglelab.game.rules import Rules
-from bogglelab.game.sources import BoardFile, Die, RandomSource
+from bogglelab.game.sources import BoardFile, Die, RandomSource, Source
 from bogglelab.reading.boards import parse_board, parse_boards
 from bogglelab.settings.config import as_config
 from bogglelab.settings.draft import Draft
@@ -86,6 +86,12 @@ class Setup:
             if source is None or isinstance(source, BoardFile):
                 raise InputError("boards from a file cannot be rolled. Set dice, letters or bag.")
             return source
+
+    @cached_property
+    def any_source(self) -> Source:
+        """Unlike `source`, this may be a file of boards."""
+        with about(self.draft.subject):
+            return _SOURCES.source(self.draft)
 
     @cached_property
     def dice(self) -> tuple[str, tuple[Die, ...]]:

@@ -70,10 +70,13 @@ class Goal:
 
 def _material(setup: Setup, rollable: bool) -> tuple[Shape, TileSet, Dice | None]:
     draft = setup.draft
+    letters = map(setup.alphabet.tile, setup.alphabet.letters)
+    if draft.file is not None and not rollable:
+        file = setup.any_source
+        return file.shape, tile_set([*letters, *file.tiles]), None
     if draft.dice is not None and not rollable:
         # Free of the dice, a board needs neither enough of them nor only their letters.
         dice = setup.dice[1]
-        letters = map(setup.alphabet.tile, setup.alphabet.letters)
         tiles = tile_set([*letters, *(face for die in dice for face in die)])
         return shape_for_dice(draft, len(dice)), tiles, None
     source = setup.source
