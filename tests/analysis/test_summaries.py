@@ -102,7 +102,7 @@ def test_one_board_has_a_mean_and_no_interval(tmp_path):
     assert "nan" not in invoke("summary", run).stdout
 
 
-@pytest.mark.parametrize("score", [-5, 200, 10**30])
+@pytest.mark.parametrize("score", [0, 200, 10**18])
 def test_the_rate_of_a_score_has_wilsons_interval_even_at_zero_hits(plain, score):
     hits = sum(value >= score for value in rows_of(plain)["score"].tolist())
     expected = stats.binomtest(hits, 3000).proportion_ci(method="wilson")
@@ -154,3 +154,8 @@ def test_answers_do_not_import_the_solver(experiment):
 )
 def test_a_percentile_reads_sensibly_at_both_ends(at_least, sentence):
     assert str(Percentile(2000, at_least)) == sentence
+
+
+@pytest.mark.parametrize("written", ["1e3", "1,000", "1k"])
+def test_a_score_to_reach_is_written_like_any_other_number(plain, written):
+    assert answer("summary", plain, "--at-least", written)[0]["at_least"]["score"] == 1000

@@ -16,7 +16,7 @@ BaselineOption = Annotated[
 def summary(
     run: RunArgument,
     at_least: Annotated[
-        int | None,
+        str | None,
         typer.Option(metavar="N", help="Add the share of boards that score N or more."),
     ] = None,
     as_json: JsonFlag = False,
@@ -25,12 +25,15 @@ def summary(
     from bogglelab.analysis.outcome import open_run, outcomes_of
     from bogglelab.analysis.summaries import summary_json
     from bogglelab.cli.findings import summary_text
+    from bogglelab.settings.values import MAX_INT64, about, whole
 
+    with about("--at-least"):
+        score = None if at_least is None else whole(at_least, 0, MAX_INT64)
     outcomes = outcomes_of(open_run(run))
     if as_json:
-        print_json([summary_json(outcome, at_least) for outcome in outcomes])
+        print_json([summary_json(outcome, score) for outcome in outcomes])
     else:
-        print(summary_text(outcomes, at_least))
+        print(summary_text(outcomes, score))
 
 
 def compare(
