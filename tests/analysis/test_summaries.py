@@ -159,3 +159,8 @@ def test_a_percentile_reads_sensibly_at_both_ends(at_least, sentence):
 @pytest.mark.parametrize("written", ["1e3", "1,000", "1k"])
 def test_a_score_to_reach_is_written_like_any_other_number(plain, written):
     assert answer("summary", plain, "--at-least", written)[0]["at_least"]["score"] == 1000
+
+
+def test_a_score_to_reach_that_is_no_number_is_refused(plain):
+    with pytest.raises(bogglelab.InputError, match='at_least: "many" is not a number'):
+        bogglelab.summary(plain, at_least="many")

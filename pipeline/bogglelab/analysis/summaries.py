@@ -7,6 +7,7 @@ from bogglelab.analysis.distribution import Distribution
 from bogglelab.analysis.estimates import Estimate, share
 from bogglelab.analysis.outcome import METRICS, Outcome, Run, open_run, outcomes_of
 from bogglelab.results.columns import LENGTH_COLUMNS
+from bogglelab.settings.values import MAX_INT64, about, whole
 
 if TYPE_CHECKING:
     import pandas as pd  # the command has no use for it, and is quicker without
@@ -36,7 +37,9 @@ def summary(run: Run, *, at_least: int | None = None) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    return pd.DataFrame([_row(outcome, at_least) for outcome in outcomes_of(open_run(run))])
+    with about("at_least"):
+        score = None if at_least is None else whole(at_least, 0, MAX_INT64)
+    return pd.DataFrame([_row(outcome, score) for outcome in outcomes_of(open_run(run))])
 
 
 def histogram(run: Run, column: str = "score") -> "pd.DataFrame":
