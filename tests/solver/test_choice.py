@@ -11,14 +11,19 @@ from bogglelab.solver.engine import Solver
 
 def boards_by_solver(monkeypatch, count, **settings):
     setup, done = Setup.from_keywords(None, settings), Counter()
-    for name in ("walk", "sieve"):
 
-        def counting(*arguments, name=name, method=getattr(Solver, f"_{name}_some")):
+    def count_boards(name):
+        method = getattr(Solver, f"_{name}_some")
+
+        def counting(*arguments):
             before = arguments[-1].done
             method(*arguments)
             done[name] += arguments[-1].done - before
 
         monkeypatch.setattr(Solver, f"_{name}_some", counting)
+
+    count_boards("walk")
+    count_boards("sieve")
     Solver(setup.rules).score(Roller(setup.source, 1).boards(0, count))
     return done
 

@@ -182,7 +182,7 @@ def write_packed(_: Any, stack: StackType, index: Any, paths: Any, bits: Any, wh
 
     def emit(builder: Any, base: Any, at: Any, fields: Any, chosen: Any, wanted: Any) -> None:
         if stack.layout.simd == "portable":
-            return
+            return  # never reached, but Numba compiles both sides of a branch
         pack = vectors.packer(builder, stack.lanes, chosen)
 
         def copy(field: int) -> None:
@@ -201,7 +201,7 @@ def write_indices(_: Any, stack: StackType, index: Any, first: Any, bits: Any) -
     def emit(builder: Any, base: Any, at: Any, offset: Any, chosen: Any) -> None:
         layout, vector = stack.layout, stack.lanes.vector
         if layout.simd != "portable":
-            return
+            return  # as in `write_packed`
         orders = vectors.set_lanes_first(layout.width).astype(layout.dtype)
         order = vectors.load(builder, vector, vectors.table_row(builder, orders, chosen))
         indices = builder.add(order, vectors.splat(builder, vector, offset))

@@ -45,6 +45,7 @@ class TileTrie:
     edges: NDArray[Any]
     word_ids: NDArray[np.int32]  # the words that the tiles can spell…
     word_edges: NDArray[np.int32]  # …and the edge at which each ends
+    longest: int  # in letters
 
 
 def build_tile_trie(
@@ -62,7 +63,8 @@ def build_tile_trie(
     _lay_out(nodes, facts, edges)
     _mark_recurrences(edges, np.full(len(tiles), len(edges), np.int64))
     _keep_jumped_nodes(edges, np.zeros(MAX_WORD_LETTERS + 1, np.int64))
-    return TileTrie(edges, word_ids, facts[word_nodes, _PLACE].astype(np.int32))
+    word_edges = facts[word_nodes, _PLACE].astype(np.int32)
+    return TileTrie(edges, word_ids, word_edges, int(ranks.max(initial=0)) >> ID_BITS)
 
 
 # Columns of the per-node working table.
