@@ -9,7 +9,7 @@ from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.editions import EDITIONS
 from bogglelab.game.rules import SCORINGS, Rules, Scoring
 from bogglelab.game.words import WordList
-from bogglelab.reading.wordlists import BUNDLED, read_word_list
+from bogglelab.reading.wordlists import BUNDLED, MAX_ENTRIES, read_word_list
 from bogglelab.settings.draft import Draft, InputFile, StoredWords, WordLists
 from bogglelab.settings.values import about
 
@@ -74,6 +74,11 @@ class RulesResolver:
                 words.difference_update(self._read_excluded(item, alphabet, form).words)
             if not words:
                 raise InputError("every word of the dictionary is excluded. Exclude fewer.")
+        if len(words) > MAX_ENTRIES:
+            raise InputError(
+                f"rules.dictionary: together the lists have {len(words):,} words; "
+                f"the limit is {MAX_ENTRIES:,}."
+            )
         return WordList.of(words)
 
     def _read_excluded(
