@@ -119,6 +119,18 @@ def test_a_run_that_loses_its_dask_scheduler_says_so(long_config, out, undisturb
     assert_same(out, undisturbed)
 
 
+def test_a_run_waits_for_dask_workers_and_stops_on_ctrl_c(long_config, out):
+    with (
+        scheduler() as (address, _),
+        started(long_config, out, "--scheduler", address) as parent,
+    ):
+        assert any(line.startswith("Waiting for workers") for line in parent.stderr)
+        parent.send_signal(signal.SIGINT)
+        assert parent.wait(timeout=10) == 130
+        assert parent.stderr.read().endswith("run the same command again.\n")
+    assert state(out) == "stopped"
+
+
 def test_dask_workers_that_cannot_see_the_folder_are_refused(config, out, monkeypatch):
     # This name means another folder in each process, as a local disk does on each machine.
     if not os.path.isdir("/proc/self/cwd"):  # noqa: PTH112

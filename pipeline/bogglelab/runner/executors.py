@@ -1,5 +1,6 @@
 """Who calls the shard function: this process, or worker processes beside it."""
 
+import gc
 import logging
 import os
 import signal
@@ -148,6 +149,7 @@ class _NotesToParent(logging.Handler):
 
 
 def _start_worker(parent: int, notes: Any) -> None:
+    gc.set_threshold(100_000)  # or it would walk Numba's modules again and again as they load
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
     logger = logging.getLogger("bogglelab")
     logger.setLevel(logging.INFO)
