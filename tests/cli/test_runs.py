@@ -88,6 +88,12 @@ def test_only_a_run_folder_has_a_status(cli, command, place):
     assert "Give a folder that `bogglelab run` wrote" in done.stderr
 
 
+def test_a_part_of_a_run_points_to_its_folder(cli):
+    cli(*RUN)
+    for part in (OUT / "boards", shards(OUT)[0], OUT / "manifest.json"):
+        assert cli("status", part).stderr.endswith(f"Give the run folder, {OUT.absolute()}.\n")
+
+
 @pytest.mark.parametrize("output", ["shard_size=25000", "words=true", 'keep={score="3.."}'])
 def test_a_dry_run_writes_nothing_and_foresees_the_size(cli, output):
     arguments = [*RUN, "--count", "100k", "--set", "output.shard_size=50000"]

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from bogglelab import InputError
 from bogglelab.store.storage import Storage
 
 
@@ -44,3 +45,9 @@ def test_only_the_first_to_create_a_file_succeeds(tmp_path, monkeypatch, has_lin
     assert [storage.create("a", data) for data in (b"first", b"second")] == [True, False]
     assert storage.read("a") == b"first"
     assert storage.names("_tmp") == []
+
+
+@pytest.mark.parametrize("location", [3, None, ["a", "b"], b"run", "", "a\0b"])
+def test_what_is_no_path_is_bad_input(location):
+    with pytest.raises(InputError, match="A run folder is a path or an s3:// URL, not"):
+        Storage.at(location)

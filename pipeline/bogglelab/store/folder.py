@@ -30,8 +30,7 @@ class RunFolder:
     def at(cls, storage: Storage) -> "RunFolder":
         manifest = read_manifest(storage)
         if manifest is None:
-            found = f"holds no {MANIFEST} of a run" if storage.exists("") else "does not exist"
-            raise InputError(f"{storage.label} {found}. Give a folder that `bogglelab run` wrote.")
+            raise InputError(_why_not_a_run(storage))
         return cls(storage, manifest)
 
     def __str__(self) -> str:
@@ -89,3 +88,16 @@ class RunFolder:
             if shard and self.manifest.plans(shard):
                 by_variant[shard.variant].append(shard)
         return by_variant
+
+
+def _why_not_a_run(storage: Storage) -> str:
+    if not storage.exists(""):
+        return f"{storage.label} does not exist. Give a folder that `bogglelab run` wrote."
+    above = storage.location
+    for _ in range(2):  # as deep as a run's own files lie
+        above = above.rpartition("/")[0]
+        if above not in ("", "s3:", "s3:/") and read_manifest(Storage.at(above)):
+            return f"{storage.label} is only a part of a run. Give the run folder, {above}."
+    return (
+        f"{storage.label} holds no {MANIFEST} of a run. Give a folder that `bogglelab run` wrote."
+    )

@@ -22,7 +22,9 @@ class Storage(ABC):
     @staticmethod
     def at(location: str | os.PathLike[str], owner: str = "") -> "Storage":
         """`owner` marks temporary files, so that they can be cleared once it has died."""
-        text = os.fspath(location)
+        text = os.fspath(location) if isinstance(location, os.PathLike) else location
+        if not isinstance(text, str) or not text or "\0" in text:
+            raise InputError(f"A run folder is a path or an s3:// URL, not {location!r:.60}.")
         scheme, is_url, rest = text.partition("://")
         if not is_url or scheme == "file":
             from bogglelab.store.local import LocalStorage
