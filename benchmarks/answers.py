@@ -14,7 +14,8 @@ import tempfile
 import time
 from pathlib import Path
 
-COMMAND = [sys.executable, "-m", "bogglelab"]
+from measuring import COMMAND
+
 SECONDS_ALLOWED = {"summary": 3, "compare": 30, "report": 30}
 BYTES_ALLOWED = 10**9
 SUFFIXES = {"k": "e3", "M": "e6", "B": "e9"}

@@ -17,8 +17,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from measuring import COMMAND, bogglelab, seconds
 
-COMMAND = [sys.executable, "-m", "bogglelab"]
 SAMPLE_SECONDS = 0.1
 BOARDS_PER_SMALL_SHARD = 100
 
@@ -43,12 +43,12 @@ def measure_run(arguments: list[str]) -> tuple[int, float, int, int, float]:
             for process in [run, *run.children()]:
                 peaks[process.pid] = max(peaks.get(process.pid, 0), peak_bytes(process))
         time.sleep(SAMPLE_SECONDS)
-    seconds = time.monotonic() - started
+    taken = time.monotonic() - started
     if run.returncode:
         sys.exit(run.returncode)
     parent = peaks.pop(run.pid)
     boards = json.load(run.stdout)["boards_done"]
-    return boards, seconds, parent, max(peaks.values(), default=parent), cpu
+    return boards, taken, parent, max(peaks.values(), default=parent), cpu
 
 
 def growth(config: Path, sizes: list[str], settings: list[str]) -> None:
@@ -57,28 +57,22 @@ def growth(config: Path, sizes: list[str], settings: list[str]) -> None:
     print("|---|---|---|---|---|---|---|")
     for size in sizes:
         arguments = [str(config), "--out", str(out), "--count", size, *settings]
-        boards, seconds, parent, worker, cpu = measure_run(arguments)
+        boards, taken, parent, worker, cpu = measure_run(arguments)
         disk = sum(path.stat().st_size for path in out.rglob("*"))
         shutil.rmtree(out)
         print(
-            f"| {boards:,} | {seconds:.1f} s | {boards / seconds:,.0f} | {worker / 1e6:.0f} MB "
+            f"| {boards:,} | {taken:.1f} s | {boards / taken:,.0f} | {worker / 1e6:.0f} MB "
             f"| {parent / 1e6:.0f} MB | {cpu:.1f} s | {disk / 1e9:.2f} GB |",
             flush=True,
         )
-
-
-def timed(*arguments: object) -> float:
-    started = time.monotonic()
-    subprocess.run([*COMMAND, *map(str, arguments)], check=True, capture_output=True)
-    return time.monotonic() - started
 
 
 def many_shards(config: Path, shards: int) -> None:
     out = config.with_name("many")
     run = ["run", config, "--out", out, "--set", f"output.shard_size={BOARDS_PER_SMALL_SHARD}"]
     run += ["--count", shards * BOARDS_PER_SMALL_SHARD]
-    timed(*run[:-1], (shards - 20) * BOARDS_PER_SMALL_SHARD)
-    timed(*run, "--part", "0/2")
+    seconds(bogglelab, *run[:-1], (shards - 20) * BOARDS_PER_SMALL_SHARD)
+    seconds(bogglelab, *run, "--part", "0/2")
     print(f"\n| On a folder of {shards:,} shards | Time |\n|---|---|")
     for what, arguments in [
         ("`status`, ten shards short", ["status", out]),
@@ -87,7 +81,7 @@ def many_shards(config: Path, shards: int) -> None:
         ("`run`, with nothing left", run),
         ("`status`, complete", ["status", out, "--require-complete"]),
     ]:
-        print(f"| {what} | {timed(*arguments):.1f} s |", flush=True)
+        print(f"| {what} | {seconds(bogglelab, *arguments):.1f} s |", flush=True)
 
 
 def main() -> None:
@@ -100,7 +94,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory(dir=arguments.dir) as folder:
         config = Path(folder) / "scale.toml"
         config.write_text("boards = {count = 100_000, seed = 1}")
-        timed("run", config, "--out", config.with_name("warm-up"))  # compiles
+        seconds(bogglelab, "run", config, "--out", config.with_name("warm-up"))  # compiles
         if arguments.boards:
             keep = ["--set", 'output.keep={score="1000.."}'] if arguments.keep else []
             growth(config, arguments.boards, keep)

@@ -20,8 +20,8 @@ from pathlib import Path
 
 import psutil
 import pyarrow.parquet as pq
+from measuring import COMMAND
 
-COMMAND = [sys.executable, "-m", "bogglelab"]
 CONFIG = """
 boards = {seed = 1}
 rules = {dictionary = "us"}

@@ -3,10 +3,10 @@ import itertools
 import pytest
 
 from bogglelab import InputError
-from bogglelab.runner import wording
 from bogglelab.runner.plan import plan
 from bogglelab.runner.sizes import batches
 from bogglelab.settings.config import load_settings
+from bogglelab.wording import duration, progress_line, size
 
 
 def planned(config, overrides, standing=None):
@@ -34,9 +34,7 @@ def test_an_extension_cannot_pass_the_limit_on_files(config):
 
 
 def test_amounts_read_as_people_say_them():
-    durations = [wording.duration(seconds) for seconds in (0.26, 42, 59.9, 3599.9, 90_000)]
+    durations = [duration(seconds) for seconds in (0.26, 42, 59.9, 3599.9, 90_000)]
     assert durations == ["0.3 s", "42 s", "1 min 0 s", "1 h 0 min", "1 day 1 h"]
-    assert [wording.size(n) for n in (12, 999_999, 2.28e11)] == ["12 bytes", "1 MB", "228 GB"]
-    assert wording.progress_line(999, 1000, 0.5) == (
-        "999 of 1,000 boards (99%), 0.5 boards/s, 2.0 s left"
-    )
+    assert [size(n) for n in (12, 999_999, 2.28e11)] == ["12 bytes", "1 MB", "228 GB"]
+    assert progress_line(999, 1000, 0.5) == ("999 of 1,000 boards (99%), 0.5 boards/s, 2.0 s left")

@@ -22,8 +22,8 @@ from bogglelab.analysis.outcome import (
 )
 from bogglelab.analysis.rows import read_rows
 from bogglelab.errors import InputError
+from bogglelab.settings.stored import flat
 from bogglelab.store.folder import RunFolder
-from bogglelab.store.manifest import Entry
 
 Filters: TypeAlias = Sequence[Any] | ds.Expression
 
@@ -117,7 +117,7 @@ def _gather(tables: Iterator[pa.Table], schema: pa.Schema, expected: int | None)
 
 def _attrs(folder: RunFolder) -> dict[str, Any]:
     """What the files carry, and what only the manifest can know, since a run may be extended."""
-    variants = {entry.name: _flat_settings(entry) for entry in folder.entries}
+    variants = {entry.name: flat(entry.settings) for entry in folder.entries}
     first, *others = variants.values()
     attrs = {key: value for key, value in first.items() if all(o.get(key) == value for o in others)}
     if folder.manifest.is_experiment:
@@ -127,11 +127,3 @@ def _attrs(folder: RunFolder) -> dict[str, Any]:
         }
     progress = {"boards_done": folder.boards_done, "boards_total": folder.manifest.boards}
     return attrs | folder.manifest.output.attrs | progress
-
-
-def _flat_settings(entry: Entry) -> dict[str, Any]:
-    settings = entry.settings["boards"] | entry.settings["rules"]
-    return {
-        key: value.get("name", value) if isinstance(value, dict) else value
-        for key, value in settings.items()
-    }

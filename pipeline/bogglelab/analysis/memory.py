@@ -4,9 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from rich.filesize import decimal
 
 from bogglelab.errors import InputError
+from bogglelab.wording import size
 
 _COPIES = 2  # Arrow's and pandas's, while one is turned into the other
 _CGROUP_LIMITS = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # by controller: v2, v1
@@ -22,8 +22,8 @@ class Budget:
     def check(self, what: str, arrow_bytes: float) -> None:
         if (needed := int(_COPIES * arrow_bytes)) > self._free:
             raise InputError(
-                f"Loading {what} needs about {decimal(needed)} of memory, and "
-                f"{decimal(self._free)} is free. {self._advice}"
+                f"Loading {what} needs about {size(needed)} of memory, and "
+                f"{size(self._free)} is free. {self._advice}"
             )
 
 

@@ -7,7 +7,8 @@ from bogglelab.analysis import figures
 from bogglelab.analysis.distribution import Distribution
 from bogglelab.analysis.outcome import METRICS, Outcome
 from bogglelab.analysis.summaries import Rate
-from bogglelab.cli.output import counted, harmless, styled, table
+from bogglelab.cli.output import harmless, styled, table
+from bogglelab.wording import counted
 
 if TYPE_CHECKING:
     from bogglelab.analysis.comparing import Comparison

@@ -117,10 +117,6 @@ def width() -> int:
     return min(shutil.get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else 80
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def grid(board: "Board") -> str:
     cell = max(map(len, board.tiles))
     rows = (" ".join(tile.ljust(max(cell, 2)) for tile in row).rstrip() for row in board.rows())

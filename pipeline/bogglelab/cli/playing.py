@@ -19,8 +19,9 @@ from bogglelab.cli.options import (
     parse_duration,
     with_overrides,
 )
-from bogglelab.cli.output import JsonFlag, counted
+from bogglelab.cli.output import JsonFlag
 from bogglelab.errors import InputError
+from bogglelab.wording import counted
 
 if TYPE_CHECKING:
     from bogglelab.adhoc.game import Game

@@ -5,12 +5,11 @@ import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from bogglelab.cli.output import counted
-from bogglelab.runner import wording
 from bogglelab.store.claim import SET_ASIDE
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import Entry
 from bogglelab.store.status import Status
+from bogglelab.wording import counted, duration, progress_line, rate, size
 
 if TYPE_CHECKING:
     from bogglelab.runner.audit import Audit
@@ -24,16 +23,16 @@ _MOST_FAULTS = 40
 def closing_text(result: "Result") -> str:
     folder, lines = result.folder, []
     if result.boards:
-        pace = f"{wording.duration(result.seconds)}, {wording.rate(result.boards / result.seconds)}"
+        pace = f"{duration(result.seconds)}, {rate(result.boards / result.seconds)}"
         lines.append(f"Solved {counted(result.boards, 'board')} in {pace}.")
     else:
         lines.append("Solved no boards." if result.is_out_of_time else "Nothing was left to solve.")
     if not folder.has_every_shard:
-        so_far = wording.progress_line(folder.boards_done, folder.manifest.boards, 0)
+        so_far = progress_line(folder.boards_done, folder.manifest.boards, 0)
         lines.append(f"{folder} has {so_far}.")
     started = [entry for entry in folder.entries if folder.finished(entry)]
     for entry in started[:_MOST_VARIANTS]:
-        lines += ["", wording.variant_line(entry), *_headline(folder, entry)]
+        lines += ["", str(entry), *_headline(folder, entry)]
     if started:
         lines += [*_and_more(started, _MOST_VARIANTS, "variant"), "", *_how_to_load(folder)]
     return "\n".join(lines)
@@ -68,33 +67,31 @@ def _how_to_load(folder: RunFolder) -> list[str]:
 
 def forecast_text(forecast: "Forecast") -> str:
     entries = forecast.manifest.entries
-    lines = [f"{wording.variant_line(e)}: {counted(e.count, 'board')}" for e in entries]
+    lines = [f"{e}: {counted(e.count, 'board')}" for e in entries]
     if not forecast.shards:
         return "\n".join([*lines, f"{forecast.folder} has these boards already."])
-    free = "" if forecast.free is None else f", of {wording.size(forecast.free)} free"
+    free = "" if forecast.free is None else f", of {size(forecast.free)} free"
     return "\n".join(
         [
             *lines,
             "",
             f"To solve: {counted(forecast.boards, 'board')} into {forecast.folder}, "
             f"in {counted(len(forecast.shards), 'file')}",
-            f"Time: about {wording.duration(forecast.seconds)} on "
+            f"Time: about {duration(forecast.seconds)} on "
             f"{counted(forecast.workers, 'worker')}, at "
-            f"{wording.rate(forecast.boards / forecast.seconds)}",
-            f"Disk: about {wording.size(forecast.bytes)}{free}",
+            f"{rate(forecast.boards / forecast.seconds)}",
+            f"Disk: about {size(forecast.bytes)}{free}",
         ]
     )
 
 
 def status_text(folder: RunFolder, status: Status) -> str:
-    so_far = wording.progress_line(
-        status.boards_done, status.boards_total, status.boards_per_second
-    )
+    so_far = progress_line(status.boards_done, status.boards_total, status.boards_per_second)
     lines = [f"{folder} is {status.state}: {so_far}"]
     for entry in folder.entries[:_MOST_VARIANTS]:
         done = folder.boards_of(entry)
-        share = f": {wording.progress_line(done, entry.count, 0)}" * folder.manifest.is_experiment
-        lines.append(f"  {wording.variant_line(entry)}{share}")
+        share = f": {progress_line(done, entry.count, 0)}" * folder.manifest.is_experiment
+        lines.append(f"  {entry}{share}")
     lines += _and_more(folder.entries, _MOST_VARIANTS, "variant")
     lines += [f"At work: {process}" for process in status.processes]
     if status.state == "stopped":
@@ -117,7 +114,7 @@ def audit_text(audit: "Audit") -> str:
     elif faults:
         lines.append("Verify with --repair, and then run the config again.")
     elif not folder.has_every_shard:
-        so_far = wording.progress_line(folder.boards_done, folder.manifest.boards, 0)
+        so_far = progress_line(folder.boards_done, folder.manifest.boards, 0)
         lines.append(f"The run is unfinished: it has {so_far}.")
     return "\n".join(lines)
 

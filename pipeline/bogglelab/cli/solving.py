@@ -19,8 +19,9 @@ from bogglelab.cli.options import (
     VariantOption,
     with_overrides,
 )
-from bogglelab.cli.output import JsonFlag, JsonlFlag, counted
+from bogglelab.cli.output import JsonFlag, JsonlFlag
 from bogglelab.errors import InputError
+from bogglelab.wording import counted
 
 if TYPE_CHECKING:
     from bogglelab.adhoc.setup import Setup

@@ -4,7 +4,7 @@ Each file of rows carries them for good, so one that might become untrue is left
 """
 
 from bogglelab.settings.resolved import Settings, Variant
-from bogglelab.settings.stored import Json, to_json
+from bogglelab.settings.stored import Json, flat, to_json
 
 _SOURCES = {"dice", "letters", "bag", "file"}
 _WORD_LIST = {"dictionary"}
@@ -26,8 +26,7 @@ def fixed_settings(settings: Settings, variants: list[Variant]) -> Json:
     first = variants[0]
     if first.name is not None and not _is_only_swept(first):
         return output  # a named variant that is added later can change anything else
-    stored = to_json(first)
-    shared = {key: _short(value) for key, value in (stored["boards"] | stored["rules"]).items()}
+    shared = flat(to_json(first))
     loose = {"count"}
     for column in first.swept:
         key = column if column in shared or column in _REACH else column.partition("_")[0]
@@ -37,7 +36,3 @@ def fixed_settings(settings: Settings, variants: list[Variant]) -> Json:
 
 def _is_only_swept(variant: Variant) -> bool:
     return any(str(variant.name).startswith(f"{column}=") for column in variant.swept)
-
-
-def _short(value: object) -> object:
-    return value.get("name", value) if isinstance(value, dict) else value

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from bogglelab.errors import RunError
-from bogglelab.runner import wording
 from bogglelab.runner.cluster import Cluster
 from bogglelab.runner.dispatch import DISK_FULL, Deadline, OutOfTimeError, dispatch
 from bogglelab.runner.executors import Executor, InProcess, Processes
@@ -26,6 +25,7 @@ from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
 from bogglelab.store.word_table import is_complete, write_word_table
 from bogglelab.version import __version__
+from bogglelab.wording import counted, progress_line
 
 # So that neither a summary mid-run nor the end of a run has many more tallies than this to add.
 _SHARDS_PER_SUM = 200
@@ -92,7 +92,7 @@ class Job:
         total = self._options.boards_of(folder.manifest)
         done = total - sum(shard.boards for shard in shards)
         if 0 < done < total:
-            self._journal.note(f"Resuming at {wording.progress_line(done, total, 0)}.")
+            self._journal.note(f"Resuming at {progress_line(done, total, 0)}.")
         with closing(Progress(done, total, self._journal, show=self._options.progress)) as progress:
             if shards:
                 with suppress(OutOfTimeError):
@@ -102,15 +102,15 @@ class Job:
         if is_share_done and not self._options.part and not folder.has_every_shard:
             raise RunError(f"{folder} was extended or repaired meanwhile, and has work left.")
         self._journal.record(
-            f"Solved {wording.counted(progress.solved, 'board')}. The run has "
-            f"{wording.progress_line(folder.boards_done, folder.manifest.boards, 0)}."
+            f"Solved {counted(progress.solved, 'board')}. The run has "
+            f"{progress_line(folder.boards_done, folder.manifest.boards, 0)}."
         )
         is_out_of_time = not (is_share_done or folder.has_every_shard)
         return Result(folder, progress.solved, progress.seconds, is_out_of_time)
 
     def _introduce(self, manifest: Manifest, rivals: list[Heartbeat]) -> None:
         self._journal.record(f"bogglelab {__version__}, {self._heartbeat}")
-        self._journal.record("\n".join(map(wording.variant_line, manifest.entries)))
+        self._journal.record("\n".join(map(str, manifest.entries)))
         seeds = {entry.name: entry.settings["boards"]["seed"] for entry in manifest.entries}
         drawn = {seeds[v.name] for v in self._settings.variants if v.seed is None} - {None}
         for seed in drawn:
@@ -131,7 +131,7 @@ class Job:
         tasks = (Task(*where, manifest.output, manifest.entries[s.variant], s) for s in shards)
         unsummed: list[Shard] = []
         with closing(executor):
-            boards = wording.counted(sum(shard.boards for shard in shards), "board")
+            boards = counted(sum(shard.boards for shard in shards), "board")
             self._journal.note(f"Solving {boards} into {self._storage.label}, on {executor}.")
             for shard in dispatch(executor, tasks, self._deadline, self._journal.note):
                 progress.advance(shard.boards if shard else 0)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from bogglelab.errors import InputError
 from bogglelab.game.sources import BoardFile
-from bogglelab.runner import wording
 from bogglelab.runner.estimate import estimate, most_bytes
 from bogglelab.runner.options import Options
 from bogglelab.runner.plan import plan
@@ -18,6 +17,7 @@ from bogglelab.store.manifest import ROW_FOLDERS, Manifest
 from bogglelab.store.shards import Shard
 from bogglelab.store.status import State, Status
 from bogglelab.store.storage import Storage
+from bogglelab.wording import size
 
 log = logging.getLogger(__name__)
 
@@ -118,8 +118,8 @@ def _room(options: Options, storage: Storage) -> int | None:
 
 def _shortage(storage: Storage, needed: float, free: int) -> str:
     return (
-        f"The run will not fit: it needs about {wording.size(needed)} of disk space, and "
-        f"{storage.label} has {wording.size(free)} free. Lower boards.count, write fewer rows "
+        f"The run will not fit: it needs about {size(needed)} of disk space, and "
+        f"{storage.label} has {size(free)} free. Lower boards.count, write fewer rows "
         'with `keep = {score = "500.."}` under [output], or choose another disk with --out.'
     )
 

@@ -10,9 +10,9 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bogglelab.errors import RunError
-from bogglelab.runner.wording import progress_line
 from bogglelab.store.claim import LOGS
 from bogglelab.store.storage import Storage
+from bogglelab.wording import progress_line
 
 log = logging.getLogger(__name__)
 

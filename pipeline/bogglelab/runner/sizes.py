@@ -24,7 +24,7 @@ def work_per_board(variant: Variant) -> float:
     """A rough guess, which need only be right within a few times."""
     cells = variant.source.shape.cells
     work = max(cells / 16, 1) ** 3 if cells <= _FAST_SOLVER_CELLS else 32.0 * cells
-    return work * 50 if variant.rules.adjacency == "none" else work
+    return work * 8 if variant.rules.adjacency == "none" else work
 
 
 def shard_sizes(additions: list[tuple[Variant, int]], settings: Settings) -> list[int]:

@@ -107,6 +107,14 @@ def differences(a: Json, b: Json) -> list[Difference]:
     return found
 
 
+def flat(data: Json) -> Json:
+    """Every setting under its bare key, and by its name if it has one."""
+    return {
+        key: value.get("name", value) if isinstance(value, dict) else value
+        for key, value in (data["boards"] | data["rules"]).items()
+    }
+
+
 def describe(data: Json) -> str:
     """Such as "4×4 new dice; yawl words, 3+ letters, standard adjacency, standard scoring"."""
     variant = from_json(data, WordList(""))

@@ -10,7 +10,7 @@ import pyarrow as pa
 from bogglelab.errors import InputError, RunError
 from bogglelab.results.columns import row_schema
 from bogglelab.settings.resolved import Label, Range
-from bogglelab.settings.stored import Json
+from bogglelab.settings.stored import Json, describe
 from bogglelab.store.shards import Segment, Shard
 from bogglelab.store.storage import Storage
 
@@ -44,6 +44,9 @@ class Entry:
     def labels(self) -> dict[str, Label]:
         """Its values in the columns that an experiment adds."""
         return {} if self.name is None else {"variant": self.name, **self.settings["swept"]}
+
+    def __str__(self) -> str:
+        return ("" if self.name is None else f"{self.name}: ") + describe(self.settings)
 
     def shards(self) -> Iterator[Shard]:
         for segment in self.segments:

@@ -1,11 +1,4 @@
-"""Amounts and variants, as people say them."""
-
-from bogglelab.settings.stored import describe
-from bogglelab.store.manifest import Entry
-
-
-def variant_line(entry: Entry) -> str:
-    return ("" if entry.name is None else f"{entry.name}: ") + describe(entry.settings)
+"""Amounts, as people say them."""
 
 
 def counted(number: int, noun: str) -> str:
