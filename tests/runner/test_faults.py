@@ -127,7 +127,7 @@ def test_a_full_disk_gives_one_message(long_config, out, resume, workers):
 
     done = bogglelab("run", long_config, "--out", out, "--workers", workers, preexec_fn=limit_files)
     assert done.returncode == 1
-    _, message = done.stderr.splitlines()
+    [message] = [line for line in done.stderr.splitlines() if " boards " not in line]
     assert message.startswith(f"Error: There is no room left for {out}")
     assert list(out.glob("_tmp/*")) == []
     resume()
