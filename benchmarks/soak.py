@@ -117,9 +117,11 @@ def soak(folder: Path, kills: int, chance: random.Random) -> None:
         if run.poll() is not None:
             finish(run)
             count, run = count + STEP, None
+            span *= 0.95  # or a machine that has become quicker would outrun every kill
             continue
         victim, lingered = kill(run, chance.choice(["everything", "the parent", "a worker"]))
         victims[victim] += 1
+        span *= 1.02
         longest = max(longest, lingered)
         run = run if victim == "a worker" else None
         require_whole_files(out, seen)

@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import fsspec
 import pytest
@@ -35,6 +36,7 @@ from tests.runner.runs import (
 
 DASK = [sys.executable, "-m", "dask"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+storage_at = cache(Storage.at)  # connecting to S3 anew is too slow to catch a run under way
 SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -44,7 +46,7 @@ def place(request, out):
 
 
 def finished(place):
-    return len(Storage.at(place).names("boards"))
+    return len(storage_at(place).names("boards"))
 
 
 @contextmanager
@@ -93,7 +95,7 @@ def test_a_dask_cluster_loses_a_worker_and_gains_one(long_config, place, undistu
         with started(long_config, place, "--scheduler", address) as parent:
             wait_for(lambda: finished(place) >= 2)
             first.kill()
-            wait_for(lambda: finished(place) >= 8)
+            wait_for(lambda: finished(place) >= 5)
             second.kill()
             assert finished(place) < 40
             with worker(address):
