@@ -173,12 +173,20 @@ def _sort_rarest_first(
 @inline
 def _child(nodes: NDArray[Any], count: int, parent: int, symbol: int) -> tuple[int, int]:
     """Find or add a child. Return it, and the number of nodes."""
-    at = nodes[parent].first_child
-    while at:
-        if nodes[at].symbol == symbol:
-            return at, count
-        at = nodes[at].next_sibling
-    node = nodes[count]
-    node.symbol, node.parent, node.level = symbol, parent, nodes[parent].level + 1
-    node.next_sibling, nodes[parent].first_child = nodes[parent].first_child, count
-    return count, count + 1
+    at, before = nodes[parent].first_child, 0
+    while at and nodes[at].symbol != symbol:
+        at, before = nodes[at].next_sibling, at
+    if at and not before:
+        return at, count
+    if at:
+        nodes[before].next_sibling = nodes[at].next_sibling
+    else:
+        at, count = count, count + 1
+        nodes[at].symbol, nodes[at].parent, nodes[at].level = (
+            symbol,
+            parent,
+            nodes[parent].level + 1,
+        )
+    # It goes first among its siblings, as the likeliest to be wanted next.
+    nodes[at].next_sibling, nodes[parent].first_child = nodes[parent].first_child, at
+    return at, count
