@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +21,7 @@ class WordList:
     @classmethod
     def of(cls, words: Iterable[str]) -> "WordList":
         """Collect words that `Alphabet.fold` has already folded."""
-        return cls("\n".join([*dict.fromkeys(sorted(words)), ""]))
+        return cls("\n".join([*(word for word, _ in groupby(sorted(words))), ""]))
 
     @cached_property
     def words(self) -> list[str]:
