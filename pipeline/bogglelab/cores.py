@@ -4,6 +4,8 @@ import os
 
 import joblib
 
+MAX_WORKERS = 1024
+
 
 def usable_cores() -> int:
     """Honours CPU affinity, container quotas and a Slurm allocation."""

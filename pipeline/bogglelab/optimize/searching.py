@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from bogglelab.adhoc.setup import Setup
-from bogglelab.cores import usable_cores
+from bogglelab.cores import MAX_WORKERS, usable_cores
 from bogglelab.errors import RunError
 from bogglelab.game.board import Boards
 from bogglelab.optimize.climbing import Climber
@@ -59,7 +59,7 @@ class Limits(NamedTuple):
             checked("top", top, MAX_TOP),
             math.inf if steps is None else checked("steps", steps, 10**12),
             allowed,
-            usable_cores() if workers is None else checked("workers", workers, 1024),
+            usable_cores() if workers is None else checked("workers", workers, MAX_WORKERS),
         )
 
 

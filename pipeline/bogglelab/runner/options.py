@@ -8,15 +8,13 @@ from itertools import islice
 from numbers import Integral
 from typing import NamedTuple
 
-from bogglelab.cores import usable_cores
+from bogglelab.cores import MAX_WORKERS, usable_cores
 from bogglelab.errors import InputError
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import Manifest
 from bogglelab.store.shards import Shard
 
 log = logging.getLogger(__name__)
-
-MAX_WORKERS = 1024
 
 
 class Part(NamedTuple):
