@@ -1,6 +1,6 @@
 """What counts as a word on a board, and what it is worth."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -66,6 +66,10 @@ class Rules:
         for length in range(1, MAX_WORD_LETTERS + 1):
             points.append(entries.get(length, points[-1]))
         return tuple(points)
+
+    def with_only(self, words: WordList) -> "Rules":
+        """These rules, but exactly those words count, however long they are."""
+        return replace(self, dictionary=words, min_length=1, max_length=None)
 
     @property
     def scoring_name(self) -> str:

@@ -61,7 +61,7 @@ def _refuse_word(goal: Goal, word: str, ways: list[tuple[str, ...]]) -> None:
             f"The {goal.dice.name} dice cannot spell {word}: too few of them carry "
             f"{' or '.join(sorted(scarce))}. Require another word, or drop rollable."
         )
-    solver = Solver(goal.rules_for(goal.forbidden))
+    solver = Solver(goal.rules.with_only(goal.forbidden))
     inside = [solver.solve(Board(Shape(1, len(way)), way)).words for way in ways]
     if all(inside):
         raise InputError(

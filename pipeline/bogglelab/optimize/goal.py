@@ -53,10 +53,6 @@ class Goal:
         shape, tiles, dice = _material(setup, rollable)
         return cls(setup.rules, shape, tiles, objective, dice, required, forbidden, ranges)
 
-    def rules_for(self, words: WordList) -> Rules:
-        """Rules under which exactly these words count, however long they are."""
-        return replace(self.rules, dictionary=words, min_length=1, max_length=None)
-
     def __str__(self) -> str:
         parts = [f"{self.shape} boards"]
         if self.dice:

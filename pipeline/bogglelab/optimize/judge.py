@@ -48,8 +48,8 @@ class Judge:
     def __init__(self, goal: Goal, method: Method) -> None:
         self._goal = goal
         self._solver = Solver(goal.rules, method)
-        self._required = Solver(goal.rules_for(WordList.of(goal.required)), method)
-        self._forbidden = Solver(goal.rules_for(goal.forbidden), method)
+        self._required = Solver(goal.rules.with_only(WordList.of(goal.required)), method)
+        self._forbidden = Solver(goal.rules.with_only(goal.forbidden), method)
         self._shortfall = goal.dice and Shortfall(goal.dice, goal.tiles)
 
     def __call__(

@@ -1,7 +1,7 @@
 """The one door to both solvers."""
 
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -142,5 +142,4 @@ def trace(board: Board, word: str, rules: Rules) -> Path | None:
     """A path that spells a folded `word`, whatever its length and whether or not it is listed."""
     if not word.isalpha() or len(word) > MAX_WORD_LETTERS:
         return None
-    only_word = replace(rules, dictionary=WordList.of([word]), min_length=1, max_length=None)
-    return Walk(only_word).paths(board).get(word)
+    return Walk(rules.with_only(WordList.of([word]))).paths(board).get(word)
