@@ -66,7 +66,7 @@ def report(
     as_json: JsonFlag = False,
 ) -> None:
     """Write one HTML page that works offline."""
-    from bogglelab.report.page import write_report
+    from bogglelab.reporting.page import write_report
 
     written = write_report(run, out, baseline=baseline)
     if as_json:

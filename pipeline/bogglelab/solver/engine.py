@@ -12,12 +12,12 @@ from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, tile_set
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 from bogglelab.solver.choice import Choice
-from bogglelab.solver.layout import MAX_CELLS
 from bogglelab.solver.scores import Scores, ScoreSheet
+from bogglelab.solver.sieve.layout import MAX_CELLS
 from bogglelab.solver.walk import Path, Walk
 
 if TYPE_CHECKING:
-    from bogglelab.solver.sieve import Sieve
+    from bogglelab.solver.sieve.batches import Sieve
 
 Method = Literal["auto", "sieve", "walk"]
 
@@ -126,7 +126,9 @@ class Solver:
         return None
 
     def _build_sieve(self, boards: Boards) -> "Sieve":
-        from bogglelab.solver.sieve import Sieve  # slow to import, and one board does not need it
+        from bogglelab.solver.sieve.batches import (
+            Sieve,  # slow to import, and one board does not need it
+        )
 
         sample = boards.take(slice(_SAMPLE_SIZE))
         old = self._sieves.pop(boards.shape, None)

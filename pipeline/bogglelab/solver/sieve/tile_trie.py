@@ -14,9 +14,9 @@ from bogglelab.game.board import Shape, TileSet
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import inline, kernel
-from bogglelab.solver import tilings
-from bogglelab.solver.directions import cheapest_ends
-from bogglelab.solver.tilings import EDGE_BITS, edge_reach, edge_tile
+from bogglelab.solver.sieve import tilings
+from bogglelab.solver.sieve.directions import cheapest_ends
+from bogglelab.solver.sieve.tilings import EDGE_BITS, edge_reach, edge_tile
 
 # The trie is stored as its edges, in preorder. A node has several if several tiles can end there.
 EDGE = np.dtype(

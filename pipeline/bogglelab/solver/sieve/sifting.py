@@ -7,13 +7,13 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from bogglelab.jit import inline, kernel
-from bogglelab.solver import stack as ops
 from bogglelab.solver.bits import popcount
-from bogglelab.solver.credits import Credits, credit
-from bogglelab.solver.lanes import Lanes, nonzero_bits
-from bogglelab.solver.layout import CAPACITY
-from bogglelab.solver.stack import Paths, Stack
-from bogglelab.solver.tile_trie import FIRST, LAST, LEAF, RECURS
+from bogglelab.solver.sieve import stack as ops
+from bogglelab.solver.sieve.credits import Credits, credit
+from bogglelab.solver.sieve.lanes import Lanes, nonzero_bits
+from bogglelab.solver.sieve.layout import CAPACITY
+from bogglelab.solver.sieve.stack import Paths, Stack
+from bogglelab.solver.sieve.tile_trie import FIRST, LAST, LEAF, RECURS
 
 PROGRESS = np.dtype([("edge", np.uint64), ("paths", np.uint64)])  # the next; those tested or made
 

@@ -12,7 +12,7 @@ from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
 from bogglelab.jit import intrinsic
-from bogglelab.solver.layout import Layout
+from bogglelab.solver.sieve.layout import Layout
 
 Lanes = Any  # as kernels see it
 

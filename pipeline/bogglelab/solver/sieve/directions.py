@@ -14,7 +14,7 @@ from bogglelab.game.board import Shape
 from bogglelab.game.rules import Adjacency
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import kernel
-from bogglelab.solver.tilings import edge_tile
+from bogglelab.solver.sieve.tilings import edge_tile
 
 _ROUNDS = 4
 _STEP_COST = 2.0  # of taking a path further, in tests of one path for one tile

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from bogglelab.jit import inline, kernel
 from bogglelab.solver.bits import signed
 from bogglelab.solver.scores import LENGTH_CLASSES, FoundWords, ScoreSheet
-from bogglelab.solver.stack import Stack, board_at
-from bogglelab.solver.tile_trie import ID_BITS, LAST_ID, TileTrie
+from bogglelab.solver.sieve.stack import Stack, board_at
+from bogglelab.solver.sieve.tile_trie import ID_BITS, LAST_ID, TileTrie
 
 _LOG_SIZE = 1 << 21
 

@@ -25,9 +25,9 @@ from bogglelab.analysis.outcome import (
 )
 from bogglelab.errors import InputError, RunError
 from bogglelab.plot import intervals, overlays, style
-from bogglelab.report.details import details_of
-from bogglelab.report.images import image
-from bogglelab.report.settings import settings_of
+from bogglelab.reporting.details import details_of
+from bogglelab.reporting.images import image
+from bogglelab.reporting.settings import settings_of
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.storage import Storage
 from bogglelab.version import __version__

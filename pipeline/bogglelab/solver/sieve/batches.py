@@ -11,12 +11,12 @@ from bogglelab.game.board import Boards, Shape
 from bogglelab.game.rules import Adjacency, Rules
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import kernel
-from bogglelab.solver.credits import Credits, enter, no_credits
-from bogglelab.solver.layout import BOARD, CAPACITY, REACH, USED, Layout
 from bogglelab.solver.scores import ScoreSheet
-from bogglelab.solver.sifting import PROGRESS, Grid, sift
-from bogglelab.solver.stack import Stack
-from bogglelab.solver.tile_trie import build_tile_trie
+from bogglelab.solver.sieve.credits import Credits, enter, no_credits
+from bogglelab.solver.sieve.layout import BOARD, CAPACITY, REACH, USED, Layout
+from bogglelab.solver.sieve.sifting import PROGRESS, Grid, sift
+from bogglelab.solver.sieve.stack import Stack
+from bogglelab.solver.sieve.tile_trie import build_tile_trie
 
 MAX_BATCH = 1 << 16  # a path has 16 bits for its board's number
 

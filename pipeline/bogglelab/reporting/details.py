@@ -13,7 +13,7 @@ from bogglelab.game.board import Board
 from bogglelab.game.words import WordList
 from bogglelab.plot import intervals
 from bogglelab.reading.boards import parse_board
-from bogglelab.report.images import image
+from bogglelab.reporting.images import image
 from bogglelab.results.arrays import Integers
 from bogglelab.results.tally import BestBoard
 

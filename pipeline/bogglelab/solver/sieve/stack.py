@@ -14,9 +14,9 @@ from numba import types
 from numba.extending import NativeValue, models, register_model, unbox
 
 from bogglelab.jit import intrinsic
-from bogglelab.solver import lanes as vectors
-from bogglelab.solver.lanes import I64, LanesType
-from bogglelab.solver.layout import BOARD, REACH, STRETCH, USED, Layout
+from bogglelab.solver.sieve import lanes as vectors
+from bogglelab.solver.sieve.lanes import I64, LanesType
+from bogglelab.solver.sieve.layout import BOARD, REACH, STRETCH, USED, Layout
 
 Paths = Any  # as kernels see a vector of paths: a tuple with the Lanes of each field
 
