@@ -80,3 +80,33 @@ def test_an_alphabet_that_has_been_used_can_be_sent_to_a_worker():
     alphabet = Alphabet("es", "Ç", q_is_qu=False)
     alphabet.fold("año")
     assert pickle.loads(pickle.dumps(alphabet)) == alphabet
+
+
+@pytest.mark.parametrize(
+    ("text", "tile", "spellings"),
+    [
+        ("(s|i)", "(I|S)", ("I", "S")),
+        ("(TH | q)", "(Qu|Th)", ("QU", "TH")),
+        ("(é|E)", "E", ("E",)),
+        ("?", "?", tuple("ABCDEFGHIJKLMNOPQRSTUVWXYZ")),
+        ("#", "#", ()),
+    ],
+)
+def test_a_tile_has_one_stored_form_and_knows_what_it_may_spell(text, tile, spellings):
+    assert Alphabet().tile(text) == Alphabet().tile(tile) == tile
+    assert Alphabet().spellings(tile) == spellings
+
+
+@pytest.mark.parametrize("text", ["(I|)", "(I|#)", "(I|?)", "I|S", "(A|B|C|D|E|F|G|H|I)", "??"])
+def test_an_either_or_tile_holds_a_few_choices_of_letters(text):
+    with pytest.raises(ValueError, match=r"empty|not a letter|at most"):
+        Alphabet().tile(text)
+
+
+def test_letters_spelled_another_way_leave_the_alphabet():
+    german = Alphabet("de", spell=(("ä", "ae"), ("W", "V")))
+    assert german.fold("Bär wo schön") == "BAER VO SCHÖN"
+    assert german.fold("wo") == "VO"
+    assert german.tile("Ä") == "Ae"
+    assert german.letters == "ABCDEFGHIJKLMNOPQRSTUVXYZÖÜ"
+    assert pickle.loads(pickle.dumps(german)) == german

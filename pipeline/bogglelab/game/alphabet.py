@@ -2,11 +2,13 @@
 
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 BLOCKED = "#"
+BLANK = "?"
 MAX_TILE_LETTERS = 4
+MAX_TILE_CHOICES = 8
 
 _LATIN = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 LANGUAGES = {
@@ -31,29 +33,51 @@ def continues_tile(sign: str) -> bool:
 
 @dataclass(frozen=True)
 class Alphabet:
-    """Words are written in capitals (`QUIT`), and tiles with one capital (`Qu`)."""
+    """Words are written in capitals (`QUIT`), and tiles with one capital (`Qu`).
+
+    Other tiles are the hole `#`, the blank `?`, and either/or tiles such as `(I|S)`.
+    `spell` pairs a letter with the letters to write in its place, such as `("Ä", "AE")`.
+    """
 
     language: str = "en"
     keep_letters: str = ""
     q_is_qu: bool = True
+    spell: tuple[tuple[str, str], ...] = ()
 
     @cached_property
     def letters(self) -> str:
         kept = map(
             self._capital, filter(str.isalpha, unicodedata.normalize("NFC", self.keep_letters))
         )
-        return "".join(dict.fromkeys([*LANGUAGES[self.language], *"".join(kept)]))
+        letters = dict.fromkeys([*LANGUAGES[self.language], *"".join(kept)])
+        return "".join(letter for letter in letters if letter not in self._respelled)
 
     def fold(self, text: str) -> str:
         """Capitalise, and drop the accents that the language ignores. Other signs stay."""
-        if text.isascii() and self.language != "tr":
+        if text.isascii() and self.language != "tr" and not self.spell:
             return text.upper()
         return unicodedata.normalize("NFC", text).translate(self._folds)
 
     def tile(self, text: str) -> str:
         """The tile that `text` names, in any case. Raises ValueError if it names none."""
-        if text == BLOCKED:
-            return BLOCKED
+        if text in (BLOCKED, BLANK):
+            return text
+        if not (text.startswith("(") and text.endswith(")") and "|" in text):
+            return self._letter_tile(text)
+        choices = sorted({self._letter_tile(choice.strip()) for choice in text[1:-1].split("|")})
+        if len(choices) > MAX_TILE_CHOICES:
+            raise ValueError(f"an either/or tile has at most {MAX_TILE_CHOICES} choices")
+        return f"({'|'.join(choices)})" if len(choices) > 1 else choices[0]
+
+    def spellings(self, tile: str) -> tuple[str, ...]:
+        """The letters that a stored tile may add to a word: `(I|Qu)` gives `I` and `QU`."""
+        if tile == BLOCKED:
+            return ()
+        if tile == BLANK:
+            return tuple(self.letters)
+        return tuple(map(self.fold, tile.strip("()").split("|")))
+
+    def _letter_tile(self, text: str) -> str:
         letters = self.fold(text)
         if not letters.isalpha():
             stranger = next((sign for sign in letters if not sign.isalpha()), text[:1])
@@ -78,18 +102,29 @@ class Alphabet:
 
     def _fold_sign(self, sign: str) -> str:
         capital = self._capital(sign)
+        if capital in self._respelled:
+            return self._respelled[capital]
         if capital in self.letters or unicodedata.category(sign)[0] not in "LM":
             return capital
         parts = unicodedata.normalize("NFKD", capital).upper()
         bare = (part for part in parts if not unicodedata.combining(part))
-        return unicodedata.normalize("NFC", "".join(_PLAIN_SPELLINGS.get(p, p) for p in bare))
+        plain = unicodedata.normalize("NFC", "".join(_PLAIN_SPELLINGS.get(p, p) for p in bare))
+        return "".join(self._respelled.get(letter, letter) for letter in plain)
+
+    @cached_property
+    def _respelled(self) -> dict[str, str]:
+        unspelled = replace(self, spell=())
+        return {
+            self._capital(unicodedata.normalize("NFC", letter)): unspelled.fold(spelling)
+            for letter, spelling in self.spell
+        }
 
     @cached_property
     def _folds(self) -> "_Translation":
         return _Translation(self._fold_sign)
 
-    def __reduce__(self) -> tuple[type["Alphabet"], tuple[str, str, bool]]:
-        return Alphabet, (self.language, self.keep_letters, self.q_is_qu)
+    def __reduce__(self) -> tuple[type["Alphabet"], tuple[object, ...]]:
+        return Alphabet, (self.language, self.keep_letters, self.q_is_qu, self.spell)
 
 
 class _Translation(dict[int, str]):
