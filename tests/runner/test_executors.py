@@ -15,12 +15,12 @@ import pytest
 import bogglelab
 from bogglelab import InputError
 from bogglelab.errors import RunError
-from bogglelab.runner import cluster, dispatch
-from bogglelab.runner.audit import audit
+from bogglelab.runner import cluster, executors
 from bogglelab.runner.options import Part
 from bogglelab.runner.shard import Task, run_shard
+from bogglelab.runner.verify import audit
 from bogglelab.store import s3
-from bogglelab.store.storage import Storage
+from bogglelab.store.locations import storage_at
 from tests import support
 from tests.runner.runs import (
     assert_same,
@@ -36,7 +36,7 @@ from tests.runner.runs import (
 
 DASK = [sys.executable, "-m", "dask"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-storage_at = cache(Storage.at)  # connecting to S3 anew is too slow to catch a run under way
+cached_storage = cache(storage_at)  # connecting to S3 anew is too slow to catch a run under way
 SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 
@@ -46,7 +46,7 @@ def place(request, out):
 
 
 def finished(place):
-    return len(storage_at(place).names("boards"))
+    return len(cached_storage(place).names("boards"))
 
 
 @contextmanager
@@ -172,7 +172,7 @@ def test_a_missing_extra_gives_the_command_that_installs_it(config, out, monkeyp
 
 
 def test_a_shard_that_outlasts_the_time_limit_is_abandoned(config, out, monkeypatch):
-    monkeypatch.setattr(dispatch, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(executors, "_GRACE_SECONDS", 0)
     assert run(config, out, time_limit=1e-9).is_out_of_time
     assert [*shards(out), *out.glob("_tmp/*")] == []
 
@@ -199,7 +199,7 @@ def test_s3_extends_repairs_and_overwrites(config, bucket, tmp_path):
     run(config, place, {"boards.seed": 8, "output.keep": {"score": "1.."}})
     run(config, place, {"boards.count": 120}, overwrite=True)
     assert bogglelab.run(config, out=place, workers=1, progress=False) == place
-    storage = Storage.at(place)
+    storage = storage_at(place)
     assert storage.names("kept") == []
 
     name = storage.names_under("boards")[0]
@@ -228,12 +228,12 @@ def test_every_command_reads_a_run_in_s3(config, bucket, tmp_path):
         assert json.loads(ours.stdout) == json.loads(theirs.stdout)
     assert bogglelab.load(place).equals(bogglelab.load(local))
     assert support.bogglelab("report", place).returncode == 0
-    assert b"<html" in Storage.at(place).read("report.html")
+    assert b"<html" in storage_at(place).read("report.html")
 
 
 def test_s3_files_are_exclusive_and_whole_even_in_parts(bucket, monkeypatch):
     monkeypatch.setattr(s3, "_ONE_REQUEST_BYTES", 10)
-    storage = Storage.at(f"{bucket}/run")
+    storage = storage_at(f"{bucket}/run")
     assert [storage.create("once", data) for data in (b"first", b"second")] == [True, False]
     storage.write("large", b"x" * 100)
     with pytest.raises(KeyError), storage.writing("broken") as file:  # noqa: PT012

@@ -10,12 +10,12 @@ import pytest
 
 from bogglelab import InputError
 from bogglelab.errors import RunError
-from bogglelab.runner import settling
+from bogglelab.runner import plan
 from bogglelab.runner.options import Part
 from bogglelab.store import local
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.heartbeats import Heartbeat
-from bogglelab.store.storage import Storage
+from bogglelab.store.locations import storage_at
 from tests.runner.runs import WORDS, assert_same, manifest, run, shards, snapshot, state, table
 
 SWEEP = {"sweep": {"rules.min_length": [3, 4]}}
@@ -247,9 +247,9 @@ def test_the_loser_of_a_race_compares_its_settings_with_the_winners(config, out,
     def propose_late(storage, wanted):
         monkeypatch.undo()
         run(config, out, {"boards.seed": 8}, part=Part(0, 1))
-        return settling.propose(storage, wanted)
+        return plan.propose(storage, wanted)
 
-    monkeypatch.setattr(settling, "propose", propose_late)
+    monkeypatch.setattr(plan, "propose", propose_late)
     with pytest.raises(InputError, match=r"boards\.seed: 8 → 7"):
         run(config, out)
     assert manifest(out)["variants"][0]["boards"]["seed"] == 8
@@ -258,7 +258,7 @@ def test_the_loser_of_a_race_compares_its_settings_with_the_winners(config, out,
 
 def test_a_heartbeat_from_another_machine_bars_only_overwriting(config, out, expected):
     run(config, out, part=Part(0, 2))
-    Heartbeat(host="far", machine="far").write(Storage.at(out))
+    Heartbeat(host="far", machine="far").write(storage_at(out))
     assert state(out) == "running"
     with pytest.raises(InputError, match="on far, and a live run cannot be overwritten"):
         run(config, out, overwrite=True)

@@ -12,7 +12,7 @@ import pytest
 
 import bogglelab
 from bogglelab import InputError
-from bogglelab.runner import solving
+from bogglelab.runner import shard
 from bogglelab.store import tiles
 from bogglelab.store.folder import RunFolder
 from tests import reference
@@ -79,7 +79,7 @@ def test_a_run_that_keeps_no_row_still_completes(config, out, words):
 
 def test_words_listed_a_piece_at_a_time_are_the_same(config, tmp_path, monkeypatch):
     run(config, tmp_path / "a", {"output.words": True})
-    monkeypatch.setattr(solving, "_MOST_LISTED_WORDS", 3)
+    monkeypatch.setattr(shard, "_MOST_LISTED_WORDS", 3)
     run(config, tmp_path / "b", {"output.words": True})
     assert_same(tmp_path / "b", tmp_path / "a")
 

@@ -9,8 +9,8 @@ import pytest
 import bogglelab
 from bogglelab.analysis.outcome import outcomes_of
 from bogglelab.analysis.summaries import summary_json
-from bogglelab.runner.audit import audit
-from bogglelab.store.storage import Storage
+from bogglelab.runner.verify import audit
+from bogglelab.store.locations import storage_at
 from tests import reference
 from tests.runner.runs import assert_same, manifest, run, state, table
 
@@ -59,7 +59,7 @@ def test_the_filtered_run_summarises_every_board_of_its_file(copy):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_verifies(copy, name):
-    found = audit(Storage.at(copy(name)))
+    found = audit(storage_at(copy(name)))
     assert found.faults == []
     assert found.boards_solved_again == found.folder.boards_done
 
@@ -78,6 +78,6 @@ def test_each_resumes_to_what_a_fresh_run_gives(copy, tmp_path, name, changes, s
     assert run(config, folder, changes).boards == solved
     run(config, fresh, changes)
     assert_same(folder, fresh, "kept" if name == "from-file" else "boards")
-    assert audit(Storage.at(folder)).faults == []
+    assert audit(storage_at(folder)).faults == []
     old, new = ([v["fingerprint"] for v in manifest(f)["variants"]] for f in (folder, fresh))
     assert old == new

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from bogglelab.store.heartbeats import Heartbeat, beating, clear_litter, live_heartbeats
-from bogglelab.store.storage import Storage
+from bogglelab.store.locations import storage_at
 from tests.runner.runs import process, wait_for
 
 HOUR_AGO = time.time() - 3600
@@ -40,7 +40,7 @@ def test_a_process_on_another_machine_is_live_while_it_beats():
 
 
 def test_only_the_drafts_of_the_dead_are_cleared(tmp_path):
-    storage = Storage.at(tmp_path)
+    storage = storage_at(tmp_path)
     with process([sys.executable, "-c", ""]) as ended:
         ended.wait()
     Heartbeat("live").write(storage)
@@ -56,7 +56,7 @@ def test_only_the_drafts_of_the_dead_are_cleared(tmp_path):
 
 
 def test_a_heartbeat_ends_with_its_work_however_that_ends(tmp_path):
-    storage = Storage.at(tmp_path)
+    storage = storage_at(tmp_path)
     with pytest.raises(KeyboardInterrupt), beating(storage, Heartbeat()):  # noqa: PT012
         assert len(live_heartbeats(storage)) == 1
         raise KeyboardInterrupt

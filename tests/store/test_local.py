@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from bogglelab import InputError
-from bogglelab.store.storage import Storage
+from bogglelab.store.locations import storage_at
 
 
 def test_a_file_has_no_name_until_it_is_whole(tmp_path):
-    storage = Storage.at(tmp_path)
+    storage = storage_at(tmp_path)
     with storage.writing("boards/a") as file:
         file.write(b"rows")
         assert storage.names("boards") == []
@@ -30,7 +30,7 @@ def test_a_file_is_synced_before_its_rename_and_its_folder_after(tmp_path, monke
         synced.append((what, (tmp_path / "a").exists()))
 
     monkeypatch.setattr(os, "fsync", fsync)
-    Storage.at(tmp_path).write("a", b"rows")
+    storage_at(tmp_path).write("a", b"rows")
     assert synced == [("4 bytes", False), ("folder", True)]
 
 
@@ -41,7 +41,7 @@ def test_only_the_first_to_create_a_file_succeeds(tmp_path, monkeypatch, has_lin
 
     if not has_links:
         monkeypatch.setattr(Path, "hardlink_to", refuse)
-    storage = Storage.at(tmp_path)
+    storage = storage_at(tmp_path)
     assert [storage.create("a", data) for data in (b"first", b"second")] == [True, False]
     assert storage.read("a") == b"first"
     assert storage.names("_tmp") == []
@@ -50,4 +50,4 @@ def test_only_the_first_to_create_a_file_succeeds(tmp_path, monkeypatch, has_lin
 @pytest.mark.parametrize("location", [3, None, ["a", "b"], b"run", "", "a\0b"])
 def test_what_is_no_path_is_bad_input(location):
     with pytest.raises(InputError, match="A run folder is a path or an s3:// URL, not"):
-        Storage.at(location)
+        storage_at(location)

@@ -12,9 +12,9 @@ from bogglelab.store.status import Status
 from bogglelab.wording import counted, duration, progress_line, rate, size
 
 if TYPE_CHECKING:
-    from bogglelab.runner.audit import Audit
+    from bogglelab.runner.forecast import Forecast
     from bogglelab.runner.job import Result
-    from bogglelab.runner.preflight import Forecast
+    from bogglelab.runner.verify import Audit
 
 _MOST_VARIANTS = 12
 _MOST_FAULTS = 40

@@ -48,9 +48,9 @@ def run(
     Running it again finishes what is missing. A higher count or a new swept value extends the run.
     """
     from bogglelab.cli import run_texts
+    from bogglelab.runner.forecast import forecast
     from bogglelab.runner.job import Job
     from bogglelab.runner.options import Options, Part
-    from bogglelab.runner.preflight import forecast
     from bogglelab.settings.config import load_settings
     from bogglelab.store.status import Status
 
@@ -64,8 +64,8 @@ def run(
     given = {"output.dir": out, "boards.count": count}
     settings = load_settings(config, overrides | {k: v for k, v in given.items() if v is not None})
     if dry_run:
-        outlook = forecast(settings, options)
-        _show(outlook.to_json() if as_json else run_texts.forecast_text(outlook))
+        expected = forecast(settings, options)
+        _show(expected.to_json() if as_json else run_texts.forecast_text(expected))
         return
 
     how_to_resume = _HOW_TO_RESUME + (", without --overwrite." if overwrite else ".")
@@ -109,10 +109,10 @@ def verify(
 ) -> None:
     """Check a run's checksums and gaps, and solve a sample again with the other solver."""
     from bogglelab.cli.run_texts import audit_text
-    from bogglelab.runner.audit import audit
-    from bogglelab.store.storage import Storage
+    from bogglelab.runner.verify import audit
+    from bogglelab.store.locations import storage_at
 
-    found = audit(Storage.at(run))
+    found = audit(storage_at(run))
     if repair and found.faults:
         found.repair()
     _show(found.to_json() if as_json else audit_text(found))

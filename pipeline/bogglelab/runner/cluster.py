@@ -7,9 +7,9 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from bogglelab.errors import InputError, RunError
-from bogglelab.runner.executors import Outcome, WorkerLostError
+from bogglelab.runner.executors import Attempt, WorkerLostError
 from bogglelab.runner.shard import Task, require_owner, run_shard
-from bogglelab.store.storage import Storage
+from bogglelab.store.locations import storage_at
 from bogglelab.version import __version__
 
 log = logging.getLogger(__name__)
@@ -69,7 +69,7 @@ class Cluster:
         self._futures.add(future)
         future.add_done_callback(lambda done: self._finished.put((task, done)))
 
-    def next_outcome(self, timeout: float) -> Outcome | None:
+    def next_finished(self, timeout: float) -> Attempt | None:
         try:
             task, future = self._finished.get(timeout=timeout)
         except Empty:
@@ -78,7 +78,7 @@ class Cluster:
         if future.cancelled():
             raise self._lost()
         error = future.exception() if future.status == "error" else None
-        return Outcome(task, WorkerLostError() if isinstance(error, self._killed) else error)
+        return Attempt(task, WorkerLostError() if isinstance(error, self._killed) else error)
 
     def close(self) -> None:
         with suppress(OSError):
@@ -102,7 +102,7 @@ def _obstacle(location: str, owner: str, version: str) -> str | None:
     if version != __version__:
         return f"It has bogglelab {__version__}, and this is {version}. Install the same on all."
     try:
-        require_owner(Storage.at(location), owner)
+        require_owner(storage_at(location), owner)
     except (InputError, RunError) as error:
         return str(error)
     return None

@@ -1,12 +1,15 @@
-"""Who calls the shard function: this process, or worker processes beside it."""
+"""Who calls the shard function, and the loop that keeps them busy and retries what fails."""
 
+import errno
 import gc
 import logging
+import math
 import os
 import signal
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections import Counter, deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future
 from contextlib import contextmanager
 from queue import Empty, SimpleQueue
@@ -14,7 +17,9 @@ from typing import Any, NamedTuple, Protocol
 
 from joblib.externals import loky
 
+from bogglelab.errors import RunError
 from bogglelab.runner.shard import Task, release_tools, run_shard
+from bogglelab.store.shards import Shard
 
 log = logging.getLogger(__name__)
 
@@ -22,12 +27,18 @@ _WATCH_SECONDS = 0.2
 # Each worker has one core, so the libraries' own thread pools would only slow its start.
 _WORKER_VARIABLES = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
+MAX_ATTEMPTS = 5
+DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+_POLL_SECONDS = 0.25
+_GRACE_SECONDS = 5  # for shards that are under way at the time limit
+
 
 class WorkerLostError(Exception):
     """A worker died, by no fault of its shard as far as we know."""
 
 
-class Outcome(NamedTuple):
+class Attempt(NamedTuple):
     task: Task
     error: BaseException | None
 
@@ -39,7 +50,7 @@ class Executor(Protocol):
 
     def submit(self, task: Task) -> None: ...
 
-    def next_outcome(self, timeout: float) -> Outcome | None: ...
+    def next_finished(self, timeout: float) -> Attempt | None: ...
 
     def close(self) -> None:
         """Abandon whatever is under way."""
@@ -60,13 +71,13 @@ class InProcess:
     def submit(self, task: Task) -> None:
         self._tasks.append(task)
 
-    def next_outcome(self, timeout: float) -> Outcome:
+    def next_finished(self, timeout: float) -> Attempt:
         task = self._tasks.pop()
         try:
             run_shard(task, self._pause)
         except Exception as error:
-            return Outcome(task, error)
-        return Outcome(task, None)
+            return Attempt(task, error)
+        return Attempt(task, None)
 
     def close(self) -> None:
         release_tools()
@@ -96,14 +107,14 @@ class Processes:
         else:
             future.add_done_callback(lambda done: self._finished.put((task, done)))
 
-    def next_outcome(self, timeout: float) -> Outcome | None:
+    def next_finished(self, timeout: float) -> Attempt | None:
         self._pass_on_notes()
         try:
             task, future = self._finished.get(timeout=timeout)
         except Empty:
             return None
         error = future.exception()
-        return Outcome(task, WorkerLostError() if isinstance(error, BrokenExecutor) else error)
+        return Attempt(task, WorkerLostError() if isinstance(error, BrokenExecutor) else error)
 
     def close(self) -> None:
         self._pool.shutdown(kill_workers=True)
@@ -161,3 +172,68 @@ def _die_with(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(_WATCH_SECONDS)
     os._exit(1)
+
+
+class OutOfTimeError(Exception):
+    pass
+
+
+class Deadline:
+    def __init__(self, seconds: float | None) -> None:
+        self._moment = math.inf if seconds is None else time.monotonic() + seconds
+
+    @property
+    def has_passed(self) -> bool:
+        return time.monotonic() >= self._moment
+
+    def enforce(self) -> None:
+        if time.monotonic() >= self._moment + _GRACE_SECONDS:
+            raise OutOfTimeError
+
+
+def dispatch(
+    executor: Executor, tasks: Iterable[Task], deadline: Deadline, note: Callable[[str], None]
+) -> Iterator[Shard | None]:
+    """Yield each shard as it is committed, and None now and then while none is."""
+    fresh, retries = iter(tasks), deque[Task]()
+    failures = Counter[Shard]()
+    under_way, has_begun = 0, False
+    while True:
+        # However short the time limit, each start gets something done.
+        while under_way < executor.capacity and not (has_begun and deadline.has_passed):
+            task = retries.popleft() if retries else next(fresh, None)
+            if task is None:
+                break
+            executor.submit(task)
+            under_way += 1
+        has_begun = True
+        if not under_way:
+            return
+        attempt = executor.next_finished(_POLL_SECONDS)
+        if attempt is None:
+            deadline.enforce()
+            yield None
+            continue
+        under_way -= 1
+        if attempt.error is None:
+            yield attempt.task.shard
+        else:
+            failures[attempt.task.shard] += 1
+            note(_reason_to_retry(attempt, failures[attempt.task.shard]))
+            retries.append(attempt.task)
+
+
+def _reason_to_retry(attempt: Attempt, failures: int) -> str:
+    """Raises if there is none."""
+    task, error = attempt
+    assert error is not None
+    if isinstance(error, WorkerLostError):
+        if failures < MAX_ATTEMPTS:
+            return "A worker died. Its work will be done again."
+        raise RunError(
+            f"Workers died {failures} times on shard {task.shard.stem}. "
+            "If memory is short, use fewer --workers."
+        )
+    if isinstance(error, OSError) and error.errno not in DISK_FULL and failures < MAX_ATTEMPTS:
+        return f"A shard will be done again, after this: {error}"
+    raise error

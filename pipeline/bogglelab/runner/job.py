@@ -1,4 +1,4 @@
-"""One start of `run`: settle the plan, solve what is missing, and complete the run if we can."""
+"""One start of `run`: commit the plan, solve what is missing, and complete the run if we can."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -8,12 +8,19 @@ from pathlib import Path
 
 from bogglelab.errors import RunError
 from bogglelab.runner.cluster import Cluster
-from bogglelab.runner.dispatch import DISK_FULL, Deadline, OutOfTimeError, dispatch
-from bogglelab.runner.executors import Executor, InProcess, Processes
+from bogglelab.runner.executors import (
+    DISK_FULL,
+    Deadline,
+    Executor,
+    InProcess,
+    OutOfTimeError,
+    Processes,
+    dispatch,
+)
+from bogglelab.runner.forecast import check_room, storage_for, work_left
 from bogglelab.runner.options import Options
-from bogglelab.runner.preflight import check_room, look_ahead, storage_for
-from bogglelab.runner.progress import Journal, Progress
-from bogglelab.runner.settling import settle
+from bogglelab.runner.plan import commit_plan
+from bogglelab.runner.progress import Progress, RunLog
 from bogglelab.runner.shard import Task
 from bogglelab.settings.config import load_settings
 from bogglelab.settings.resolved import Settings
@@ -65,16 +72,16 @@ class Job:
         part = str(options.part) if options.part else None
         self._heartbeat = Heartbeat(part=part, overwriting=options.overwrite)
         self._storage = storage_for(settings, self._heartbeat.owner)
-        self._journal = Journal(self._storage, self._heartbeat.owner)
+        self._log = RunLog(self._storage, self._heartbeat.owner)
 
     def run(self) -> Result:
         """Whatever can be refused is refused before anything is written."""
         storage, options = self._storage, self._options
         with _explained(storage), ExitStack() as stack:
-            outlook = look_ahead(self._settings, options, storage)
+            work = work_left(self._settings, options, storage)
             claim.rivals(storage, self._heartbeat)
             clear_litter(storage)  # which may be what fills the disk
-            check_room(self._settings, options, storage, outlook)
+            check_room(self._settings, options, storage, work)
             cluster = None
             if options.scheduler:
                 cluster = stack.enter_context(closing(Cluster(options.scheduler)))
@@ -82,9 +89,9 @@ class Job:
             if cluster:
                 cluster.check_workers(storage.location, self._heartbeat.owner)
             rivals = claim.rivals(storage, self._heartbeat)  # again, now that they can see us
-            folder = RunFolder(storage, settle(self._settings, storage, self._heartbeat))
+            folder = RunFolder(storage, commit_plan(self._settings, storage, self._heartbeat))
             self._introduce(folder.manifest, rivals)
-            with self._journal.ending_recorded():
+            with self._log.ending_recorded():
                 return self._work(folder, cluster)
 
     def _work(self, folder: RunFolder, cluster: Cluster | None) -> Result:
@@ -92,8 +99,8 @@ class Job:
         total = self._options.boards_of(folder.manifest)
         done = total - sum(shard.boards for shard in shards)
         if 0 < done < total:
-            self._journal.note(f"Resuming at {progress_line(done, total, 0)}.")
-        with closing(Progress(done, total, self._journal, show=self._options.progress)) as progress:
+            self._log.note(f"Resuming at {progress_line(done, total, 0)}.")
+        with closing(Progress(done, total, self._log, show=self._options.progress)) as progress:
             if shards:
                 with suppress(OutOfTimeError):
                     self._solve(folder.manifest, shards, cluster, progress)
@@ -101,7 +108,7 @@ class Job:
         is_share_done = done + progress.solved == total
         if is_share_done and not self._options.part and not folder.has_every_shard:
             raise RunError(f"{folder} was extended or repaired meanwhile, and has work left.")
-        self._journal.record(
+        self._log.record(
             f"Solved {counted(progress.solved, 'board')}. The run has "
             f"{progress_line(folder.boards_done, folder.manifest.boards, 0)}."
         )
@@ -109,14 +116,14 @@ class Job:
         return Result(folder, progress.solved, progress.seconds, is_out_of_time)
 
     def _introduce(self, manifest: Manifest, rivals: list[Heartbeat]) -> None:
-        self._journal.record(f"bogglelab {__version__}, {self._heartbeat}")
-        self._journal.record("\n".join(map(str, manifest.entries)))
+        self._log.record(f"bogglelab {__version__}, {self._heartbeat}")
+        self._log.record("\n".join(map(str, manifest.entries)))
         seeds = {entry.name: entry.settings["boards"]["seed"] for entry in manifest.entries}
         drawn = {seeds[v.name] for v in self._settings.variants if v.seed is None} - {None}
         for seed in drawn:
-            self._journal.note(f"The config has no seed, so this run has seed = {seed}.")
+            self._log.note(f"The config has no seed, so this run has seed = {seed}.")
         if rivals and not self._options.part:
-            self._journal.note(f"The folder may also be in use by {rivals[0]}. That is safe.")
+            self._log.note(f"The folder may also be in use by {rivals[0]}. That is safe.")
 
     def _solve(
         self, manifest: Manifest, shards: list[Shard], cluster: Cluster | None, progress: Progress
@@ -132,8 +139,8 @@ class Job:
         unsummed: list[Shard] = []
         with closing(executor):
             boards = counted(sum(shard.boards for shard in shards), "board")
-            self._journal.note(f"Solving {boards} into {self._storage.label}, on {executor}.")
-            for shard in dispatch(executor, tasks, self._deadline, self._journal.note):
+            self._log.note(f"Solving {boards} into {self._storage.label}, on {executor}.")
+            for shard in dispatch(executor, tasks, self._deadline, self._log.note):
                 progress.advance(shard.boards if shard else 0)
                 self._heartbeat.boards_per_second = progress.rate
                 unsummed += [shard] if shard else []

@@ -1,4 +1,4 @@
-"""From settings to the manifest that a run must have. A plan only grows."""
+"""Planning: from settings to the manifest, with its shards and batches. A plan only grows."""
 
 import hashlib
 import json
@@ -8,17 +8,43 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from bogglelab.errors import InputError
-from bogglelab.runner.attrs import fixed_settings
-from bogglelab.runner.sizes import shard_sizes
+from bogglelab.game.sources import BoardFile
+from bogglelab.reading.board_files import reread_boards
 from bogglelab.settings.config import MAX_SHARDS
 from bogglelab.settings.resolved import Settings, Variant
-from bogglelab.settings.stored import Difference, Json, determining, differences, to_json
-from bogglelab.store.manifest import Entry, Manifest, Output
+from bogglelab.settings.stored import Difference, Json, determining, differences, flat, to_json
+from bogglelab.store import claim, tiles
+from bogglelab.store.heartbeats import Heartbeat
+from bogglelab.store.inputs import save_word_list
+from bogglelab.store.manifest import Entry, Manifest, Output, propose, read_manifest
 from bogglelab.store.shards import Segment
+from bogglelab.store.storage import Storage
 from bogglelab.version import __version__
 
 _LABEL_TYPES = {bool: "bool", int: "int64", float: "double", str: "string"}
 _CHANGES_SHOWN = 6
+
+# In the work of one ordinary 4×4 board, which is about a microsecond.
+_BATCH_WORK = 1 << 21
+_LEAST_SHARD_WORK = 500_000  # beside which a shard's fixed costs are small
+_MOST_SHARD_WORK = 5_000_000  # which is all that a crash can cost a worker
+_WORK_OF_LISTING_WORDS = 10
+
+_ENOUGH_SHARDS = 48
+_MOST_SHARDS = 200_000
+_MOST_BATCH_BOARDS = 1 << 16
+_FAST_SOLVER_CELLS = 64
+
+_SOURCES = {"dice", "letters", "bag", "file"}
+_WORD_LIST = {"dictionary"}
+
+# What a new value of a swept key can change besides itself. A preset brings a shape and rules.
+_ALSO_CHANGES = {
+    **dict.fromkeys(_SOURCES, _SOURCES | {"rows", "cols", "min_length", "scoring"}),
+    **dict.fromkeys(["rows", "cols"], frozenset(["rows", "cols"])),
+    **dict.fromkeys(["exclude", "proper_nouns", "dictionary_format"], _WORD_LIST),
+    "file": _SOURCES | {"rows", "cols", "min_length", "scoring", "seed"},
+}
 
 
 def plan(settings: Settings, standing: Manifest | None, folder: str) -> Manifest:
@@ -131,3 +157,82 @@ def _changes_to(entry: Entry, variant: Variant | None) -> Iterator[str]:
     yield from map(str, differences(entry.settings, to_json(variant)))
     if variant.count < entry.count:
         yield f"boards.count: {entry.count:,} → {variant.count:,}, and a run can only grow"
+
+
+def commit_plan(settings: Settings, storage: Storage, heartbeat: Heartbeat) -> Manifest:
+    if heartbeat.overwriting:
+        claim.clear(storage, heartbeat)
+    standing = None if heartbeat.overwriting else read_manifest(storage)
+    wanted = plan(settings, standing, storage.label)
+    _save_inputs(settings, storage)  # first, so that no manifest names what is not there
+    while wanted is not standing:
+        standing = propose(storage, wanted)
+        wanted = plan(settings, standing, storage.label)
+    if heartbeat.overwriting:
+        heartbeat.overwriting = False  # others may join from here on
+        heartbeat.write(storage)
+    return wanted
+
+
+def _save_inputs(settings: Settings, storage: Storage) -> None:
+    word_lists = {v.rules.dictionary.digest: v.rules.dictionary for v in settings.variants}
+    for words in word_lists.values():
+        save_word_list(storage, words)
+    for variant in settings.variants:
+        source = variant.source
+        if isinstance(source, BoardFile) and not storage.exists(tiles.index_name(source)):
+            tiles.save_boards(storage, source, reread_boards(source, variant.rules.alphabet))
+
+
+def work_per_board(variant: Variant) -> float:
+    """A rough guess, which need only be right within a few times."""
+    cells = variant.source.shape.cells
+    work = max(cells / 16, 1) ** 3 if cells <= _FAST_SOLVER_CELLS else 32.0 * cells
+    return work * 8 if variant.rules.adjacency == "none" else work
+
+
+def shard_sizes(additions: list[tuple[Variant, int]], settings: Settings) -> list[int]:
+    """A size for each variant, given the number of boards to add to it."""
+    if settings.shard_size:
+        return [settings.shard_size] * len(additions)
+    factor = _WORK_OF_LISTING_WORDS if settings.words else 1
+    total = sum(boards * work_per_board(variant) * factor for variant, boards in additions)
+    work = min(max(total / _ENOUGH_SHARDS, _LEAST_SHARD_WORK), _MOST_SHARD_WORK)
+    work = max(work, total / _MOST_SHARDS)
+    return [_round_down(work / work_per_board(variant) / factor) for variant, _ in additions]
+
+
+def batches(variant: Variant, start: int, stop: int) -> Iterator[tuple[int, int]]:
+    """Equal ones, since a short batch costs the solver more for each board."""
+    most = min(max(int(_BATCH_WORK / work_per_board(variant)), 1), _MOST_BATCH_BOARDS)
+    boards = stop - start
+    count = -(-boards // most)
+    for n in range(count):
+        yield start + boards * n // count, start + boards * (n + 1) // count
+
+
+def _round_down(size: float) -> int:
+    """To 1, 2.5 or 5 times a power of ten, which people can read in a file's name."""
+    whole = max(int(size), 1)
+    power = 10 ** (len(str(whole)) - 1)
+    return int(max(step for step in (power, power * 5 // 2, power * 5) if step <= whole))
+
+
+def fixed_settings(settings: Settings, variants: list[Variant]) -> Json:
+    output = {
+        "keep": {bounds.column: [bounds.low, bounds.high] for bounds in settings.keep},
+        "words": settings.words,
+    }
+    first = variants[0]
+    if first.name is not None and not _is_only_swept(first):
+        return output  # a named variant that is added later can change anything else
+    shared = flat(to_json(first))
+    loose = {"count"}
+    for column in first.swept:
+        key = column if column in shared or column in _ALSO_CHANGES else column.partition("_")[0]
+        loose |= {key, *_ALSO_CHANGES.get(key, ())}
+    return {key: value for key, value in shared.items() if key not in loose} | output
+
+
+def _is_only_swept(variant: Variant) -> bool:
+    return any(str(variant.name).startswith(f"{column}=") for column in variant.swept)

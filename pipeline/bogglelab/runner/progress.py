@@ -21,7 +21,7 @@ _LONGEST_WAIT_SECONDS = 600
 _REPEAT_SECONDS = 0.5
 
 
-class Journal:
+class RunLog:
     """This start's file in logs/. A log that cannot be written never stops a run."""
 
     def __init__(self, storage: Storage, owner: str) -> None:
@@ -56,10 +56,10 @@ class Journal:
 
 
 class Progress:
-    def __init__(self, done: int, total: int, journal: Journal, *, show: bool) -> None:
+    def __init__(self, done: int, total: int, run_log: RunLog, *, show: bool) -> None:
         self.solved = 0  # by this start
         self._done_before, self._total = done, total
-        self._journal, self._show = journal, show
+        self._log, self._show = run_log, show
         self._started = self._last_commit = time.monotonic()
         self._next_line = self._wait = _FIRST_LINE_SECONDS
         self._bar: Any = _start_bar(done, total) if show and _is_terminal() else None
@@ -83,7 +83,7 @@ class Progress:
         if self.seconds >= self._next_line:
             self._wait = min(2 * self._wait, _LONGEST_WAIT_SECONDS)
             self._next_line = int(self.seconds) + self._wait
-            self._journal.record(line)
+            self._log.record(line)
             if self._show and not self._bar:
                 with suppress(OSError, ValueError):  # nobody is listening any more
                     print(line, file=sys.stderr, flush=True)

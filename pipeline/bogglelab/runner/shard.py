@@ -1,23 +1,39 @@
-"""The one function that computes a shard. Executors only decide who calls it."""
+"""Computing one shard: from board ids to a committed file of rows."""
 
 import gc
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple, Protocol
+
+import numpy as np
+import pyarrow as pa
 
 from bogglelab.errors import RunError
+from bogglelab.game.board import Boards, Shape, TileSet
+from bogglelab.game.rules import Rules
+from bogglelab.game.sources import BoardFile
+from bogglelab.results.arrays import Integers, to_arrow, to_numpy
+from bogglelab.results.rows import RowBuilder
+from bogglelab.results.tally import Tally
+from bogglelab.runner.plan import batches
 from bogglelab.settings.resolved import Variant
 from bogglelab.settings.stored import from_json
 from bogglelab.store.heartbeats import heartbeat_name
 from bogglelab.store.inputs import load_variant
+from bogglelab.store.locations import storage_at
 from bogglelab.store.manifest import Entry, Output
+from bogglelab.store.parquet import Receipt, write_parquet
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
-from bogglelab.store.tallies import Tallies
+from bogglelab.store.tallies import Tallies, WordCounts
+from bogglelab.store.tiles import StoredBoards
 
-if TYPE_CHECKING:
-    from bogglelab.runner.solving import RowMaker
+if TYPE_CHECKING:  # Numba is imported late, since a parent of workers needs none
+    from bogglelab.solver.engine import Method
+
+_LONG_JOB_BOARDS = 20_000
+_MOST_LISTED_WORDS = 500_000  # at a time, which bounds the memory of `words = true`
 
 
 class Task(NamedTuple):
@@ -32,11 +48,10 @@ class Task(NamedTuple):
 
 def run_shard(task: Task, pause: Callable[[], None] = lambda: None) -> None:
     """Solve one range of boards and commit it to the run folder."""
-    from bogglelab.runner.solving import numbered_batches, source_of  # a parent needs no Numba
 
-    storage = _workbench.storage_for(task)
+    storage = _cache.storage_for(task)
     require_owner(storage, task.owner)
-    variant, maker = _workbench.tools_for(task, storage)
+    variant, maker = _cache.tools_for(task, storage)
     source = source_of(variant, storage)
     boards = numbered_batches(variant, source, task.shard.start, task.shard.stop, pause)
     with storage.writing(task.output.name_of(task.shard)) as file:
@@ -54,7 +69,7 @@ def require_owner(storage: Storage, owner: str) -> None:
         )
 
 
-class _Workbench(threading.local):
+class _WorkerCache(threading.local):
     """What a worker built for its last shard, and no more, so that its memory stays level."""
 
     storage: tuple[str, Storage] | None = None
@@ -62,11 +77,10 @@ class _Workbench(threading.local):
 
     def storage_for(self, task: Task) -> Storage:
         if self.storage is None or self.storage[0] != task.owner:
-            self.storage = task.owner, Storage.at(task.location, task.owner)
+            self.storage = task.owner, storage_at(task.location, task.owner)
         return self.storage[1]
 
     def tools_for(self, task: Task, storage: Storage) -> tuple[Variant, "RowMaker"]:
-        from bogglelab.runner.solving import RowMaker
 
         key = task.entry.settings["rules"], task.output
         if self.maker is None or self.maker[0] != key:
@@ -77,10 +91,106 @@ class _Workbench(threading.local):
         return replace(variant, rules=maker.rules), maker
 
 
-_workbench = _Workbench()
+_cache = _WorkerCache()
 
 
 def release_tools() -> None:
-    if _workbench.maker:
-        _workbench.maker = None
+    if _cache.maker:
+        _cache.maker = None
         gc.collect()
+
+
+class BoardSource(Protocol):
+    def boards(self, start: int, stop: int) -> Boards: ...
+
+
+def source_of(variant: Variant, storage: Storage) -> BoardSource:
+    from bogglelab.generate.rolling import Roller
+
+    if isinstance(variant.source, BoardFile):
+        return StoredBoards(storage, variant.source)
+    assert variant.seed is not None
+    return Roller(variant.source, variant.seed)
+
+
+class Written(NamedTuple):
+    tally: Tally
+    word_counts: WordCounts
+    receipt: Receipt
+
+
+class RowMaker:
+    """It takes a moment to build, so variants with the same rules share one."""
+
+    def __init__(self, rules: Rules, output: Output, method: "Method" = "auto") -> None:
+        from bogglelab.solver.engine import Solver
+
+        self.rules, self.output = rules, output
+        self._solver = Solver(rules, method)
+        self._builder = RowBuilder(rules.words)
+        self._prepared_for: tuple[Shape, TileSet] | None = None
+
+    def write(
+        self, file: IO[bytes], entry: Entry, batches_of_boards: Iterable[tuple[Integers, Boards]]
+    ) -> Written:
+        tally, word_boards = Tally(), np.zeros(len(self.rules.words), np.int64)
+
+        def tables() -> Iterator[pa.Table]:
+            nonlocal tally
+            for ids, boards in batches_of_boards:
+                self._prepare(entry, boards)
+                rows = self.solve(ids, boards, word_boards)
+                tally += Tally.of(rows)
+                yield from self.as_stored(rows, boards, entry)
+
+        receipt = write_parquet(file, self.output.schema, tables(), self.output.footer)
+        return Written(tally, WordCounts.of(word_boards), receipt)
+
+    def solve(self, ids: Integers, boards: Boards, word_boards: Integers | None = None) -> pa.Table:
+        return self._builder.table(ids, boards, self._solver.score(boards, word_boards=word_boards))
+
+    def as_stored(self, rows: pa.Table, boards: Boards, entry: Entry) -> Iterator[pa.Table]:
+        """The rows to keep, with the columns that this run adds to them."""
+        if self.output.keep:
+            kept = self._kept(rows)
+            rows, boards = rows.take(to_arrow(kept)), boards.take(kept)
+        for piece in self._with_words(rows, boards) if self.output.words else [rows]:
+            columns = [*piece.columns, *self.output.label_columns(entry, len(piece))]
+            yield pa.Table.from_arrays(columns, schema=self.output.schema)
+
+    def _prepare(self, entry: Entry, boards: Boards) -> None:
+        """Left to itself, the solver starts slowly, in case the job is a short one."""
+        kind = boards.shape, boards.tiles
+        if kind != self._prepared_for and entry.count >= _LONG_JOB_BOARDS:
+            self._solver.prepare(boards)
+            self._prepared_for = kind
+
+    def _kept(self, rows: pa.Table) -> Integers:
+        within = np.ones(len(rows), np.bool_)
+        for column, low, high in self.output.keep:
+            values = to_numpy(rows[column])
+            if low is not None:
+                within &= values >= low
+            if high is not None:
+                within &= values <= high
+        return np.flatnonzero(within)
+
+    def _with_words(self, rows: pa.Table, boards: Boards) -> Iterator[pa.Table]:
+        """Solving again costs little beside listing, and the counts say how much will fit."""
+        piece_of_row = np.cumsum(to_numpy(rows["word_count"])) // _MOST_LISTED_WORDS
+        starts = np.flatnonzero(np.diff(piece_of_row, prepend=-1)).tolist()
+        for start, stop in zip(starts, [*starts[1:], len(rows)], strict=False):
+            found = self._solver.score(boards.take(slice(start, stop)), words=True).words
+            assert found is not None
+            yield rows.slice(start, stop - start).append_column(
+                "words", self._builder.word_lists(found)
+            )
+
+
+def numbered_batches(
+    variant: Variant, source: BoardSource, start: int, stop: int, pause: Callable[[], None]
+) -> Iterator[tuple[Integers, Boards]]:
+    """`pause` is called before each batch, and may raise to abandon the rest."""
+    for first, end in batches(variant, start, stop):
+        pause()
+        yield np.arange(first, end), source.boards(first, end)

@@ -9,6 +9,7 @@ from bogglelab.errors import InputError
 from bogglelab.results.tally import Tally
 from bogglelab.settings.resolved import Variant
 from bogglelab.store.inputs import load_variant
+from bogglelab.store.locations import storage_at
 from bogglelab.store.manifest import MANIFEST, Entry, Manifest, read_manifest
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
@@ -24,7 +25,7 @@ class RunFolder:
 
     @classmethod
     def open(cls, run: "str | os.PathLike[str] | RunFolder") -> "RunFolder":
-        return run if isinstance(run, RunFolder) else cls.at(Storage.at(run))
+        return run if isinstance(run, RunFolder) else cls.at(storage_at(run))
 
     @classmethod
     def at(cls, storage: Storage) -> "RunFolder":
@@ -96,7 +97,7 @@ def _why_not_a_run(storage: Storage) -> str:
     above = storage.location
     for _ in range(2):  # as deep as a run's own files lie
         above = above.rpartition("/")[0]
-        if above not in ("", "s3:", "s3:/") and read_manifest(Storage.at(above)):
+        if above not in ("", "s3:", "s3:/") and read_manifest(storage_at(above)):
             return f"{storage.label} is only a part of a run. Give the run folder, {above}."
     return (
         f"{storage.label} holds no {MANIFEST} of a run. Give a folder that `bogglelab run` wrote."

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from typing import IO, Any
 
-from bogglelab.errors import InputError
-
 TEMPORARY = "_tmp"
 
 
@@ -21,20 +19,9 @@ class Storage(ABC):
 
     @staticmethod
     def at(location: str | os.PathLike[str], owner: str = "") -> "Storage":
-        """`owner` marks temporary files, so that they can be cleared once it has died."""
-        text = os.fspath(location) if isinstance(location, os.PathLike) else location
-        if not isinstance(text, str) or not text or "\0" in text:
-            raise InputError(f"A run folder is a path or an s3:// URL, not {location!r:.60}.")
-        scheme, is_url, rest = text.partition("://")
-        if not is_url or scheme == "file":
-            from bogglelab.store.local import LocalStorage
+        from bogglelab.store.locations import storage_at
 
-            return LocalStorage(rest if is_url else text, owner)
-        if scheme == "s3":
-            from bogglelab.store.s3 import S3Storage
-
-            return S3Storage(text)
-        raise InputError(f"{text}: a run folder is a local path or s3://BUCKET/FOLDER.")
+        return storage_at(location, owner)
 
     def path(self, name: str) -> str:
         return f"{self.root}/{name}"

@@ -6,10 +6,10 @@ import pytest
 
 import bogglelab
 from bogglelab.errors import RunError
-from bogglelab.runner.audit import audit
 from bogglelab.runner.options import Part
+from bogglelab.runner.verify import audit
 from bogglelab.solver.engine import Solver
-from bogglelab.store.storage import Storage
+from bogglelab.store.locations import storage_at
 from tests.runner.runs import assert_same, run, shards, snapshot, state
 
 SHARD = "000-00000000000100-00000000000200"
@@ -19,7 +19,7 @@ COUNTS = f"_tallies/{SHARD}.words.parquet"
 
 
 def faults(out):
-    return {fault.name: fault.problem for fault in audit(Storage.at(out)).faults}
+    return {fault.name: fault.problem for fault in audit(storage_at(out)).faults}
 
 
 def flip(path, other=None, at=None):
@@ -41,7 +41,7 @@ def replace(path, other):
 
 
 def assert_restored(config, out, expected):
-    audit(Storage.at(out)).repair()
+    audit(storage_at(out)).repair()
     assert state(out) == "stopped"
     run(config, out)
     assert faults(out) == {}
@@ -129,7 +129,7 @@ def test_sound_runs_pass_whether_unfinished_extended_or_filtered(config, out):
     config["output"] |= {"words": True, "keep": {"score": "2.."}}
     for count, part in [(150, Part(0, 2)), (150, None), (450, Part(0, 3)), (450, None)]:
         run(config, out, {"boards.count": count}, part=part)
-        found = audit(Storage.at(out))
+        found = audit(storage_at(out))
         assert found.faults == []
         assert found.boards_solved_again > 0
 

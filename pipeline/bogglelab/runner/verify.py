@@ -7,9 +7,17 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from bogglelab.game.board import Boards
 from bogglelab.game.sources import BoardFile
 from bogglelab.game.words import WordList
-from bogglelab.runner.second_opinion import SecondOpinion
+from bogglelab.results.arrays import Integers, to_numpy
+from bogglelab.results.tally import BestBoard
+from bogglelab.runner.plan import work_per_board
+from bogglelab.runner.shard import RowMaker, source_of
 from bogglelab.settings.stored import Json, from_json
 from bogglelab.store import tallies, tiles
 from bogglelab.store.claim import SET_ASIDE
@@ -19,6 +27,7 @@ from bogglelab.store.inputs import load_word_list
 from bogglelab.store.manifest import Entry, require_unchanged
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
+from bogglelab.store.tallies import Tallies
 from bogglelab.store.word_table import WORD_TABLE, check_word_table, covered_boards
 
 _SHARDS_SAMPLED = 24
@@ -154,3 +163,44 @@ def _solve_again(result: Audit, shards: list[Shard]) -> None:
         for shard in own:
             with result.noting(*_files_of(folder, shard)):
                 result.boards_solved_again += opinion.check(shard, _BOARDS_SAMPLED // len(chosen))
+
+
+class SecondOpinion:
+    def __init__(self, folder: RunFolder, entry: Entry) -> None:
+        self._folder, self._entry = folder, entry
+        self._variant = folder.variant(entry)
+        self._source = source_of(self._variant, folder.storage)
+        self._maker = RowMaker(self._variant.rules, folder.manifest.output, method="walk")
+
+    def check(self, shard: Shard, effort: int) -> int:
+        """Returns how many boards it solved: as many as `effort` 4×4 boards are worth."""
+        storage, name = self._folder.storage, self._folder.manifest.output.name_of(shard)
+        count = max(int(effort / work_per_board(self._variant)), 1)
+        stored = self._stored_sample(name, count)
+        # The best boards are the likeliest to go wrong, and are there even if no row was kept.
+        best = Tallies(storage, self._entry).read(shard)[0].best[:count]
+        ids = np.array([board.board_id for board in best])
+        again = self._maker.solve(ids, self._boards(ids)).select(BestBoard._fields).to_pylist()
+        if again != [board._asdict() for board in best] or not self._agrees_with(stored):
+            raise DamageError(storage, name, "differs from its boards solved again")
+        return len({*ids.tolist(), *stored["board_id"].to_pylist()})
+
+    def _stored_sample(self, name: str, count: int) -> pa.Table:
+        with self._folder.storage.open(name) as file:
+            parquet = pq.ParquetFile(file)
+            groups = parquet.num_row_groups
+            rows = parquet.read_row_groups([groups // 2] if groups else [])
+        return rows.take(np.arange(0, len(rows), -(-len(rows) // count) or 1))
+
+    def _agrees_with(self, stored: pa.Table) -> bool:
+        if not len(stored):
+            return True
+        ids = to_numpy(stored["board_id"])
+        boards = self._boards(ids)
+        again = self._maker.as_stored(self._maker.solve(ids, boards), boards, self._entry)
+        return [row for table in again for row in table.to_pylist()] == list(stored.to_pylist())
+
+    def _boards(self, ids: Integers) -> Boards:
+        codes = [self._source.boards(n, n + 1).codes for n in ids.tolist()]
+        source = self._variant.source
+        return Boards(source.shape, source.tiles, np.concatenate(codes))
