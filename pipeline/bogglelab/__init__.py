@@ -8,9 +8,8 @@ from bogglelab.version import __version__
 
 if TYPE_CHECKING:
     from bogglelab import plot
-    from bogglelab.adhoc.frames import score_boards, tiles
-    from bogglelab.adhoc.rolling import roll
-    from bogglelab.adhoc.solving import solve
+    from bogglelab.adhoc.frames import roll, score_boards, tiles
+    from bogglelab.adhoc.solutions import solve
     from bogglelab.analysis.comparing import compare
     from bogglelab.analysis.loading import load
     from bogglelab.analysis.summaries import histogram, summary
@@ -24,11 +23,11 @@ _HOMES = {
     "histogram": "bogglelab.analysis.summaries",
     "load": "bogglelab.analysis.loading",
     "load_words": "bogglelab.analysis.words",
-    "roll": "bogglelab.adhoc.rolling",
+    "roll": "bogglelab.adhoc.frames",
     "run": "bogglelab.runner.job",
     "score_boards": "bogglelab.adhoc.frames",
     "search": "bogglelab.optimize.searching",
-    "solve": "bogglelab.adhoc.solving",
+    "solve": "bogglelab.adhoc.solutions",
     "summary": "bogglelab.analysis.summaries",
     "tiles": "bogglelab.adhoc.frames",
 }

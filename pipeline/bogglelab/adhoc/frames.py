@@ -1,4 +1,4 @@
-"""Many boards at hand, as DataFrames."""
+"""Roll, score and split many boards at once, with pandas."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,13 +15,34 @@ from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, tile_set
 from bogglelab.game.words import WordList
+from bogglelab.generate.text import board_strings
 from bogglelab.reading.boards import parse_boards
 from bogglelab.results.arrays import Integers
 from bogglelab.results.columns import row_schema
-from bogglelab.settings.values import shown
+from bogglelab.settings.values import about, shown, whole
 
 if TYPE_CHECKING:  # the solver is imported late, so that `tiles` does not wait for Numba
     from bogglelab.results.rows import RowBuilder
+
+
+_MOST_IN_MEMORY = 10**9
+
+
+def roll(
+    count: int, *, config: Any = None, variant: str | None = None, **boards: Any
+) -> "pd.Series[str]":
+    """Roll a run's first `count` boards. The seed is in `.attrs["seed"]`.
+
+    `config` is a config's path, a dict or a run folder, and `boards` are its keys:
+    `seed=1`, `dice="classic"`, `letters="uniform"`, `rows=5`.
+    """
+    with about("count"):
+        ids = range(whole(count, 0, _MOST_IN_MEMORY))
+    setup = Setup.from_keywords(config, boards, variant)
+    strings = pa.chunked_array(list(map(board_strings, setup.rolled(ids))), pa.string())
+    series: pd.Series[str] = strings.to_pandas().rename("board")
+    series.attrs = {"source": str(setup.source), "seed": setup.seed}
+    return series
 
 
 def score_boards(

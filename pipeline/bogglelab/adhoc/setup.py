@@ -3,7 +3,7 @@
 import logging
 import os
 import secrets
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -33,6 +33,8 @@ log = logging.getLogger(__name__)
 _KEPT = 8
 _RULES = RulesResolver(_KEPT)
 _SOURCES = SourceResolver(_RULES.dictionary, _KEPT)
+
+_CELLS_AT_ONCE = 1 << 20
 
 T = TypeVar("T")
 
@@ -110,6 +112,14 @@ class Setup:
     @property
     def solver(self) -> "Solver":
         return _solver(self.rules)
+
+    def rolled(self, ids: range) -> Iterator[Boards]:
+        """A run's boards with these ids, in batches. Bad settings are refused before the first."""
+        from bogglelab.generate.rolling import Roller
+
+        roller = Roller(self.source, self.seed)
+        step = _CELLS_AT_ONCE // self.source.shape.cells
+        return (roller.boards(start, min(start + step, ids.stop)) for start in ids[::step])
 
     def board(self, written: object) -> Board:
         """One board, from text or from a list of rows."""

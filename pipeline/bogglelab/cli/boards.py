@@ -41,7 +41,6 @@ def roll(
 
     Board n is board n of a run with the same dice and seed.
     """
-    from bogglelab.adhoc.rolling import rolled
     from bogglelab.adhoc.setup import Setup
     from bogglelab.settings.values import MAX_BOARDS, about, whole
 
@@ -52,7 +51,7 @@ def roll(
     with about("--count"):
         wanted = (setup.given.count or 1) if count is None else count
         ids = range(first, first + whole(wanted, 1, MAX_BOARDS - first))
-    boards = chain.from_iterable(rolled(setup, ids))
+    boards = chain.from_iterable(setup.rolled(ids))
     if as_json or jsonl:
         numbered = enumerate(boards, first)
         output.print_records(({"board_id": n, "board": str(b)} for n, b in numbered), lines=jsonl)
@@ -80,8 +79,8 @@ def arrangements(
     variant: VariantOption = None,
 ) -> None:
     """List or count the orderings of a board's tiles."""
-    from bogglelab.adhoc import arrangements as orderings
     from bogglelab.adhoc.setup import Setup
+    from bogglelab.game import arrangements as orderings
     from bogglelab.game.alphabet import BLOCKED
 
     output.one_format(json=as_json, jsonl=jsonl)

@@ -24,7 +24,7 @@ from bogglelab.errors import InputError
 from bogglelab.wording import counted
 
 if TYPE_CHECKING:
-    from bogglelab.adhoc.game import Game
+    from bogglelab.adhoc.solutions import Game
 
 _MISSED_SHOWN = 10
 _LONGEST_WAIT = 10**8  # seconds; the system's timer overflows not far beyond
@@ -53,15 +53,14 @@ def play(
 
     An empty line shows the grid again, and Ctrl-D ends the game.
     """
-    from bogglelab.adhoc.game import Game
-    from bogglelab.adhoc.rolling import rolled
     from bogglelab.adhoc.setup import Setup
+    from bogglelab.adhoc.solutions import Game
 
     seconds = None if time_limit is None else parse_duration(time_limit)
     if seconds is not None and not hasattr(signal, "SIGALRM"):
         raise InputError("--time-limit needs SIGALRM, which this system lacks. Play without it.")
     setup = Setup.of(config, overrides, variant)
-    [chosen] = next(rolled(setup, range(1))) if board is None else [setup.board(board)]
+    [chosen] = next(setup.rolled(range(1))) if board is None else [setup.board(board)]
     game = Game(setup.solver.solve(chosen), setup.rules)
     say = partial(print, file=sys.stderr if as_json else sys.stdout, flush=True)
     try:
@@ -82,7 +81,7 @@ def _take_turns(game: "Game", seconds: float | None, say: Callable[[str], None])
         if not line.strip() and sys.stdin.isatty():
             say(grid)
         for typed in line.replace(",", " ").split():
-            say(output.harmless(game.enter(typed)))
+            say(output.harmless(game.guess(typed)))
 
 
 def _lines(seconds: float | None) -> Iterator[str]:

@@ -10,7 +10,7 @@ import typer
 from bogglelab.cli import output
 from bogglelab.cli.options import ConfigOption, Overrides, VariantOption, with_overrides
 from bogglelab.cli.output import JsonFlag, JsonlFlag
-from bogglelab.cli.solving import as_record
+from bogglelab.cli.solve import as_record
 from bogglelab.wording import counted
 
 if TYPE_CHECKING:

@@ -21,7 +21,7 @@ from bogglelab.optimize.goal import Goal
 from bogglelab.optimize.judge import Judge, Judged
 from bogglelab.optimize.saving import Destination
 from bogglelab.optimize.shortlist import Shortlist
-from bogglelab.optimize.team import Team
+from bogglelab.optimize.threads import ClimbThreads
 from bogglelab.results.rows import RowBuilder
 from bogglelab.settings.durations import seconds
 from bogglelab.settings.values import about, whole
@@ -75,21 +75,21 @@ class Search:
         for word in self.goal.required:
             if word not in self.goal.rules.words:
                 log.info("%s scores nothing under these rules, but every board holds it.", word)
-        team = Team(partial(Climber, self.goal, self.seed), self.limits.workers)
+        threads = ClimbThreads(partial(Climber, self.goal, self.seed), self.limits.workers)
         try:
-            team.start()
+            threads.start()
             # The clock starts at the first step, so that compiling cannot use up the time.
-            while (step := team.receive()) is None:
+            while (step := threads.receive()) is None:
                 pass
             started = time.monotonic()
-            while not self._take(step, team) and self.seconds < self.limits.seconds:
+            while not self._take(step, threads) and self.seconds < self.limits.seconds:
                 watch(self)
-                step, self.seconds = team.receive(), time.monotonic() - started
+                step, self.seconds = threads.receive(), time.monotonic() - started
         finally:
-            team.stop()
+            threads.stop()
             if not self._has_ended:
-                self._count(team.steps_out_of_turn())
-            team.join()
+                self._count(threads.steps_out_of_turn())
+            threads.join()
 
     def boards(self) -> Boards:
         """Best first, and each confirmed by the other solver."""
@@ -113,10 +113,10 @@ class Search:
     def _has_ended(self) -> bool:
         return self.steps >= self.limits.steps or self.shortlist.is_final
 
-    def _take(self, step: Judged | None, team: Team) -> bool:
+    def _take(self, step: Judged | None, threads: ClimbThreads) -> bool:
         if step:
             self.leader = (step if self.leader is None else step.joined(self.leader)).highest(1)
-        self._count(team.steps_in_turn())
+        self._count(threads.steps_in_turn())
         return self._has_ended
 
     def _count(self, steps: Iterable[Judged]) -> None:

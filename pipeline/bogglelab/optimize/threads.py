@@ -12,7 +12,7 @@ from bogglelab.optimize.judge import Judged
 _POLL_SECONDS = 0.05
 
 
-class Team:
+class ClimbThreads:
     """Threads suffice, because the kernels and NumPy's sorts release the interpreter's lock."""
 
     def __init__(self, climber: Callable[[], Climber], workers: int) -> None:

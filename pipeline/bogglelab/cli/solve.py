@@ -71,7 +71,7 @@ def solve(
     rules = setup.rules
     ranking = None if against is None else _ranking(against, setup, chunks)
 
-    from bogglelab.adhoc.solving import solve_all
+    from bogglelab.adhoc.solutions import solve_all
 
     solutions = solve_all(setup.solver, chunks, paths=paths)
     if plain:
@@ -183,8 +183,8 @@ def check(
 
     Exits with 1 if any does not.
     """
-    from bogglelab.adhoc.judging import judge
     from bogglelab.adhoc.setup import Setup
+    from bogglelab.adhoc.solutions import judge
 
     output.one_format(json=as_json, jsonl=jsonl)
     setup = Setup.of(config, overrides, variant)
