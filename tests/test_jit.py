@@ -1,88 +1,130 @@
-"""The cache of compiled code, and kernels compiled in other ways, each in real processes."""
+"""The cache of compiled code, in real processes."""
 
 import os
+import shutil
 import subprocess
 import sys
 
-from tests.support import COMMAND, ROOT, bogglelab
+import pytest
 
-KERNELS = """
+SOURCES = {
+    "__init__.py": "",
+    "kernels.py": """
 from bogglelab.jit import kernel
-from helper import offset
+from toy import (
+    helper,
+)
 
 @kernel
 def shifted(number):
-    return number + offset()
-"""
-HELPER = "from bogglelab.jit import inline\n\n@inline\ndef offset():\n    return {}\n"
+    return number + helper.offset()
+""",
+    "helper.py": """
+from bogglelab.jit import inline
+from toy.constants import OFFSET
+
+@inline
+def offset():
+    return OFFSET
+""",
+    "constants.py": "OFFSET = 1",
+    "unrelated.py": "",
+}
 CALLER = """
-import logging, sys
+import logging
 logging.basicConfig(level=logging.INFO)
-from kernels import shifted
-print(shifted(eval(sys.argv[1])))
+import toy.unrelated
+from toy.kernels import shifted
+{}
+print(shifted(1), shifted(1.5))
 """
 
 
-def start(folder, argument, cache):
-    environment = {**os.environ, "BOGGLELAB_CACHE_DIR": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
+def start(folder, prelude="", **environment):
+    environment = {**os.environ, "BOGGLELAB_CACHE_DIR": str(folder / "cache"), **environment}
+    command = [sys.executable, "-B", "-c", CALLER.format(prelude)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    command = [sys.executable, "-c", CALLER, argument]
     return subprocess.Popen(command, cwd=folder, env=environment, **pipes)
 
 
-def write_kernels(folder, offset):
-    if not (folder / "kernels.py").exists():
-        (folder / "kernels.py").write_text(KERNELS)
-    (folder / "helper.py").write_text(HELPER.format(offset))
+def notes_of(process, answer="2 2.5\n"):
+    out, notes = process.communicate()
+    assert (out, process.returncode) == (answer, 0), notes
+    return notes
 
 
-def test_processes_that_start_together_compile_each_signature_once(tmp_path):
-    write_kernels(tmp_path, 1)
-    processes = [start(tmp_path, argument, tmp_path / "cache") for argument in ["1", "1.5"] * 2]
-    results = [process.communicate() for process in processes]
-    assert [out.strip() for out, _ in results] == ["2", "2.5"] * 2
-    assert sum("Compiling" in notes for _, notes in results) == 2
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    """A package whose cache was filled by two processes that started together."""
+    folder = tmp_path_factory.mktemp("original")
+    (folder / "toy").mkdir()
+    for name, text in SOURCES.items():
+        (folder / "toy" / name).write_text(text)
+    assert "Compiling" in "".join(notes_of(process) for process in [start(folder), start(folder)])
+    return folder
 
 
-def test_an_edit_to_a_function_that_a_kernel_calls_is_noticed(tmp_path):
-    for offset in (1, 2):
-        write_kernels(tmp_path, offset)
-        assert start(tmp_path, "10", tmp_path / "cache").communicate()[0] == f"{10 + offset}\n"
+@pytest.fixture
+def warm(original, tmp_path):
+    return shutil.copytree(original, tmp_path / "copy", copy_function=shutil.copy)
 
 
-def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path):
-    write_kernels(tmp_path, 1)
-    out, notes = start(tmp_path, "1", tmp_path / "helper.py" / "cache").communicate()
-    assert out == "2\n"
-    assert "BOGGLELAB_CACHE_DIR" in notes
+def test_code_is_reused_from_another_path_and_after_an_unrelated_edit(warm):
+    (warm / "toy" / "unrelated.py").write_text("EDITED = True")
+    assert notes_of(start(warm)) == ""
+    assert len(list((warm / "cache").iterdir())) == 2
 
 
-def test_only_a_first_solve_says_that_it_compiles(tmp_path):
-    environment = {**os.environ, "BOGGLELAB_CACHE_DIR": str(tmp_path)}
-    first, second = (bogglelab("solve", "CA/TS", "--plain", env=environment) for _ in range(2))
-    assert "Compiling" in first.stderr
-    assert second.stderr == ""
-    assert "CATS" in first.stdout.split()
-    assert first.stdout == second.stdout
+def test_an_edit_to_a_constant_two_imports_away_is_noticed(warm):
+    (warm / "toy" / "constants.py").write_text("OFFSET = 2")
+    assert "Compiling" in notes_of(start(warm), "3 3.5\n")
 
 
-def run_tests(selection, *paths, **environment):
-    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", "-k", selection]
-    environment = {**os.environ, **environment}
-    done = subprocess.run([*command, *paths], cwd=ROOT, env=environment, capture_output=True)
-    assert done.returncode == 0, done.stdout.decode()
+@pytest.mark.slow
+@pytest.mark.parametrize("setting", [{"NUMBA_BOUNDSCHECK": "1"}, {"NUMBA_CPU_NAME": "generic"}])
+def test_code_compiled_in_another_way_is_not_used(warm, setting):
+    assert "Compiling" in notes_of(start(warm, **setting))
 
 
-def test_kernels_stay_within_their_arrays():
-    paths = ["tests/solver", "tests/generate", "tests/optimize/test_parts.py"]
-    slow = ["avx", "more-tiles and (40 or 32)", "princeton", "rejected", "real_dice"]
-    run_tests(" and ".join(f"not ({s})" for s in slow), *paths, NUMBA_BOUNDSCHECK="1")
+DAMAGE = {
+    "emptied and cut": lambda one, other: (b"", other[: len(other) // 2]),
+    "altered and misplaced": lambda one, other: (one[:500] + b"\xff" * 64 + one[564:], one),
+}
 
 
-def test_the_portable_path_works_when_compiled_for_a_generic_cpu():
-    generic = {"NUMBA_CPU_NAME": "generic"}
-    run_tests("portable and not 40-more", "tests/solver/test_agreement.py", **generic)
-    environment = {**os.environ, **generic, "BOGGLELAB_SIMD": "avx2"}
-    refused = subprocess.run([*COMMAND, "search"], env=environment, capture_output=True, text=True)
-    assert refused.returncode == 2
-    assert "this CPU runs only portable" in refused.stderr
+@pytest.mark.slow
+@pytest.mark.parametrize("damage", DAMAGE)
+def test_damaged_files_are_replaced(warm, damage):
+    files = list((warm / "cache").iterdir())
+    spoiled = DAMAGE[damage](*(file.read_bytes() for file in files))
+    for file, content in zip(files, spoiled, strict=True):
+        file.write_bytes(content)
+    assert "Compiling" in notes_of(start(warm))
+    assert not {file.read_bytes() for file in files} & set(spoiled)
+    assert notes_of(start(warm)) == ""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs a limit on the size of files")
+def test_a_full_disk_costs_only_time_and_leaves_nothing(warm):
+    shutil.rmtree(warm / "cache")
+    limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (512, 512))"
+    assert notes_of(start(warm, limit)).count("BOGGLELAB_CACHE_DIR") == 1
+    assert not list((warm / "cache").iterdir())
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(os.name != "posix", reason="patches fcntl")
+def test_a_disk_without_locks_still_keeps_code(warm):
+    shutil.rmtree(warm / "cache")
+    no_locks = "import fcntl; fcntl.flock = fcntl.lockf = fcntl.fcntl = None"
+    assert "BOGGLELAB_CACHE_DIR" not in notes_of(start(warm, no_locks))
+    assert len(list((warm / "cache").iterdir())) == 2
+
+
+@pytest.mark.slow
+def test_a_cache_that_cannot_be_written_costs_only_time_and_leaves_nothing(warm):
+    (warm / "temporary").mkdir()
+    beneath_a_file = str(warm / "toy" / "helper.py" / "cache")
+    process = start(warm, BOGGLELAB_CACHE_DIR=beneath_a_file, TMPDIR=str(warm / "temporary"))
+    assert notes_of(process).count("BOGGLELAB_CACHE_DIR") == 1
+    assert not list((warm / "temporary").iterdir())

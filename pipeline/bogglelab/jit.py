@@ -1,21 +1,20 @@
-"""Numba compilation, with a cache that is per user, never stale and safe across processes."""
+"""Numba compilation, with a cache that is never stale and never a reason to fail."""
 
-import atexit
 import hashlib
-import inspect
 import logging
 import os
-import shutil
-import tempfile
+import pickle
+import re
+import sys
+import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from filelock import FileLock
-from numba.core import event
-from numba.core.compiler_lock import global_compiler_lock
+from numba.core import caching, compiler, serialize
 from numba.extending import intrinsic as numba_intrinsic
 from platformdirs import user_cache_path
 
@@ -23,29 +22,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels fill their caller's arrays, so they need no reference counting.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_IMPORT = re.compile(r"^(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
+_UNKEPT = "Compiled code cannot be kept in %s (%s). Set BOGGLELAB_CACHE_DIR to start sooner."
+_say_once = cache(logging.getLogger(__name__).log)
 
 
 def kernel(function: Function) -> Function:
-    """Compile a function that Python calls. It may use only code from its own folder."""
+    """Compile a function that Python calls, and keep its code for later starts."""
     dispatcher = numba.njit(**_OPTIONS)(function)
-    compile_unguarded = dispatcher.compile
-
-    @global_compiler_lock  # type: ignore[untyped-decorator]
-    def compile_guarded(signature: object) -> object:
-        folder = _cache_folder(Path(inspect.getfile(function)).parent)
-        users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
-        try:
-            dispatcher.enable_caching()
-        finally:
-            numba.config.CACHE_DIR = users_folder
-        _load_without_compiler(dispatcher)
-        # Numba's index can pair one process's signature with another's code, hence the lock.
-        lock = FileLock(folder / f"{function.__name__}.lock")
-        with lock, event.install_listener("numba:compile", _Announcer()):
-            return compile_unguarded(signature)
-
-    if not numba.config.DISABLE_JIT:
-        dispatcher.compile = compile_guarded
+    dispatcher._cache = _Cache(function)
     return cast(Function, dispatcher)
 
 
@@ -60,49 +45,63 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
     return cast(Callable[..., Any], numba_intrinsic(definition))
 
 
-def _load_without_compiler(dispatcher: Any) -> None:
-    """Numba imports its whole compiler (0.3 s) before loading code, which ours does not need."""
-    kept = getattr(dispatcher, "_cache", None)
-    if kept is not None and hasattr(kept, "_load_overload"):
-        kept.load_overload = kept._load_overload
+class _Cache(caching.NullCache):  # type: ignore[misc]
+    """One file for each signature, named for all that shapes its code, and led by a checksum."""
+
+    def __init__(self, function: Any) -> None:
+        self._function, self._sources = function, _sources(function.__module__)
+
+    def load_overload(self, arguments: Any, context: Any) -> Any:
+        with suppress(Exception):  # whatever is wrong with a file, compiling mends it
+            path = self._path(arguments, context)
+            stored = path.read_bytes()
+            if stored[:32] == _checksum(path, stored[32:]):
+                code = compiler.CompileResult._rebuild(context, *pickle.loads(stored[32:]))
+                if code.signature.args == tuple(arguments):
+                    return code
+        _say_once(logging.INFO, "Compiling for this CPU. Later starts will skip this.")
+        return None
+
+    def save_overload(self, arguments: Any, code: Any) -> None:
+        if code.library.has_dynamic_globals:
+            return  # it holds addresses in this process
+        path = self._path(arguments, code.target_context)
+        content, draft = serialize.dumps(code._reduce()), path.with_suffix(f".{uuid.uuid4().hex}")
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(_checksum(path, content) + content)
+            draft.replace(path)
+        except OSError as error:
+            _say_once(logging.WARNING, _UNKEPT, path.parent, error.strerror)
+        finally:
+            with suppress(OSError):
+                draft.unlink()
+
+    def _path(self, arguments: Any, context: Any) -> Path:
+        function, config = self._function, numba.config
+        closure = serialize.dumps([cell.cell_contents for cell in function.__closure__ or ()])
+        tools = sys.version, numba.__version__, context.codegen().magic_tuple()
+        key = self._sources, function.__code__.co_firstlineno, closure, list(map(str, arguments))
+        digest = hashlib.sha256(repr((key, tools, config.BOUNDSCHECK, config.OPT)).encode())
+        folder = os.environ.get("BOGGLELAB_CACHE_DIR") or user_cache_path("bogglelab")
+        name = f"{function.__name__}-{digest.hexdigest()[:32]}"
+        return Path(os.path.expanduser(folder), name)  # noqa: PTH111 (Path's can raise)
+
+
+def _checksum(path: Path, content: bytes) -> bytes:
+    return hashlib.sha256(path.name.encode() + content).digest()
 
 
 @cache
-def _cache_folder(sources: Path) -> Path:
-    # Numba keys on the CPU, but notices edits only to a kernel's own file.
-    key = hashlib.sha256(f"{numba.__version__} {numba.config.BOUNDSCHECK}".encode())
-    for source in [Path(__file__), *sorted(sources.glob("*.py"))]:
-        key.update(source.read_bytes())
-    root = os.environ.get("BOGGLELAB_CACHE_DIR") or user_cache_path("bogglelab")
-    folder = Path(root).expanduser() / f"{sources.name}-{key.hexdigest()[:16]}"
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=folder).close()
-    except OSError:
-        return _stand_in_for(str(root))
-    return folder
-
-
-@cache
-def _stand_in_for(root: str) -> Path:
-    logging.getLogger(__name__).warning(
-        "Compiled code cannot be kept in %s, so every start compiles again. "
-        "Set BOGGLELAB_CACHE_DIR to a folder that you can write to.",
-        root,
-    )
-    folder = tempfile.mkdtemp(prefix="bogglelab-")
-    atexit.register(shutil.rmtree, folder, ignore_errors=True)
-    return Path(folder)
-
-
-@cache
-def _announce_once() -> None:
-    logging.getLogger(__name__).info("Compiling for this CPU. Later starts will skip this.")
-
-
-class _Announcer(event.Listener):  # type: ignore[misc]
-    def on_start(self, _: object) -> None:
-        _announce_once()
-
-    def on_end(self, _: object) -> None:
-        pass
+def _sources(module: str) -> list[str]:
+    """Digests of a module, and of those of its own package that it imports, however indirectly."""
+    package, digests, waiting = module.partition(".")[0], {}, [module]
+    for name in waiting:
+        file = getattr(sys.modules.get(name), "__file__", None)
+        if file and name not in digests and name.partition(".")[0] in (package, __package__):
+            source = cast(Any, sys.modules[name].__loader__).get_data(file)
+            digests[name] = hashlib.sha256(source).hexdigest()
+            for parent, names in _IMPORT.findall(source.decode(errors="replace")):
+                children = re.findall(r"[\w.]+", names)
+                waiting += [parent, *(f"{parent}.{child}".lstrip(".") for child in children)]
+    return list(digests.values())
