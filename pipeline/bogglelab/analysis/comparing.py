@@ -1,11 +1,13 @@
-"""Each variant or run against a baseline."""
+"""Comparing each variant or run with a baseline, board by board where that is possible."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from bogglelab.analysis.estimates import Estimate, effect_size, welch
+import pyarrow as pa
+
+from bogglelab.analysis.estimates import Estimate, Moments, effect_size, welch
 from bogglelab.analysis.outcome import (
     METRICS,
     Outcome,
@@ -16,9 +18,9 @@ from bogglelab.analysis.outcome import (
     outcomes_of,
     with_boards,
 )
-from bogglelab.analysis.pairing import paired_differences, share_draws
+from bogglelab.analysis.rows import read_rows
 from bogglelab.errors import InputError
-from bogglelab.settings.stored import Difference, differences
+from bogglelab.settings.stored import Difference, determining, differences
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +33,7 @@ class Comparison:
     baseline: Outcome
     variant: Outcome
     differences: Mapping[str, Estimate]  # variant − baseline, for each metric
-    pairs: int = 0  # none if the comparison is unpaired
+    pairs: int = 0  # 0 if the comparison is unpaired
     caveat: str | None = None
 
     @property
@@ -54,7 +56,7 @@ class Comparison:
         return effect_size(self.differences[metric].value, ours, theirs)
 
     def records(self) -> list[dict[str, Any]]:
-        """One for each metric."""
+        """The comparison as JSON: one record for each metric."""
         return [
             {
                 "baseline": self.baseline.label,
@@ -74,7 +76,7 @@ class Comparison:
 
 
 def compare(*runs: Run, baseline: str | None = None) -> "pd.DataFrame":
-    """Each variant or run against the first, or against the one that `baseline` names.
+    """Compare each variant or run with the first, or with the one that `baseline` names.
 
     There is a row for each variant and metric. `difference` is variant − baseline, and its 95%
     interval runs from `difference_low` to `difference_high`. Variants that share a seed are
@@ -116,11 +118,11 @@ def compare_runs(runs: Sequence[Run], baseline: str | None = None) -> list[Compa
 def compare_with(baseline: Outcome, variant: Outcome) -> Comparison:
     if not variant.boards:
         return _unpaired(baseline, variant, f"{variant.label} has no finished boards yet.")
-    if not share_draws(baseline, variant):
+    if not _same_draws(baseline, variant):
         return _unpaired(baseline, variant)
     if kept := kept_note(baseline.folder) or kept_note(variant.folder):
         return _fallback(baseline, variant, f"{kept}, and pairing needs every row")
-    paired = paired_differences(baseline, variant)
+    paired = _paired_differences(baseline, variant)
     pairs = paired["score"].count
     if pairs < 2:
         reason = f"{baseline.label} and {variant.label} have too few finished boards in common"
@@ -146,3 +148,35 @@ def _unpaired(baseline: Outcome, variant: Outcome, caveat: str | None = None) ->
         for metric in METRICS
     }
     return Comparison(baseline, variant, means, caveat=caveat)
+
+
+def _same_draws(a: Outcome, b: Outcome) -> bool:
+    """Whether boards with one id come from the same random numbers, or the same line of a file."""
+    if a.seed is not None:
+        return a.seed == b.seed
+    return bool(determining(a.entry.settings)["boards"] == determining(b.entry.settings)["boards"])
+
+
+def _paired_differences(baseline: Outcome, other: Outcome) -> dict[str, Moments]:
+    """`other` − `baseline` for each metric, over the ids that both have, in constant memory."""
+    differences = dict.fromkeys(METRICS, Moments())
+    # The two may have different shard sizes and gaps, so this merges them as sorted lists.
+    ours, theirs = _batches(baseline), _batches(other)
+    a, b = next(ours, None), next(theirs, None)
+    while a and b:
+        start, stop = max(a[0].start, b[0].start), min(a[0].stop, b[0].stop)
+        if start < stop:
+            before, after = (rows[start - ids.start : stop - ids.start] for ids, rows in (a, b))
+            for metric in METRICS:
+                differences[metric] += Moments.of(after[metric].to_numpy() - before[metric])
+        a = next(ours, None) if a[0].stop == stop else a
+        b = next(theirs, None) if b[0].stop == stop else b
+    return differences
+
+
+def _batches(outcome: Outcome) -> Iterator[tuple[range, pa.Table]]:
+    """The metrics' columns, a row group at a time, each with its board ids."""
+    for shard in outcome.shards:
+        ids = range(shard.start, shard.start)
+        for table in read_rows(outcome.folder, [shard], list(METRICS)):
+            yield (ids := range(ids.stop, ids.stop + len(table))), table

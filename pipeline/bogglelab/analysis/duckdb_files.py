@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def paths_for(connection: "DuckDBPyConnection", storage: Storage, names: list[str]) -> list[str]:
-    """DuckDB takes every path as a pattern, and its own S3 client is a download away."""
+    """Paths by which DuckDB reads the files. S3 goes through us: its own client is a download."""
     if isinstance(storage, LocalStorage):
         return [glob.escape(storage.path(name)) for name in names]
     connection.register_filesystem(_RunFiles(storage))
@@ -52,7 +52,7 @@ class _RunFiles(AbstractFileSystem):  # type: ignore[misc]
 
 
 class _SharedFile(io.RawIOBase):
-    """DuckDB's threads seek and then read one file with no lock, so each has its own position."""
+    """A file with a position for each thread, since DuckDB's threads seek and read unlocked."""
 
     def __init__(self, fs: Any, path: str) -> None:
         self._fs = fs

@@ -1,12 +1,16 @@
-"""Means, shares and differences, each with its 95% interval. What is undefined is NaN."""
+"""Means, shares, quantiles and differences, each with its 95% interval. NaN means undefined."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from bogglelab.results.tally import Histogram
 
 TAIL = 0.025  # the chance of a miss on each side of an interval
 Z = NormalDist().inv_cdf(1 - TAIL)
@@ -29,13 +33,13 @@ class Estimate(NamedTuple):
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
     def at_least_zero(self) -> "Estimate":
-        """For the mean of a rare count, whose interval would otherwise reach below zero."""
+        """Cut the interval off at zero, which the mean of a count cannot be below."""
         return self._replace(low=0.0) if self.low < 0 else self
 
 
 @dataclass(frozen=True)
 class Moments:
-    """Enough of a sample for its mean and variance. Samples add."""
+    """The sums from which a sample's mean and variance follow. Those of two samples add."""
 
     count: int = 0
     total: float = 0
@@ -50,7 +54,7 @@ class Moments:
 
     @classmethod
     def from_sums(cls, count: int, total: int, squares: int) -> "Moments":
-        """Python's integers keep the subtraction exact, however large the sums."""
+        """Build from the sums of the values and of their squares, with no rounding error."""
         return cls(count, total, (count * squares - total**2) / count) if count else cls()
 
     def __add__(self, other: "Moments") -> "Moments":
@@ -121,3 +125,58 @@ def _student(value: float, variance: float, freedom: float) -> Estimate:
 
     margin = float(stdtrit(freedom, 1 - TAIL)) * math.sqrt(variance)
     return Estimate(value, value - margin, value + margin)
+
+
+class Distribution(Histogram):
+    """Exact statistics of an integer column, from its histogram alone."""
+
+    @cached_property
+    def moments(self) -> Moments:
+        values, counts = self.values.astype(object), self.counts.astype(object)
+        return Moments.from_sums(self.boards, values @ counts, values**2 @ counts)
+
+    @cached_property
+    def boards(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def min(self) -> int | None:
+        return int(self.values[0]) if self.boards else None
+
+    @property
+    def max(self) -> int | None:
+        return int(self.values[-1]) if self.boards else None
+
+    def at_least(self, value: int) -> int:
+        return int(self.counts[self.values >= value].sum())
+
+    def quantile(self, share: float) -> Estimate:
+        """The quantile as pandas interpolates it, with an interval between two order statistics.
+
+        An end of the interval is NaN when there are too few boards to bound that side.
+        """
+        if not self.boards:
+            return Estimate(math.nan)
+        position = share * (self.boards - 1)
+        below, above = self._ranked(math.floor(position)), self._ranked(math.ceil(position))
+        return Estimate(
+            below + (above - below) * (position % 1),
+            self._ranked(_binomial_quantile(TAIL, self.boards, share) - 1),
+            self._ranked(_binomial_quantile(1 - TAIL, self.boards, share)),
+        )
+
+    def _ranked(self, rank: int) -> float:
+        """The value at a position, from 0, in the sorted column."""
+        if not 0 <= rank < self.boards:
+            return math.nan
+        return float(self.values[np.searchsorted(self.counts.cumsum(), rank, side="right")])
+
+
+def _binomial_quantile(probability: float, trials: int, chance: float) -> int:
+    """Equals `scipy.stats.binom.ppf`, whose import would take a third of `summary`'s time."""
+    from scipy.special import betaincc
+
+    def at_most(hits: int) -> float:
+        return float(betaincc(hits + 1, trials - hits, chance))
+
+    return bisect_left(range(trials), probability, key=at_most)

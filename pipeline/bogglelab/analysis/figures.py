@@ -13,7 +13,7 @@ _SCALES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1, ""))
 
 
 def number(value: float | None, decimals: int | None = None, *, signed: bool = False) -> str:
-    """With thousands marked, and by default up to two decimals."""
+    """Format a number with thousands marks and, by default, up to two decimals."""
     if value is None or math.isnan(value):
         return UNKNOWN
     text = f"{value:{'+' if signed and value else ''},.{2 if decimals is None else decimals}f}"
@@ -68,7 +68,7 @@ def chance(share: Estimate) -> tuple[str, str]:
 
 
 def effect(size: float) -> str:
-    """Two digits, however small it is."""
+    """Format an effect size with two significant digits."""
     decimals = 1 - math.floor(math.log10(abs(size))) if 0 < abs(size) < 0.1 else 2
     return number(size, decimals, signed=True)
 
@@ -85,7 +85,7 @@ def _one_in(share: float) -> str:
 
 
 def _decimals(estimate: Estimate) -> int | None:
-    """Enough to show two digits of the margin."""
+    """How many decimals show two digits of the margin."""
     if not estimate.margin > 0:
         return None
     return min(max(1 - math.floor(math.log10(estimate.margin)), 0), _MOST_DECIMALS)

@@ -67,7 +67,7 @@ def letter_values(outcome: Outcome) -> LetterValues:
 
 
 def _sample(outcome: Outcome, size: int) -> Iterator[pa.Table]:
-    """Any rolled boards are a random sample, but those of a file may be sorted."""
+    """Yield `size` rows: the first if they were rolled, or random ones, as a file may be sorted."""
     random = np.random.default_rng(0)
     left, unseen = min(size, outcome.boards), outcome.boards
     for rows in read_rows(outcome.folder, outcome.shards, ["board", "score"]):
@@ -90,7 +90,7 @@ def _places(shape: Shape) -> NDArray[np.int64]:
 
 
 def _sums(boards: Boards, scores: Floats) -> Floats:
-    """By case and tile, where a board counts k times: Σ[k>0], Σk, Σky, Σk², Σk²y and Σk²y²."""
+    """Σ[k>0], Σk, Σky, Σk², Σk²y and Σk²y² by case and tile; a board of score y counts k times."""
     size = (len(PLACES), len(boards), len(boards.tiles))
     index = (_places(boards.shape), np.arange(len(boards))[:, None], boards.codes)
     copies = np.bincount(np.ravel_multi_index(index, size).ravel(), minlength=np.prod(size))
@@ -105,7 +105,7 @@ def _sums(boards: Boards, scores: Floats) -> Floats:
 
 
 def _means(sums: Floats, centre: float, tiles: tuple[str, ...]) -> pd.DataFrame:
-    """A board with a tile in two corners counts twice, but is one draw, as the variance knows."""
+    """Turn sums into means. A board with a tile in two corners counts twice, but is one draw."""
     cases, codes = np.nonzero(sums[0] >= FEWEST_BOARDS)
     boards, k, ky, kk, kky, kkyy = sums[:, cases, codes]
     mean = ky / k

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
-from bogglelab.analysis.memory import Budget
+from bogglelab.analysis.memory import MemoryBudget
 from bogglelab.analysis.outcome import (
     Outcome,
     Run,
@@ -104,8 +104,8 @@ def _first(
 
 
 def _gather(tables: Iterator[pa.Table], schema: pa.Schema, expected: int | None) -> pa.Table:
-    """When the number of rows is known, the first few tell at once whether all would fit."""
-    budget = Budget(_ADVICE)
+    """Join the tables, refusing as soon as it is clear that they would not fit in memory."""
+    budget = MemoryBudget(_ADVICE)
     gathered, rows, size = [], 0, 0
     for table in tables:
         gathered.append(table)
@@ -116,7 +116,7 @@ def _gather(tables: Iterator[pa.Table], schema: pa.Schema, expected: int | None)
 
 
 def _attrs(folder: RunFolder) -> dict[str, Any]:
-    """What the files carry, and what only the manifest can know, since a run may be extended."""
+    """The frame's `attrs`: those in the files, and the manifest's settings and progress."""
     variants = {entry.name: flat(entry.settings) for entry in folder.entries}
     first, *others = variants.values()
     attrs = {key: value for key, value in first.items() if all(o.get(key) == value for o in others)}

@@ -12,8 +12,8 @@ _COPIES = 2  # Arrow's and pandas's, while one is turned into the other
 _CGROUP_LIMITS = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # by controller: v2, v1
 
 
-class Budget:
-    """The memory that is free now."""
+class MemoryBudget:
+    """Holds sizes against the memory that was free when it was made."""
 
     def __init__(self, advice: str) -> None:
         self._free = free_bytes()
@@ -42,7 +42,7 @@ def free_bytes() -> int:
 def _cgroup_caps(
     membership: Path = Path("/proc/self/cgroup"), root: Path = Path("/sys/fs/cgroup")
 ) -> list[int]:
-    """Those of our control group and of each one above it."""
+    """The memory caps of our control group and of each one above it."""
     caps = []
     for line in membership.read_text().splitlines() if membership.exists() else []:
         _, controller, path = line.split(":", 2)

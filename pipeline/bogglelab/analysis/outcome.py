@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import zip_longest
 
-from bogglelab.analysis.distribution import Distribution
-from bogglelab.analysis.estimates import Estimate, Moments
+from bogglelab.analysis.estimates import Distribution, Estimate, Moments
 from bogglelab.errors import InputError
 from bogglelab.results.columns import LENGTH_COLUMNS
 from bogglelab.results.tally import HISTOGRAM_COLUMNS, Tally
@@ -36,7 +35,7 @@ logger = logging.getLogger(__name__)
 class Outcome:
     folder: RunFolder
     entry: Entry
-    label: str  # tells it from the others in one answer
+    label: str  # its name in an answer, unique among the outcomes there
 
     @cached_property
     def tally(self) -> Tally:
@@ -57,7 +56,7 @@ class Outcome:
 
     @property
     def seed(self) -> int | None:
-        """None for boards from a file."""
+        """The seed, or None for boards from a file."""
         seed: int | None = self.entry.settings["boards"]["seed"]
         return seed
 
@@ -116,7 +115,7 @@ def named(outcomes: Sequence[Outcome], name: str | None) -> Outcome:
 
 
 def with_boards(outcomes: Sequence[Outcome]) -> list[Outcome]:
-    """Those of which something can be said. Refuses if there are none."""
+    """The outcomes that have finished boards. Refuses if none has."""
     started = [outcome for outcome in outcomes if outcome.boards]
     if not started:
         subject = outcomes[0].label if len(outcomes) == 1 else outcomes[0].folder
@@ -147,7 +146,7 @@ def open_run(run: Run) -> RunFolder:
 
 
 def joint_description(outcomes: Sequence[Outcome]) -> str:
-    """One line for them all, such as "4×4 new dice; us or uk words, 3+ letters, …"."""
+    """Describe several variants in one line: "4×4 new dice; us or uk words, 3+ letters, …"."""
     clauses = (_CLAUSE_BREAK.split(outcome.description) for outcome in outcomes)
     parts = [_either(alternatives) for alternatives in zip_longest(*clauses)]
     return f"{parts[0]}; {', '.join(parts[1:])}"
@@ -170,7 +169,7 @@ def _in_words(bounds: Range) -> str:
 
 
 def _either(phrases: Iterable[str | None]) -> str:
-    """Joined by "or", with a first or last word that they all share said only once."""
+    """Join phrases with "or", saying a shared first or last word once: "us or uk words"."""
     distinct = [phrase.split(" ") for phrase in dict.fromkeys(phrases) if phrase]
     shared = ["", ""]
     for end in (0, -1):

@@ -1,6 +1,6 @@
 """How rare a score is among a run's boards."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from bogglelab.analysis import figures
@@ -15,7 +15,7 @@ class Percentile:
 
     @property
     def percent(self) -> float:
-        """Of the boards, the percentage that score less."""
+        """The percentage of boards that score less."""
         return 100 * self._below.value
 
     @property
@@ -23,12 +23,7 @@ class Percentile:
         return [100 * end for end in self._below.ci95]
 
     def as_json(self) -> dict[str, Any]:
-        return {
-            "percent": self.percent,
-            "ci95": self.ci95,
-            "boards": self.boards,
-            "at_least": self.at_least,
-        }
+        return {"percent": self.percent, "ci95": self.ci95, **asdict(self)}
 
     def __str__(self) -> str:
         percent, interval = figures.percentage(self._below)

@@ -18,7 +18,7 @@ def read_rows(
     columns: Sequence[str],
     condition: ds.Expression | None = None,
 ) -> Iterator[pa.Table]:
-    """In the order of the shards and of the ids. No table is empty."""
+    """Yield the shards' rows in order, a row group at a time. No table is empty."""
     schema = folder.manifest.output.schema
     for shard in shards:
         name = folder.manifest.output.name_of(shard)

@@ -1,10 +1,8 @@
 """Statistics of every finished board, whether or not its row was kept."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from bogglelab.analysis.distribution import Distribution
-from bogglelab.analysis.estimates import Estimate, share
+from bogglelab.analysis.estimates import Distribution, share
 from bogglelab.analysis.outcome import METRICS, Outcome, Run, open_run, outcomes_of
 from bogglelab.results.columns import LENGTH_COLUMNS
 from bogglelab.settings.values import MAX_INT64, about, whole
@@ -13,20 +11,6 @@ if TYPE_CHECKING:
     import pandas as pd  # the command has no use for it, and is quicker without
 
 QUANTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999)
-
-
-@dataclass(frozen=True)
-class Rate:
-    """How often a board scores `score` or more."""
-
-    score: int
-    hits: int
-    share: Estimate
-
-    @classmethod
-    def of(cls, outcome: Outcome, score: int) -> "Rate":
-        hits = outcome.distribution("score").at_least(score)
-        return cls(score, hits, share(hits, outcome.boards))
 
 
 def summary(run: Run, *, at_least: int | None = None) -> "pd.DataFrame":
@@ -71,13 +55,9 @@ def summary_json(outcome: Outcome, at_least: int | None = None) -> dict[str, Any
         "best": [board._asdict() for board in outcome.tally.best],
     }
     if at_least is not None:
-        rate = Rate.of(outcome, at_least)
-        document["at_least"] = {
-            "score": at_least,
-            "boards": rate.hits,
-            "share": rate.share.value,
-            "ci95": rate.share.ci95,
-        }
+        hits = outcome.distribution("score").at_least(at_least)
+        rate, *ci95 = share(hits, outcome.boards)
+        document["at_least"] = {"score": at_least, "boards": hits, "share": rate, "ci95": ci95}
     return document
 
 
@@ -107,8 +87,8 @@ def _row(outcome: Outcome, at_least: int | None) -> dict[str, Any]:
     for column, mean in zip(LENGTH_COLUMNS, outcome.by_length.values(), strict=True):
         row |= mean.columns(f"{column}_mean")
     if at_least is not None:
-        rate = Rate.of(outcome, at_least)
-        row |= {"at_least_boards": rate.hits, **rate.share.columns("at_least_share")}
+        hits = outcome.distribution("score").at_least(at_least)
+        row |= {"at_least_boards": hits, **share(hits, outcome.boards).columns("at_least_share")}
     best = outcome.tally.best
     return row | {
         "best_board": best[0].board if best else None,

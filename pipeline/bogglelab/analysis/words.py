@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from bogglelab.analysis.estimates import wilson
-from bogglelab.analysis.memory import Budget
+from bogglelab.analysis.memory import MemoryBudget
 from bogglelab.analysis.outcome import Run, named, open_run, outcomes_of
 from bogglelab.store.word_table import word_tables
 
@@ -23,7 +23,7 @@ def load_words(run: Run, *, variant: str | None = None) -> "pd.DataFrame":
     outcomes = outcomes_of(folder)
     if variant is not None:
         outcomes = [named(outcomes, variant)]
-    budget = Budget("Name one with `variant=`, or query them with `bogglelab sql`.")
+    budget = MemoryBudget("Name one with `variant=`, or query them with `bogglelab sql`.")
     tables = []
     for table in word_tables(folder, [outcome.entry for outcome in outcomes], unfound=True):
         shares = wilson(table["boards"].to_numpy(), table["boards_total"].to_numpy())

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from bogglelab.analysis import figures
-from bogglelab.analysis.distribution import Distribution
+from bogglelab.analysis.estimates import Distribution, share
 from bogglelab.analysis.outcome import METRICS, Outcome
-from bogglelab.analysis.summaries import Rate
 from bogglelab.cli.output import harmless, styled, table
 from bogglelab.wording import counted
 
@@ -50,7 +49,7 @@ def _heading(outcome: Outcome, detail: str) -> str:
 
 
 def _overview(outcomes: Sequence[Outcome]) -> str:
-    """Last, where a terminal leaves it in view."""
+    """A line for each variant. It comes last, where a terminal leaves it in view."""
     rows = []
     for outcome in outcomes:
         means = (outcome.mean(metric) for metric in METRICS)
@@ -99,13 +98,14 @@ def _extremes(outcome: Outcome, at_least: int | None) -> str:
     totals = f"{counted(best.score, 'point')}, {counted(best.word_count, 'word')}"
     lines = [f"Best: {best.board} ({totals}, board_id {best.board_id})"]
     if at_least is not None:
-        rate = Rate.of(outcome, at_least)
-        line = f"Scoring {at_least:,} or more: {counted(rate.hits, 'board')}, "
-        line += "{} ({})".format(*figures.percentage(rate.share))
-        if 0 < rate.share.value < figures.RARE:
-            line += f", about {figures.odds(rate.share.value)}"
-        elif not rate.hits:
-            line += f", rarer than {figures.odds(rate.share.high)}"
+        hits = outcome.distribution("score").at_least(at_least)
+        rate = share(hits, outcome.boards)
+        line = f"Scoring {at_least:,} or more: {counted(hits, 'board')}, "
+        line += "{} ({})".format(*figures.percentage(rate))
+        if 0 < rate.value < figures.RARE:
+            line += f", about {figures.odds(rate.value)}"
+        elif not hits:
+            line += f", rarer than {figures.odds(rate.high)}"
         lines.append(line)
     return "\n".join(lines)
 

@@ -5,7 +5,7 @@ import io
 import json
 from collections.abc import Iterator
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from bogglelab.analysis.querying import ResultSet
@@ -15,8 +15,8 @@ _TABLE_ROWS = 1_000
 
 
 def print_table(result: ResultSet) -> None:
-    """Columns are aligned over all the rows shown, so there is a limit to those."""
-    rows = list(islice(_rows(result), _TABLE_ROWS + 1))
+    """Print the first rows as a table. Aligning its columns needs them all in memory."""
+    rows = list(islice(chain.from_iterable(result.batches), _TABLE_ROWS + 1))
     # As text, since an id or a year should not get a thousands mark.
     cells = [["NULL" if value is None else str(_flat(value)) for value in row] for row in rows]
     print(table(result.names, cells[:_TABLE_ROWS]))
@@ -26,7 +26,7 @@ def print_table(result: ResultSet) -> None:
 
 def print_objects(result: ResultSet, *, lines: bool) -> None:
     names = _distinct(result.names)
-    rows = (map(_without_decimals, row) for row in _rows(result))
+    rows = (map(_without_decimals, row) for row in chain.from_iterable(result.batches))
     print_records((dict(zip(names, row, strict=True)) for row in rows), lines=lines)
 
 
@@ -45,13 +45,8 @@ def _csv(rows: list[Any]) -> str:
     return text.getvalue()
 
 
-def _rows(result: ResultSet) -> Iterator[tuple[Any, ...]]:
-    for batch in result.batches:
-        yield from batch
-
-
 def _without_decimals(value: Any) -> Any:
-    """Even 1.5 is a Decimal to DuckDB, and JSON would quote it."""
+    """Turn Decimals, which JSON would quote, into numbers. To DuckDB even 1.5 is one."""
     if isinstance(value, Decimal):
         return int(value) if value.as_tuple().exponent == 0 else float(value)
     if isinstance(value, dict):
@@ -66,7 +61,7 @@ def _flat(value: Any) -> Any:
 
 
 def _distinct(names: list[str]) -> list[str]:
-    """A join may repeat a name, and an object would keep only one of the two."""
+    """Number the names that a join repeats, as a JSON object would keep only one of each."""
     distinct: list[str] = []
     for name in names:
         candidate, copy = name, 0

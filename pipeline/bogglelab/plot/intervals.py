@@ -30,7 +30,7 @@ def differences_height(comparisons: Sequence[Comparison]) -> float:
 
 
 def draw_differences(ax: Axes, comparisons: Sequence[Comparison], metric: str) -> Axes:
-    """Names go above their rows, where a long one takes no room from the plot."""
+    """Draw a row for each comparison, with its name above it, where a long one has room."""
     for row, comparison in enumerate(comparisons):
         difference, colour = comparison.differences[metric], style.colour_of(comparison.variant)
         ax.barh(row, np.nan_to_num(difference.value), 0.26, color=colour, alpha=0.25)
@@ -86,6 +86,6 @@ def draw_letters(ax: Axes, values: LetterValues, cases: Sequence[str]) -> Axes:
 
 
 def _ranked_tiles(values: LetterValues) -> list[str]:
-    """The best first. Of too many to draw, the commonest."""
+    """The tiles by mean score, best first. If there are too many, only the commonest."""
     present = values.means[values.means["case"] == "with"].nlargest(_TILES_SHOWN, "boards")
     return list(present.sort_values("score", ascending=False)["tile"])

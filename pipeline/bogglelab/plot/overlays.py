@@ -8,8 +8,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from numpy.typing import NDArray
 
 from bogglelab.analysis import figures
-from bogglelab.analysis.distribution import Distribution
-from bogglelab.analysis.estimates import wilson
+from bogglelab.analysis.estimates import Distribution, wilson
 from bogglelab.analysis.outcome import LENGTHS, Outcome
 from bogglelab.plot import style
 from bogglelab.results.arrays import Integers
@@ -79,7 +78,7 @@ def draw_lengths(ax: Axes, outcomes: Sequence[Outcome]) -> Axes:
 
 
 def _scale_x(ax: Axes, distributions: Sequence[Distribution]) -> bool:
-    """Returns whether the scale is logarithmic."""
+    """Choose the scale of x, and return whether it is logarithmic."""
     means = [max(found.moments.mean, 1) for found in distributions]
     if max(means) < _WIDE_RATIO * min(means):
         style.number_ticks(ax, whole=True)
@@ -90,7 +89,7 @@ def _scale_x(ax: Axes, distributions: Sequence[Distribution]) -> bool:
 
 
 def _edges(found: Distribution, is_log: bool) -> NDArray[np.float64]:
-    """Each bin holds whole steps between possible values, or the bars would alternate."""
+    """Bin edges. Each bin holds equally many possible values, or the bars would alternate."""
     step = int(np.gcd.reduce(np.diff(found.values))) or 1
     lowest = int(found.values[0])
     steps = int(np.ceil((found.quantile(_BULK).value - lowest) / step)) + 1
@@ -105,7 +104,7 @@ def _edges(found: Distribution, is_log: bool) -> NDArray[np.float64]:
 
 
 def _tail_points(found: Distribution, is_log: bool) -> Integers:
-    """Evenly spread along the axis, and then both sides of each of the last few steps."""
+    """Where to draw the tail: evenly along the axis, and on both sides of its last steps."""
     ends = found.values[[0, -1]] + 1
     spread = (np.geomspace if is_log else np.linspace)(ends[0], ends[1], _TAIL_POINTS) - 1
     last = found.values[-_TAIL_STEPS:]

@@ -27,7 +27,7 @@ _LEGEND_WIDTH = 3.0
 
 
 def colour_of(outcome: Outcome) -> str:
-    """A variant has one colour in every plot, whichever others are shown."""
+    """The variant's colour, which is the same in every plot."""
     return PALETTE[outcome.entry.index % len(PALETTE)]
 
 

@@ -25,9 +25,8 @@ from bogglelab.analysis.outcome import (
 )
 from bogglelab.errors import InputError, RunError
 from bogglelab.plot import intervals, overlays, style
-from bogglelab.reporting.details import details_of
+from bogglelab.reporting.details import details_of, settings_of
 from bogglelab.reporting.images import image
-from bogglelab.reporting.settings import settings_of
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.storage import Storage
 from bogglelab.version import __version__
@@ -118,7 +117,7 @@ def _checked(out: str, folder: RunFolder) -> str:
 
 
 def _breakable(name: str) -> Markup:
-    """A swept variant's name is one long word, which may wrap after any comma."""
+    """Let a name wrap after any comma, since a swept variant's has no spaces."""
     return Markup(",<wbr>").join(name.split(","))
 
 
