@@ -28,7 +28,7 @@ from bogglelab.plot import intervals, overlays, style
 from bogglelab.reporting.details import details_of, settings_of
 from bogglelab.reporting.images import image
 from bogglelab.store.folder import RunFolder
-from bogglelab.store.storage import Storage
+from bogglelab.store.locations import storage_at
 from bogglelab.version import __version__
 
 REPORT = "report.html"
@@ -47,7 +47,7 @@ def write_report(
             folder.storage.write(REPORT, page)
         elif "://" in target:
             parent, _, name = target.rpartition("/")
-            Storage.at(parent).write(name, page)
+            storage_at(parent).write(name, page)
         else:
             Path(target).expanduser().parent.mkdir(parents=True, exist_ok=True)
             Path(target).expanduser().write_bytes(page)
@@ -100,7 +100,7 @@ def _plots(drawn: Sequence[Outcome], comparisons: Sequence[Comparison]) -> dict[
 def _checked(out: str, folder: RunFolder) -> str:
     """Refuse, before any work, a target that cannot be written or would harm the run."""
     if "://" in out:
-        Storage.at(out)
+        storage_at(out)
         target, root = out, folder.storage.location
     else:
         target = Path(out).expanduser().resolve().as_posix()
