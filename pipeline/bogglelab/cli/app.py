@@ -87,7 +87,7 @@ def main() -> None:
         if getattr(sys, name) is None:  # closed by whoever started us, as with >&-
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115 (open until exit)
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     if _QUICK_COMMANDS.intersection(sys.argv[1:2]):
         gc.set_threshold(200_000)
     try:

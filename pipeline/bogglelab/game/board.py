@@ -1,7 +1,7 @@
 """One board, and many boards of one shape as an array."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +11,11 @@ from bogglelab.errors import InputError
 
 MAX_CELLS = 10_000
 MAX_TILES = 255
+
+# A cell's bonus is a position in each of these: none, double or triple letter, and word.
+BONUS_SIGNS = ".dtDT"
+LETTER_FACTORS = (1, 2, 3, 1, 1)
+WORD_FACTORS = (1, 1, 1, 2, 3)
 
 # Distinct tiles in code-point order. A tile's code is its position.
 TileSet = tuple[str, ...]
@@ -34,19 +39,30 @@ class Shape(NamedTuple):
     def __str__(self) -> str:
         return f"{self.rows}×{self.cols}"
 
+    def written(self, cells: Sequence[str]) -> str:
+        """Something for each cell, in stored form: a slash between rows, or after a lone row."""
+        starts = range(0, self.cells, self.cols)
+        text = "/".join("".join(cells[start : start + self.cols]) for start in starts)
+        return text + "/" if self.rows == 1 else text
+
 
 @dataclass(frozen=True)
 class Board:
     shape: Shape
     tiles: tuple[str, ...]  # row by row
+    bonuses: tuple[int, ...] | None = None
 
     def rows(self) -> list[tuple[str, ...]]:
         cols = self.shape.cols
         return [self.tiles[start : start + cols] for start in range(0, len(self.tiles), cols)]
 
+    @property
+    def bonus_text(self) -> str | None:
+        """Such as "..d./T.../...D/.t.."."""
+        return self.shape.written([BONUS_SIGNS[b] for b in self.bonuses]) if self.bonuses else None
+
     def __str__(self) -> str:
-        text = "/".join("".join(row) for row in self.rows())
-        return text + "/" if self.shape.rows == 1 else text
+        return self.shape.written(self.tiles)
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +72,7 @@ class Boards:
     shape: Shape
     tiles: TileSet
     codes: NDArray[np.uint8]
+    bonuses: NDArray[np.uint8] | None = None  # [n, cell]
 
     @classmethod
     def of(cls, boards: Sequence[Board]) -> "Boards":
@@ -63,21 +80,26 @@ class Boards:
         tiles = tile_set(tile for board in boards for tile in board.tiles)
         code_of = {tile: code for code, tile in enumerate(tiles)}
         codes = [[code_of[tile] for tile in board.tiles] for board in boards]
-        return cls(boards[0].shape, tiles, np.array(codes, np.uint8))
+        shape, bonuses = boards[0].shape, None
+        if any(board.bonuses for board in boards):
+            bonuses = np.array([b.bonuses or (0,) * shape.cells for b in boards], np.uint8)
+        return cls(shape, tiles, np.array(codes, np.uint8), bonuses)
 
     def __len__(self) -> int:
         return len(self.codes)
 
     def __iter__(self) -> Iterator[Board]:
-        for codes in self.codes:
-            yield Board(self.shape, tuple(self.tiles[code] for code in codes.tolist()))
+        for n, codes in enumerate(self.codes):
+            bonuses = None if self.bonuses is None else tuple(self.bonuses[n].tolist())
+            yield Board(self.shape, tuple(self.tiles[code] for code in codes.tolist()), bonuses)
 
     def take(self, which: slice | NDArray[np.integer] | NDArray[np.bool_]) -> "Boards":
-        return Boards(self.shape, self.tiles, self.codes[which])
+        bonuses = None if self.bonuses is None else self.bonuses[which]
+        return Boards(self.shape, self.tiles, self.codes[which], bonuses)
 
     def recoded(self, tiles: TileSet) -> "Boards":
         """The same boards over `tiles`, which must hold all of ours."""
         if tiles == self.tiles:
             return self
         new_codes = np.array([tiles.index(tile) for tile in self.tiles], np.uint8)
-        return Boards(self.shape, tiles, new_codes[self.codes])
+        return replace(self, tiles=tiles, codes=new_codes[self.codes])

@@ -21,6 +21,11 @@ _KEY_STEPS = u64(0x9E3779B97F4A7C15), u64(0xBB67AE8584CAA73B)
 _HALF, _LOW_HALF = u64(32), u64(0xFFFFFFFF)
 
 
+def room_for(count: int) -> NDArray[np.uint32]:
+    """An array that `fill` can put at least that many numbers in."""
+    return np.empty(-(-count // NUMBERS_PER_BLOCK) * NUMBERS_PER_BLOCK, np.uint32)
+
+
 @intrinsic
 def _high_product(_: Any, left: Any, right: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:

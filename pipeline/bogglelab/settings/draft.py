@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from bogglelab.errors import InputError
-from bogglelab.game.rules import Adjacency, Scoring
+from bogglelab.game.rules import Adjacency
 from bogglelab.game.sources import Bag, BoardFile, Dice, Letters
 from bogglelab.game.words import WordList
 from bogglelab.settings.resolved import Label, Variant
@@ -16,6 +16,7 @@ from bogglelab.settings.values import nearest, one_of, path_text, shown
 
 SOURCE_KEYS = ("boards.dice", "boards.letters", "boards.bag", "boards.file")
 
+Scoring = Any
 _SMALL_FILE = 1 << 16
 
 Table = tuple[tuple[Any, Any], ...]  # a mapping that can be hashed

@@ -4,13 +4,13 @@ import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import LANGUAGES
 from bogglelab.game.board import MAX_CELLS
 from bogglelab.game.editions import EDITIONS
-from bogglelab.game.rules import MAX_POINTS, SCORINGS, Adjacency, Scoring
+from bogglelab.game.points import MAX_POINTS, SCORINGS
 from bogglelab.game.sources import MAX_BAG_TILES
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.reading.wordlists import BUNDLED, FORMS
@@ -92,7 +92,7 @@ def _letters(value: object) -> str | Table:
     return _preset_or_table(value, LETTER_PRESETS, _WEIGHTS)
 
 
-def _scoring(value: object) -> Scoring:
+def _scoring(value: object) -> str | Table:
     return _preset_or_table(value, tuple(SCORINGS), _POINTS)
 
 
@@ -137,7 +137,7 @@ def _parsers(folder: Path) -> dict[str, Parser]:
         "boards.cols": partial(whole, low=1, high=MAX_CELLS),
         "rules.dictionary": partial(_dictionary, folder=folder),
         "rules.exclude": partial(_word_lists, folder=folder),
-        "rules.adjacency": partial(choice, choices=get_args(Adjacency)),
+        "rules.adjacency": partial(choice, choices=("standard", "orthogonal", "none")),
         "rules.min_length": _length,
         "rules.max_length": _max_length,
         "rules.scoring": _scoring,

@@ -7,10 +7,11 @@ from itertools import chain
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.editions import EDITIONS
-from bogglelab.game.rules import SCORINGS, Rules, Scoring
+from bogglelab.game.points import SCORINGS
+from bogglelab.game.rules import Rules
 from bogglelab.game.words import WordList
 from bogglelab.reading.wordlists import BUNDLED, MAX_ENTRIES, read_word_list
-from bogglelab.settings.draft import Draft, InputFile, StoredWords, WordLists
+from bogglelab.settings.draft import Draft, InputFile, Scoring, StoredWords, WordLists
 from bogglelab.settings.values import about
 
 

@@ -17,9 +17,10 @@ from typing import Any, NamedTuple
 
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Shape
-from bogglelab.game.rules import Rules, Scoring
+from bogglelab.game.rules import Rules
 from bogglelab.game.sources import Bag, BoardFile, Dice, Letters, Source
 from bogglelab.game.words import WordList
+from bogglelab.settings.draft import Scoring
 from bogglelab.settings.resolved import Variant
 
 Json = dict[str, Any]
