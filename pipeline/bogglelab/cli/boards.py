@@ -104,7 +104,7 @@ def arrangements(
 
 
 def _tiles(setup: "Setup", text: str) -> tuple[str, ...]:
-    """The shape does not matter here, so tiles that fill no square are one row."""
+    """Read a board's tiles. Its shape does not matter, so they need not fill a square."""
     try:
         return setup.board(text).tiles
     except InputError:

@@ -80,7 +80,7 @@ def _print_presets(records: list[dict[str, Any]]) -> None:
 
 
 def _print_set(record: dict[str, Any]) -> None:
-    """One die a line, so that the output is a file of dice to edit."""
+    """Print one die a line, so that the output is a file of dice to edit."""
     output.note(f"{record.get('edition', record['name'])}: {len(record['dice']):,} dice")
     output.print_lines(record["dice"])
 
@@ -113,13 +113,13 @@ def _can_roll(setup: "Setup", text: str, is_json: bool) -> None:
 
 
 def _words(setup: "Setup") -> list[str]:
-    from bogglelab.game.rollable import spellable
+    from bogglelab.game.rollable import Speller
     from bogglelab.settings.sources import shape_for_dice
 
     (name, faces), rules = setup.dice, setup.rules
     shape = shape_for_dice(setup.draft, len(faces))
-    words = spellable(faces, rules.words, rules.alphabet, shape.cells)
+    words = list(filter(Speller(faces, rules.alphabet, shape.cells), rules.words.words))
     output.note(
         f"The {name} dice can spell {len(words):,} of {len(rules.words):,} words ({rules})."
     )
-    return words.words
+    return words

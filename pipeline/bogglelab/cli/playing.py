@@ -122,7 +122,7 @@ def _limited_to(seconds: float | None) -> Iterator[None]:
 
 
 def _discard_typing() -> None:
-    """Or the shell would be handed a half-typed word."""
+    """Drop a half-typed word, which the shell would otherwise be handed."""
     if sys.stdin.isatty():
         import termios
 

@@ -64,21 +64,15 @@ def search(
 ) -> None:
     """Look for the best boards, or for boards made to order."""
     from bogglelab.adhoc.setup import Setup
-    from bogglelab.optimize.feasibility import refuse_impossible
-    from bogglelab.optimize.goal import Goal
-    from bogglelab.optimize.saving import Destination
-    from bogglelab.optimize.searching import Limits, Search
+    from bogglelab.optimize.searching import Search
 
     output.one_format(json=as_json, jsonl=jsonl)
     setup = Setup.of(config, overrides, variant)
-    goal = Goal.of(
-        setup, objective=objective, rollable=rollable, require=require, forbid=forbid, keep=keep
-    )
-    limits = Limits.of(goal, top=top, steps=steps, time_limit=time_limit, workers=workers)
-    destination = None if out is None else Destination(out, overwrite=overwrite)
-    refuse_impossible(goal)
-    job, interrupt = Search(goal, limits, setup.seed), None
-    output.note(f"Searching {goal}.")
+    request = {"objective": objective, "require": require, "forbid": forbid, "keep": keep}
+    limits = {"top": top, "steps": steps, "time_limit": time_limit, "workers": workers}
+    job = Search(setup, rollable=rollable, out=out, overwrite=overwrite, **request, **limits)
+    destination, interrupt = job.destination, None
+    output.note(f"Searching {job.goal}.")
     try:
         with _watcher() as watch:
             job.run(watch)
@@ -104,9 +98,9 @@ def _verdict(job: "Search", found: int) -> str:
     effort = f"in {counted(job.steps, 'step')} and {job.seconds:.1f} s"
     if not found:
         return f"Found no board that meets the request {effort}. Search longer, or ask for less."
-    if found < job.limits.top:
+    if found < (wanted := job.shortlist.size):
         kind = "unlike board" if job.goal.keep else "board"
-        return f"Found only {counted(found, kind)} of the {job.limits.top:,} asked for, {effort}."
+        return f"Found only {counted(found, kind)} of the {wanted:,} asked for, {effort}."
     return f"Found {counted(found, 'board')} {effort}."
 
 
@@ -144,7 +138,7 @@ def _standing(job: "Search") -> str:
     from bogglelab.game.board import Boards
 
     if job.goal.keep or job.leader is None:
-        return f"{len(job.shortlist.boards):,} of {counted(job.limits.top, 'board')} so far"
+        return f"{len(job.shortlist.boards):,} of {counted(job.shortlist.size, 'board')} so far"
     codes = job.shortlist.symmetry.canonical(job.leader.codes)
     [board] = Boards(job.goal.shape, job.goal.tiles, codes)
     return f"best so far: {board}, {job.goal.objective} {job.leader.value[0]:,}"

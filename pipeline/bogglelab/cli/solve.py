@@ -105,7 +105,7 @@ def as_record(
 
 
 def _read_file(file: object, setup: "Setup") -> list["Boards"]:
-    """All of it, at a byte a cell, so that a bad last line is refused before any output."""
+    """Read the whole file first, so that a bad last line is refused before any output."""
     from bogglelab.reading.board_files import read_boards
     from bogglelab.settings.draft import InputFile
     from bogglelab.settings.values import about
@@ -129,7 +129,7 @@ def _read_file(file: object, setup: "Setup") -> list["Boards"]:
 
 
 def _ranking(run: str, setup: "Setup", chunks: list["Boards"]) -> "Ranking":
-    """A percentile means something only among boards of the same shape under the same rules."""
+    """Rank scores among a run's boards, which must have the same shape and rules."""
     from bogglelab.analysis.percentiles import percentile
     from bogglelab.store.folder import RunFolder
 

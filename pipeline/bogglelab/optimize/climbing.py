@@ -20,7 +20,7 @@ _AGAIN_CHANCE = 0.2  # of one more change to the same board
 
 
 class Climber:
-    """For one thread. Climb n depends only on the goal, the seed and n."""
+    """Makes climbs, on one thread. Climb n depends only on the goal, the seed and n."""
 
     def __init__(self, goal: Goal, seed: int) -> None:
         self._goal, self._seed = goal, seed
@@ -78,7 +78,7 @@ class Climber:
 
 
 def _tile_chances(goal: Goal) -> NDArray[np.float64]:
-    """Mostly the tiles that the word list uses most, but now and then any."""
+    """How often a change draws each tile: mostly by its use in the word list."""
     text, fold = goal.rules.words.text, goal.rules.alphabet.fold
     weights = np.array([text.count(fold(tile)) + 1 for tile in goal.tiles]) ** 1.5
     chances: NDArray[np.float64] = 0.95 * weights / weights.sum() + 0.05 / len(weights)

@@ -9,7 +9,7 @@ import numpy as np
 
 from bogglelab.errors import InputError
 from bogglelab.game.board import Board, Shape
-from bogglelab.game.rollable import bottleneck, can_spell
+from bogglelab.game.rollable import Speller, bottleneck
 from bogglelab.optimize.goal import Goal
 from bogglelab.optimize.planting import Planter, tilings
 from bogglelab.results.columns import LENGTH_COLUMNS
@@ -33,7 +33,7 @@ def refuse_impossible(goal: Goal) -> None:
             f"{words} do not fit together: they need {needed.total()} tiles, and a {goal.shape} "
             f"board has {goal.shape.cells}. Require fewer words, or use a larger board."
         )
-    if goal.dice and (scarce := bottleneck(goal.dice.dice, needed.elements())):
+    if goal.dice and (scarce := bottleneck(goal.dice.dice, list(needed.elements()))):
         raise InputError(
             f"The {goal.dice.name} dice cannot spell {words} at once: too few of them carry "
             f"{' or '.join(sorted(scarce))}. Require fewer words, or drop rollable."
@@ -55,7 +55,7 @@ def _refuse_word(goal: Goal, word: str, ways: list[tuple[str, ...]]) -> None:
             f"{word} does not fit: it needs {len(shortest)} tiles, and a {goal.shape} board has "
             f"{goal.shape.cells}. Use a larger board."
         )
-    if goal.dice and not can_spell(goal.dice.dice, word, goal.rules.alphabet, goal.shape.cells):
+    if goal.dice and not Speller(goal.dice.dice, goal.rules.alphabet, goal.shape.cells)(word):
         scarce = bottleneck(goal.dice.dice, shortest)
         raise InputError(
             f"The {goal.dice.name} dice cannot spell {word}: too few of them carry "
@@ -71,7 +71,7 @@ def _refuse_word(goal: Goal, word: str, ways: list[tuple[str, ...]]) -> None:
 
 
 def _refuse_ranges(goal: Goal) -> None:
-    """No board does better than one that holds every word short enough to fit."""
+    """Refuse a range that even a board with every word that fits would not reach."""
     lengths = goal.rules.words.lengths
     lengths = lengths[lengths <= goal.shape.cells * max(map(len, goal.tiles))]
     classes = np.bincount(np.minimum(lengths, len(LENGTH_COLUMNS)), minlength=11)[1:]

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bogglelab.game.board import Boards
+from bogglelab.game.rollable import DiceMatcher
 from bogglelab.game.words import WordList
 from bogglelab.optimize.goal import Goal
-from bogglelab.optimize.shortfall import Shortfall
 from bogglelab.optimize.symmetry import Codes
 from bogglelab.results.columns import LENGTH_COLUMNS
 from bogglelab.solver.engine import Method, Solver
@@ -17,7 +17,7 @@ from bogglelab.solver.scores import Scores
 
 @dataclass(frozen=True, eq=False)
 class Judged:
-    """Boards, a row each."""
+    """Boards, a row each, with how well they meet the goal."""
 
     codes: Codes
     keys: NDArray[np.uint64]
@@ -43,14 +43,14 @@ class Judged:
 
 
 class Judge:
-    """For one thread."""
+    """Scores boards and measures how far they are from a goal. For one thread."""
 
     def __init__(self, goal: Goal, method: Method) -> None:
         self._goal = goal
         self._solver = Solver(goal.rules, method)
         self._required = Solver(goal.rules.with_only(WordList.of(goal.required)), method)
         self._forbidden = Solver(goal.rules.with_only(goal.forbidden), method)
-        self._shortfall = goal.dice and Shortfall(goal.dice, goal.tiles)
+        self._dice = goal.dice and DiceMatcher(goal.dice.dice, goal.tiles)
 
     def __call__(
         self, codes: Codes, keys: NDArray[np.uint64], most_faults: int | None = None
@@ -70,8 +70,8 @@ class Judge:
 
     def _faults(self, boards: Boards) -> NDArray[np.int64]:
         faults = np.zeros(len(boards), np.int64)
-        if self._shortfall:
-            faults += self._shortfall.of(boards.codes)
+        if self._dice:
+            faults += self._dice.unmatched(boards.codes)
         if self._goal.required:
             # A lost word is far harder to win back than a fault of another kind is to mend.
             missing = len(self._goal.required) - self._required.score(boards).word_count

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from bogglelab.game.rollable import can_show
+from bogglelab.game.rollable import DiceMatcher
 from bogglelab.game.rules import neighbours
 from bogglelab.optimize.goal import Goal
 
@@ -31,10 +31,11 @@ def tilings(word: str, goal: Goal) -> Iterator[tuple[str, ...]]:
 
 
 class Planter:
-    """Backtracks in a random order, so that each planting lies differently."""
+    """Lays the required words by backtracking, in a random order so that each time differs."""
 
     def __init__(self, goal: Goal, rng: np.random.Generator) -> None:
         self._goal, self._rng = goal, rng
+        self._dice = goal.dice and DiceMatcher(goal.dice.dice, goal.tiles)
         self._placed: dict[int, str] = {}
         self._furthest: dict[int, str] = {}
         self._tries_left = _TRIES
@@ -75,13 +76,13 @@ class Planter:
 
     def _choices(self, tiles: tuple[str, ...], path: list[int]) -> list[int]:
         """Cells that hold the next tile already, and then empty ones."""
-        tile, dice = tiles[len(path)], self._goal.dice
+        tile = tiles[len(path)]
         cells = [
             cell for cell in self._rng.permutation(self._near(path)).tolist() if cell not in path
         ]
         held = [cell for cell in cells if self._placed.get(cell) == tile]
         empty = [cell for cell in cells if cell not in self._placed]
-        if dice and not can_show(dice.dice, [*self._placed.values(), tile]):
+        if self._dice and self._dice.bottleneck([*self._placed.values(), tile]):
             empty = []
         if self._goal.rules.adjacency == "none":
             return [*held, *empty][:1]  # any one is as good as the rest

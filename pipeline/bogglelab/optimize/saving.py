@@ -7,17 +7,18 @@ from collections.abc import Mapping
 import pyarrow as pa
 
 from bogglelab.errors import InputError
+from bogglelab.store.locations import storage_at
 from bogglelab.store.parquet import write_parquet
-from bogglelab.store.storage import TEMPORARY, Storage
+from bogglelab.store.storage import TEMPORARY
 
 _FOLDER, _FILE = "boards", "search.parquet"
 
 
 class Destination:
-    """Checked before the search starts, so that its time is not spent in vain."""
+    """The folder for a search's boards. It is checked first, so that no search is in vain."""
 
     def __init__(self, folder: str | os.PathLike[str], *, overwrite: bool) -> None:
-        self._storage = storage = Storage.at(folder)
+        self._storage = storage = storage_at(folder)
         storage.require_usable()
         files = storage.names(_FOLDER)
         if set(storage.names()) - {_FOLDER, TEMPORARY} or set(files) - {_FILE}:

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -37,58 +37,55 @@ DEFAULT_SECONDS_WITH_KEEP = 60
 MAX_TOP = 10_000
 
 
-class Limits(NamedTuple):
-    top: int
-    steps: float
-    seconds: float
-    workers: int
+class Search:
+    """A checked request, and what has been found for it so far. `request` is as for `Goal.of`."""
 
-    @classmethod
-    def of(
-        cls, goal: Goal, *, top: object, steps: object, time_limit: object, workers: object
-    ) -> "Limits":
-        def checked(name: str, value: object, most: int) -> int:
-            with about(name):
-                return whole(value, 1, most)
-
+    def __init__(
+        self,
+        setup: Setup,
+        *,
+        top: object,
+        steps: object,
+        time_limit: object,
+        workers: object,
+        out: str | os.PathLike[str] | None,
+        overwrite: bool,
+        **request: Any,
+    ) -> None:
+        self.goal = goal = Goal.of(setup, **request)
         if time_limit is None and steps is None:
             time_limit = DEFAULT_SECONDS_WITH_KEEP if goal.keep else DEFAULT_SECONDS
         with about("time limit"):
-            allowed = math.inf if time_limit is None else seconds(time_limit)
-        return cls(
-            checked("top", top, MAX_TOP),
-            math.inf if steps is None else checked("steps", steps, 10**12),
-            allowed,
-            usable_cores() if workers is None else checked("workers", workers, MAX_WORKERS),
+            self._most_seconds = math.inf if time_limit is None else seconds(time_limit)
+        self.shortlist = Shortlist(goal, _count("top", top, MAX_TOP))
+        self._most_steps = math.inf if steps is None else _count("steps", steps, 10**12)
+        self._workers = _count(
+            "workers", usable_cores() if workers is None else workers, MAX_WORKERS
         )
-
-
-class Search:
-    def __init__(self, goal: Goal, limits: Limits, seed: int) -> None:
-        self.goal, self.limits, self.seed = goal, limits, seed
-        self.steps, self.seconds = 0, 0.0
+        self.destination = None if out is None else Destination(out, overwrite=overwrite)
+        refuse_impossible(goal)
+        self.seed, self.steps, self.seconds = setup.seed, 0, 0.0
         self.leader: Judged | None = None  # the highest board so far
-        self.shortlist = Shortlist(goal, limits.top)
 
     def run(self, watch: Callable[["Search"], None] = lambda _: None) -> None:
         """Search, calling `watch` often. After an interrupt, `boards` has what was found."""
         for word in self.goal.required:
             if word not in self.goal.rules.words:
                 log.info("%s scores nothing under these rules, but every board holds it.", word)
-        threads = ClimbThreads(partial(Climber, self.goal, self.seed), self.limits.workers)
+        threads = ClimbThreads(partial(Climber, self.goal, self.seed), self._workers)
         try:
             threads.start()
             # The clock starts at the first step, so that compiling cannot use up the time.
             while (step := threads.receive()) is None:
                 pass
             started = time.monotonic()
-            while not self._take(step, threads) and self.seconds < self.limits.seconds:
+            while not self._take(step, threads) and self.seconds < self._most_seconds:
                 watch(self)
                 step, self.seconds = threads.receive(), time.monotonic() - started
         finally:
             threads.stop()
             if not self._has_ended:
-                self._count(threads.steps_out_of_turn())
+                self._offer(threads.steps_out_of_turn())
             threads.join()
 
     def boards(self) -> Boards:
@@ -111,20 +108,25 @@ class Search:
 
     @property
     def _has_ended(self) -> bool:
-        return self.steps >= self.limits.steps or self.shortlist.is_final
+        return self.steps >= self._most_steps or self.shortlist.is_final
 
     def _take(self, step: Judged | None, threads: ClimbThreads) -> bool:
         if step:
             self.leader = (step if self.leader is None else step.joined(self.leader)).highest(1)
-        self._count(threads.steps_in_turn())
+        self._offer(threads.steps_in_turn())
         return self._has_ended
 
-    def _count(self, steps: Iterable[Judged]) -> None:
+    def _offer(self, steps: Iterable[Judged]) -> None:
         for step in steps:
             self.shortlist.offer(step)
             self.steps += 1
             if self._has_ended:
                 return
+
+
+def _count(name: str, value: object, most: int) -> int:
+    with about(name):
+        return whole(value, 1, most)
 
 
 def search(
@@ -151,17 +153,13 @@ def search(
     `settings` are keys of a config: `rows=3`, `dictionary="us"`, `seed=1`.
     """
     setup = Setup.from_keywords(config, settings, variant)
-    goal = Goal.of(
-        setup, objective=objective, rollable=rollable, require=require, forbid=forbid, keep=keep
-    )
-    limits = Limits.of(goal, top=top, steps=steps, time_limit=time_limit, workers=workers)
-    destination = None if out is None else Destination(out, overwrite=overwrite)
-    refuse_impossible(goal)
-    job = Search(goal, limits, setup.seed)
+    request = {"objective": objective, "require": require, "forbid": forbid, "keep": keep}
+    limits = {"top": top, "steps": steps, "time_limit": time_limit, "workers": workers}
+    job = Search(setup, rollable=rollable, out=out, overwrite=overwrite, **request, **limits)
     job.run()
     table = job.table(job.boards(), words=words or setup.draft.words)
-    if destination and len(table):
-        destination.write(table, job.attrs)
+    if job.destination and len(table):
+        job.destination.write(table, job.attrs)
     frame: pd.DataFrame = table.to_pandas()
     frame.attrs.update(job.attrs.items())
     return frame

@@ -13,7 +13,7 @@ _POLL_SECONDS = 0.05
 
 
 class ClimbThreads:
-    """Threads suffice, because the kernels and NumPy's sorts release the interpreter's lock."""
+    """Runs climbs on threads, which suffice because the kernels release Python's lock."""
 
     def __init__(self, climber: Callable[[], Climber], workers: int) -> None:
         self._climber = climber
