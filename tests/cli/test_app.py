@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import subprocess
 import sys
@@ -96,3 +97,12 @@ def test_a_table_puts_text_to_the_left_and_figures_to_the_right():
         "[b]a    1,234",
         "longer      5",
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("form", ["--plain", "--json"])
+def test_data_leaves_as_utf8_whatever_the_locale(form):
+    command = [*COMMAND, "roll", "--set", "rules.language=ru", "--set", 'boards.letters={"Ж"=1}']
+    legacy = os.environ | {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C"}
+    done = subprocess.run([*command, form], capture_output=True, env=legacy, check=True)
+    assert "ЖЖЖЖ/ЖЖЖЖ" in done.stdout.decode("utf-8")

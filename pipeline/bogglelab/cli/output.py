@@ -8,17 +8,19 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bogglelab.errors import InputError
+from bogglelab.spreadsheets import csv_lines
 
 if TYPE_CHECKING:
     from bogglelab.game.board import Board
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
+CsvFlag = Annotated[bool, typer.Option("--csv", help="Print CSV, with a header.")]
 JsonlFlag = Annotated[bool, typer.Option("--jsonl", help="Print one JSON value a line.")]
 
 _WIDEST = 100
@@ -28,13 +30,13 @@ _FIGURE = re.compile(r"[-+−±<>≥≤]?\s?\d[\d,.]*(e[-+]?\d+)?%?|[-–—]?")
 
 
 def note(text: str) -> None:
-    """A line on standard error. Nobody reading it is no reason to stop."""
+    """Print a line on standard error, and carry on if that is closed."""
     with suppress(OSError, ValueError):
         print(harmless(text), file=sys.stderr, flush=True)
 
 
 def harmless(text: str) -> str:
-    """Users' text with no control character left for a terminal to obey."""
+    """Escape the control characters in users' text, so that a terminal does not obey them."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -64,6 +66,11 @@ def _json_array(items: Iterable[str]) -> Iterator[str]:
     yield "[]\n" if opening == "[\n" else "\n]\n"
 
 
+def print_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
+    """Stream CSV. Pass numbers as numbers: text that looks like a formula is escaped."""
+    print_lines(csv_lines(chain([header], rows)))
+
+
 def print_lines(lines: Iterable[str]) -> None:
     remaining = iter(lines)
     batches = iter(lambda: list(islice(remaining, _LINES_AT_ONCE)), [])
@@ -77,7 +84,7 @@ def print_blocks(blocks: Iterable[str]) -> None:
 
 
 def write_stream(pieces: Iterable[str]) -> None:
-    """Write a listing of any length. It is done when its reader, such as `head`, has enough."""
+    """Write a listing of any length, and stop quietly when its reader, such as `head`, leaves."""
     try:
         sys.stdout.writelines(pieces)
         sys.stdout.flush()
@@ -94,8 +101,7 @@ def abandon_output() -> None:
 
 
 def _encode(value: object, indent: int | None = None) -> str:
-    is_utf8 = (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
-    options: dict[str, Any] = {"indent": indent, "ensure_ascii": not is_utf8, "default": _plain}
+    options: dict[str, Any] = {"indent": indent, "ensure_ascii": False, "default": _plain}
     try:
         return json.dumps(value, allow_nan=False, **options)
     except ValueError:  # JSON has no NaN or infinity
