@@ -1,6 +1,6 @@
 import pytest
 
-from bogglelab.solver.sieve.layout import available_simd
+from bogglelab.solver.sieve.path_format import available_simd
 
 
 @pytest.fixture(params=["walk", "portable", "avx2", "avx512"], scope="module")

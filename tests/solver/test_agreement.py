@@ -38,7 +38,7 @@ def random_game(rng, shapes, distinct):
         "adjacency": rng.choice(["standard", "standard", "orthogonal", "none"]),
         "min_length": rng.randint(1, 4),
         "max_length": rng.choice([None, None, 4, 11]),
-        "scoring": rng.choice(["standard", "length", "super-big", ((3, 0), (4, 10**9), (6, 1))]),
+        "scoring": rng.choice(["standard", "length", "super-big", {3: 0, 4: 10**9, 6: 1}]),
     }
     words = set(OTHERS[:distinct])
     for _ in range(rng.randint(0, 60)):

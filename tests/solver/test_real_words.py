@@ -17,8 +17,9 @@ from bogglelab.generate.rolling import Roller
 from bogglelab.reading.board_files import read_boards
 from bogglelab.reading.boards import parse_board
 from bogglelab.reading.wordlists import read_word_list
-from bogglelab.solver import credits, sieve, walk
+from bogglelab.solver import walk
 from bogglelab.solver.engine import Solver, trace
+from bogglelab.solver.sieve import batches, counting
 from tests import reference
 from tests.solver.solving import boards_of, rules_of, solved_rows
 from tests.support import CASES, reference_data
@@ -100,8 +101,8 @@ def test_a_board_with_too_many_paths_for_the_stack_is_still_solved(method):
 def test_pauses_and_a_small_log_change_nothing(method, monkeypatch):
     rules, boards = Rules(word_list("us")), rolled("new", 4, 200)
     expected = solved_rows(Solver(rules, "walk"), boards)
-    monkeypatch.setattr(sieve, "_PATHS_PER_CALL", 100)
-    monkeypatch.setattr(credits, "_LOG_SIZE", 150)
+    monkeypatch.setattr(batches, "_PATHS_PER_CALL", 100)
+    monkeypatch.setattr(counting, "_LOG_SIZE", 150)
     monkeypatch.setattr(walk, "_STEPS_PER_CALL", 700)
     assert solved_rows(Solver(rules, method), boards) == expected
 

@@ -24,7 +24,7 @@ class Choice:
         self._walk_allowance = 0.0
 
     def should_build(self, boards: Boards) -> bool:
-        """Once walking, past and to come, would cost more than building a sieve."""
+        """Whether to build a sieve: once walking, past and to come, would cost more."""
         per_board = max(self._walk_per_board, _STEPS_PER_CELL * _WALK_STEP * boards.shape.cells)
         if self._walked + per_board * len(boards) <= self._building:
             return False
@@ -48,8 +48,8 @@ class Choice:
         self._walk_allowance = self._walk_allowance - cost if is_quicker else 0.0
 
     def sieved(self, boards: Boards, paths: int, words: int) -> None:
-        """The walk leaves a word once it has found it, but the sieve follows every path. So on
-        boards of a few repeated tiles the walk can win, and it is given a try."""
+        """Note the sieve's work. It follows every path, while the walk leaves a word once found, so
+        on boards of a few repeated tiles the walk can win, and is given a try."""
         cost = _SIEVE_PATH * paths
         self._sieve_per_board = cost / len(boards)
         least_walking = _WALK_STEP * 2 * (words + boards.codes.size)

@@ -1,4 +1,4 @@
-"""The one door to both solvers."""
+"""`Solver`, which hands each board to the walk or to the sieve."""
 
 import threading
 from dataclasses import dataclass
@@ -12,16 +12,15 @@ from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, tile_set
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 from bogglelab.solver.choice import Choice
+from bogglelab.solver.limits import BATCH_SIZE as BATCH_SIZE
+from bogglelab.solver.limits import SIEVE_CELLS
 from bogglelab.solver.scores import Scores, ScoreSheet
-from bogglelab.solver.sieve.layout import MAX_CELLS
 from bogglelab.solver.walk import Path, Walk
 
 if TYPE_CHECKING:
     from bogglelab.solver.sieve.batches import Sieve
 
 Method = Literal["auto", "sieve", "walk"]
-
-BATCH_SIZE = 1 << 16
 
 _SAMPLE_SIZE = 4096
 _MOST_SIEVES = 4
@@ -113,7 +112,7 @@ class Solver:
         self._choice.sieved(boards.take(slice(sheet.done - start)), paths, words)
 
     def _can_sieve(self, boards: Boards) -> bool:
-        return self._method != "walk" and boards.shape.cells <= MAX_CELLS
+        return self._method != "walk" and boards.shape.cells <= SIEVE_CELLS
 
     def _sieve_for(self, boards: Boards) -> "Sieve | None":
         if not self._can_sieve(boards):
@@ -126,9 +125,7 @@ class Solver:
         return None
 
     def _build_sieve(self, boards: Boards) -> "Sieve":
-        from bogglelab.solver.sieve.batches import (
-            Sieve,  # slow to import, and one board does not need it
-        )
+        from bogglelab.solver.sieve.batches import Sieve  # slow, and one board does not need it
 
         sample = boards.take(slice(_SAMPLE_SIZE))
         old = self._sieves.pop(boards.shape, None)

@@ -28,7 +28,7 @@ NODE = np.dtype(
 )
 
 
-class Letters:
+class LetterCodes:
     """A word list's letters, numbered from 0 in code-point order."""
 
     def __init__(self, words: WordList) -> None:
@@ -52,7 +52,7 @@ class Letters:
         return spellings
 
 
-def build_trie(letters: Letters, words: WordList) -> NDArray[Any]:
+def build_trie(letters: LetterCodes, words: WordList) -> NDArray[Any]:
     shared = np.zeros(len(words), np.uint8)
     level_sizes = np.zeros(MAX_WORD_LETTERS + 1, np.int64)
     _measure(letters.text, words.starts, shared, level_sizes)

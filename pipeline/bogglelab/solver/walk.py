@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bogglelab.game.board import Board, Boards, Shape
-from bogglelab.game.rules import Adjacency, Rules, neighbours
+from bogglelab.game.board import Board, Boards
+from bogglelab.game.rules import Rules
+from bogglelab.game.topology import Topology
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 from bogglelab.jit import inline, kernel
 from bogglelab.solver.scores import FoundWords
-from bogglelab.solver.trie import NO_LETTER, NO_WORD, Letters, build_trie, child
+from bogglelab.solver.trie import NO_LETTER, NO_WORD, LetterCodes, build_trie, child
 
 Path = tuple[tuple[int, int], ...]  # (row, column) of each tile
 
@@ -24,7 +25,7 @@ _FRAME = np.dtype([(name, np.int64) for name in ("spot", "node", "move")])
 _PROGRESS = np.dtype([(name, np.int64) for name in ("board", "depth", "found", "steps")])
 
 
-class _Ground(NamedTuple):
+class _Spots(NamedTuple):
     """Boards as *spots* to step on: the cells or, when order is free, a pile of each tile."""
 
     tiles: NDArray[np.uint8]  # [board, spot]
@@ -45,7 +46,7 @@ class _Finds(NamedTuple):
 class Walk:
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
-        self._letters = Letters(rules.words)
+        self._letters = LetterCodes(rules.words)
         self._nodes: NDArray[Any] | None = None
 
     def find(self, boards: Boards) -> tuple[FoundWords, int]:
@@ -64,13 +65,13 @@ class Walk:
         return paths
 
     def _cells(self, boards: Boards, spots: list[int]) -> list[int]:
-        if self._rules.adjacency != "none":
+        if not self._rules.topology(boards.shape).is_any_order:
             return spots
         piles = {tile: iter(np.flatnonzero(boards.codes[0] == tile)) for tile in spots}
         return [int(next(piles[tile])) for tile in spots]
 
     def _find(self, boards: Boards, paths: NDArray[np.int16]) -> tuple[FoundWords, int]:
-        patient = self._rules.adjacency == "none"
+        patient = self._rules.topology(boards.shape).is_any_order
         found, steps = self._search(boards, paths, self._rules.words.starts, patient=patient)
         if len(found.offsets) > 1:
             return found, steps
@@ -100,33 +101,33 @@ class Walk:
         finds = _Finds(
             np.empty(room, np.int32), np.empty(room, np.uint32), ends, word_starts, paths
         )
-        ground = self._ground(boards)
+        spots = self._spots(boards)
         frames, progress = np.zeros(MAX_WORD_LETTERS + 2, _FRAME), np.zeros(1, _PROGRESS)
         done, finished, is_stuck = 0, False, False
         while not finished and (patient or not is_stuck):
-            finished = _walk(nodes, ground, finds, frames, progress, _STEPS_PER_CALL)
+            finished = _walk(nodes, spots, finds, frames, progress, _STEPS_PER_CALL)
             done, is_stuck = int(progress["board"][0]), progress["board"][0] == done
         self._nodes = nodes if finished else None
         owners = np.repeat(np.arange(done), np.diff(ends[: done + 1]))
         return FoundWords.of(owners, finds.words[: len(owners)], done), int(progress["steps"][0])
 
-    def _ground(self, boards: Boards) -> _Ground:
+    def _spots(self, boards: Boards) -> _Spots:
         spellings = self._letters.of_tiles(boards.tiles, self._rules.alphabet)
-        if self._rules.adjacency != "none":
+        if not self._rules.topology(boards.shape).is_any_order:
             stock = np.ones(boards.codes.shape, np.int32)
-            moves = _grid_moves(boards.shape, self._rules.adjacency)
-            return _Ground(np.array(boards.codes, order="C"), stock, spellings, *moves)
+            moves = _grid_moves(self._rules.topology(boards.shape))
+            return _Spots(np.array(boards.codes, order="C"), stock, spellings, *moves)
         kinds = len(boards.tiles)
         piles = np.tile(np.arange(kinds, dtype=np.uint8), (len(boards), 1))
         stock = np.array([np.bincount(row, minlength=kinds) for row in boards.codes], np.int32)
         every_pile = np.array([*range(kinds), _END], np.int32)
-        return _Ground(piles, stock, spellings, every_pile, np.zeros(kinds, np.int32))
+        return _Spots(piles, stock, spellings, every_pile, np.zeros(kinds, np.int32))
 
 
 @lru_cache(maxsize=16)
-def _grid_moves(shape: Shape, adjacency: Adjacency) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    moves, first_move = [*range(shape.cells), _END], []
-    for cells in neighbours(shape, adjacency):
+def _grid_moves(topology: Topology) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    moves, first_move = [*range(topology.shape.cells), _END], []
+    for cells in topology.neighbours:
         first_move.append(len(moves))
         moves += [*cells, _END]
     return np.array(moves, np.int32), np.array(first_move, np.int32)
@@ -135,7 +136,7 @@ def _grid_moves(shape: Shape, adjacency: Adjacency) -> tuple[NDArray[np.int32], 
 @kernel
 def _walk(
     nodes: NDArray[Any],
-    ground: _Ground,
+    spots: _Spots,
     finds: _Finds,
     frames: NDArray[Any],
     progress: NDArray[Any],
@@ -146,41 +147,41 @@ def _walk(
     done, steps = False, 0
     while steps < most_steps and not done:
         steps += 1
-        spot, node = _next_step(nodes, ground, board, frames[depth])
+        spot, node = _next_step(nodes, spots, board, frames[depth])
         if spot != _END:
-            ground.stock[board, spot] -= 1
+            spots.stock[board, spot] -= 1
             depth += 1
             frame = frames[depth]
-            frame.spot, frame.node, frame.move = spot, node, ground.first_move[spot]
+            frame.spot, frame.node, frame.move = spot, node, spots.first_move[spot]
             if nodes[node].word != NO_WORD:
                 _take_word(nodes, finds, found, frames, depth)
                 found += 1
         elif depth:
-            ground.stock[board, frames[depth].spot] += 1
+            spots.stock[board, frames[depth].spot] += 1
             depth -= 1
         else:
             for at in range(finds.ends[board], found):
                 _set_word(nodes, finds.nodes[at], finds.words[at], 1)
             board += 1
             finds.ends[board], frames[0].move = found, 0
-            done = board == len(ground.tiles) or found + nodes[0].words_left > len(finds.words)
+            done = board == len(spots.tiles) or found + nodes[0].words_left > len(finds.words)
     progress[0].board, progress[0].depth, progress[0].found = board, depth, found
     progress[0].steps += steps
     return done
 
 
 @inline
-def _next_step(nodes: NDArray[Any], ground: _Ground, board: int, frame: Any) -> tuple[int, int]:
+def _next_step(nodes: NDArray[Any], spots: _Spots, board: int, frame: Any) -> tuple[int, int]:
     """The next spot that leads towards a word not yet found, and the node that it leads to."""
     move = frame.move
-    while ground.moves[move] != _END:
-        spot, move = ground.moves[move], move + 1
-        tile = ground.tiles[board, spot]
-        if ground.spellings[tile, 0] == NO_LETTER or not ground.stock[board, spot]:
+    while spots.moves[move] != _END:
+        spot, move = spots.moves[move], move + 1
+        tile = spots.tiles[board, spot]
+        if spots.spellings[tile, 0] == NO_LETTER or not spots.stock[board, spot]:
             continue
-        node, at = child(nodes, frame.node, ground.spellings[tile, 0]), 1
-        while node and ground.spellings[tile, at] != NO_LETTER:
-            node, at = child(nodes, node, ground.spellings[tile, at]), at + 1
+        node, at = child(nodes, frame.node, spots.spellings[tile, 0]), 1
+        while node and spots.spellings[tile, at] != NO_LETTER:
+            node, at = child(nodes, node, spots.spellings[tile, at]), at + 1
         if node and nodes[node].words_left:
             frame.move = move
             return spot, node

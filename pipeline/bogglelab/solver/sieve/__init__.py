@@ -1,1 +1,1 @@
-"""The sieve: solves tens of thousands of boards at once. See docs/architecture.md."""
+"""The sieve: solves tens of thousands of boards at once. See docs/sieve.md."""

@@ -1,8 +1,8 @@
 """Choosing for each word whether the sieve looks for it forwards or backwards.
 
-A node costs what it costs however many words pass through it, so words do well to crowd together.
-Each word starts half in each direction and, round by round, leans further towards the one in which
-its share of the nodes' costs is smaller.
+A node costs the same however many words pass through it, so it pays for words to share nodes. Each
+word starts half in each direction. Each round moves it towards the one in which its share of the
+nodes' costs is smaller.
 """
 
 from typing import Any
@@ -10,8 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bogglelab.game.board import Shape
-from bogglelab.game.rules import Adjacency
+from bogglelab.game.topology import Topology
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import kernel
 from bogglelab.solver.sieve.tilings import edge_tile
@@ -23,33 +22,26 @@ _BOARDS_PER_VISIT = 30_000
 
 
 def cheapest_ends(
-    nodes: NDArray[Any],
-    ends: NDArray[np.uint32],
-    shape: Shape,
-    adjacency: Adjacency,
-    frequencies: NDArray[np.float64],
+    nodes: NDArray[Any], ends: NDArray[np.uint32], topology: Topology, frequencies: NDArray[Any]
 ) -> NDArray[np.uint32]:
-    """Of each word's two end nodes, the one to use."""
+    """Choose, of each word's two end nodes, the one that is cheaper to get to."""
     if not len(ends):
         return ends[:, 0].copy()
-    costs, crowds = np.empty((2, len(nodes)), np.float32)
-    _estimate_costs(nodes, _fan_out(shape, adjacency), frequencies, crowds, costs)
+    costs, words_below = np.empty((2, len(nodes)), np.float32)
+    _estimate_costs(nodes, _fan_out(topology), frequencies, words_below, costs)
     parents = nodes["parent"].copy()
     backwards = np.full(len(ends), 0.5, np.float32)
     for _ in range(_ROUNDS):
-        crowds.fill(0)
-        _lean(parents, costs, ends, crowds, backwards)
+        words_below.fill(0)
+        _update_directions(parents, costs, ends, words_below, backwards)
     return np.where(backwards > 0.5, ends[:, 1], ends[:, 0])
 
 
-def _fan_out(shape: Shape, adjacency: Adjacency) -> NDArray[np.float64]:
+def _fan_out(topology: Topology) -> NDArray[np.float64]:
     """Roughly how many cells a path can step onto, by the level that the step leads to."""
-    rows, cols = shape
-    neighbours = 2 * (rows * (cols - 1) + cols * (rows - 1))
-    if adjacency != "orthogonal":
-        neighbours += 4 * (rows - 1) * (cols - 1)
-    fan_out = neighbours / shape.cells * 0.92 ** np.arange(-2.0, MAX_WORD_LETTERS - 1)
-    fan_out[1] = shape.cells
+    neighbours = max(1, np.mean([len(cells) for cells in topology.neighbours]))
+    fan_out: NDArray[np.float64] = neighbours * 0.92 ** np.arange(-2.0, MAX_WORD_LETTERS - 1)
+    fan_out[1] = topology.shape.cells
     return fan_out
 
 
@@ -72,22 +64,22 @@ def _estimate_costs(
 
 
 @kernel
-def _lean(
+def _update_directions(
     parents: NDArray[np.uint32],
     costs: NDArray[np.float32],
     ends: NDArray[np.uint32],
-    crowds: NDArray[np.float32],
+    words_below: NDArray[np.float32],
     backwards: NDArray[np.float32],
 ) -> None:
     for word in range(len(ends)):
-        crowds[ends[word, 0]] += 1 - backwards[word]
-        crowds[ends[word, 1]] += backwards[word]
+        words_below[ends[word, 0]] += 1 - backwards[word]
+        words_below[ends[word, 1]] += backwards[word]
     for node in range(len(parents) - 1, 0, -1):
-        crowds[parents[node]] += crowds[node]
-    shares = crowds  # overwritten from the root down
+        words_below[parents[node]] += words_below[node]
+    shares = words_below  # overwritten from the root down
     shares[0] = 0
     for node in range(1, len(parents)):
-        shares[node] = shares[parents[node]] + costs[node] / crowds[node]
+        shares[node] = shares[parents[node]] + costs[node] / words_below[node]
     for word in range(len(ends)):
         forward, backward = shares[ends[word, 0]] ** 2, shares[ends[word, 1]] ** 2
         backwards[word] = min(max(forward / (forward + backward), 0.01), 0.99)

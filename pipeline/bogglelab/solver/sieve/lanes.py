@@ -12,7 +12,7 @@ from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
 from bogglelab.jit import intrinsic
-from bogglelab.solver.sieve.layout import Layout
+from bogglelab.solver.sieve.path_format import PathFormat
 
 Lanes = Any  # as kernels see it
 
@@ -20,13 +20,13 @@ I32, I64 = ir.IntType(32), ir.IntType(64)
 
 
 class LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self, layout: Layout) -> None:
-        self.layout = layout
-        super().__init__(f"Lanes({layout})")
+    def __init__(self, form: PathFormat) -> None:
+        self.form = form
+        super().__init__(f"Lanes({form})")
 
     @property
     def vector(self) -> Any:
-        return ir.VectorType(ir.IntType(self.layout.field_bits), self.layout.width)
+        return ir.VectorType(ir.IntType(self.form.field_bits), self.form.width)
 
 
 @register_model(LanesType)
@@ -70,22 +70,22 @@ def set_lanes_first(width: int) -> NDArray[np.uint32]:
 
 def packer(builder: Any, lanes: LanesType, bits: Any) -> Callable[[Any], Any]:
     """A function that emits code to move the lanes chosen by `bits` to the front."""
-    vector, layout = lanes.vector, lanes.layout
+    vector, form = lanes.vector, lanes.form
 
     def call(name: str, *arguments: Any) -> Any:
         kind = ir.FunctionType(arguments[0].type, [argument.type for argument in arguments])
         return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
-    if layout.simd == "avx512":
-        flags = ir.VectorType(ir.IntType(1), layout.width)
-        mask = builder.bitcast(builder.trunc(bits, ir.IntType(layout.width)), flags)
-        name = f"llvm.x86.avx512.mask.compress.v{layout.width}i{layout.field_bits}"
+    if form.simd == "avx512":
+        flags = ir.VectorType(ir.IntType(1), form.width)
+        mask = builder.bitcast(builder.trunc(bits, ir.IntType(form.width)), flags)
+        name = f"llvm.x86.avx512.mask.compress.v{form.width}i{form.field_bits}"
         # Merging into the source avoids the zeroing form, which is slow on AMD.
         return lambda value: call(name, value, value, mask)
 
     # AVX2 permutes 32-bit pieces, so a 64-bit lane moves as two.
-    pieces, eight = layout.field_bits // 32, ir.VectorType(I32, 8)
-    orders = set_lanes_first(layout.width)[:, :, None] * pieces + np.arange(pieces, dtype=np.uint32)
+    pieces, eight = form.field_bits // 32, ir.VectorType(I32, 8)
+    orders = set_lanes_first(form.width)[:, :, None] * pieces + np.arange(pieces, dtype=np.uint32)
     order = load(builder, eight, table_row(builder, orders, bits))
     return lambda value: builder.bitcast(
         call("llvm.x86.avx2.permd", builder.bitcast(value, eight), order), vector
@@ -98,7 +98,7 @@ def nonzero_bits(_: Any, lanes: LanesType) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         flags = builder.icmp_unsigned("!=", arguments[0], lanes.vector(None))
-        return builder.zext(builder.bitcast(flags, ir.IntType(lanes.layout.width)), I64)
+        return builder.zext(builder.bitcast(flags, ir.IntType(lanes.form.width)), I64)
 
     return types.uint64(lanes), emit
 

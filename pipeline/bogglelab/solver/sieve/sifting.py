@@ -6,12 +6,13 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
+from bogglelab.game.topology import Topology
 from bogglelab.jit import inline, kernel
 from bogglelab.solver.bits import popcount
 from bogglelab.solver.sieve import stack as ops
-from bogglelab.solver.sieve.credits import Credits, credit
+from bogglelab.solver.sieve.counting import Counts, count_words
 from bogglelab.solver.sieve.lanes import Lanes, nonzero_bits
-from bogglelab.solver.sieve.layout import CAPACITY
+from bogglelab.solver.sieve.path_format import CAPACITY
 from bogglelab.solver.sieve.stack import Paths, Stack
 from bogglelab.solver.sieve.tile_trie import FIRST, LAST, LEAF, RECURS
 
@@ -25,11 +26,13 @@ _FULL = u64(2 * CAPACITY)  # an end that says that the paths did not fit
 class Grid(NamedTuple):
     """Masks over the cells, which say where a path can go next."""
 
-    not_first_col: u64
-    not_last_col: u64
-    cols: u64
-    diagonals: u64  # every cell, or none
-    anywhere: u64  # every cell, or none
+    shifts: NDArray[np.uint64]  # as in `Topology.shifts`
+    anywhere: u64  # every cell in any-order play, and otherwise none
+
+    @classmethod
+    def of(cls, topology: Topology) -> "Grid":
+        anywhere = (1 << topology.shape.cells) - 1 if topology.is_any_order else 0
+        return cls(np.array(topology.shifts, np.uint64).reshape(-1, 2), u64(anywhere))
 
 
 class _Wanted(NamedTuple):
@@ -44,7 +47,7 @@ def sift(
     edges: NDArray[Any],
     grid: Grid,
     levels: NDArray[np.uint64],
-    credits: Credits,
+    counts: Counts,
     progress: NDArray[Any],
     most_paths: int,
 ) -> bool:
@@ -70,7 +73,7 @@ def sift(
         if edge.flags & LAST and end == start:
             at = u64(edge.skip)
             continue
-        if edge.words and not credit(stack, start, end, edge, at, credits):
+        if edge.words and not count_words(stack, start, end, edge, at, counts):
             return False
         at += _ONE
     progress[0].edge = at
@@ -102,7 +105,7 @@ def _extend(stack: Stack, start: u64, stop: u64, first: u64, edge: Any, grid: Gr
 
 @inline
 def _select(stack: Stack, start: u64, stop: u64, first: u64, wanted: _Wanted) -> u64:
-    """Copy the paths that can reach the tile to `first` and on. Return where the copies end."""
+    """Copy the paths that can step onto the tile to `first` and on. Return where the copies end."""
     if first + (stop - start) > u64(CAPACITY):
         return _FULL
     end, width = first, ops.width(stack)
@@ -132,7 +135,7 @@ def _append(stack: Stack, end: u64, paths: Paths, origin: u64, count: u64, wante
     cells = _cells(paths, wanted)
     chosen = nonzero_bits(cells) & ((_ONE << count) - _ONE)
     if ops.packs_in_registers(stack):
-        ops.write_packed(stack, end, ops.with_reach(paths, cells), chosen, wanted.whole)
+        ops.write_packed(stack, end, ops.with_next(paths, cells), chosen, wanted.whole)
     else:
         ops.write_indices(stack, end, origin, chosen)
     return u64(end + popcount(chosen))
@@ -145,7 +148,7 @@ def _fetch_listed(stack: Stack, start: u64, stop: u64, wanted: _Wanted) -> None:
         ops.fetch(stack, at, wanted.whole)
     while wanted.whole and start < stop:
         paths = ops.read(stack, start)
-        ops.write_reach(stack, start, ops.with_reach(paths, _cells(paths, wanted)))
+        ops.write_next(stack, start, ops.with_next(paths, _cells(paths, wanted)))
         start += ops.width(stack)
 
 
@@ -159,8 +162,8 @@ def _cells(paths: Paths, wanted: _Wanted) -> Lanes:
 def _step_onto_all(stack: Stack, start: u64, stop: u64, grid: Grid) -> None:
     while start < stop:
         paths = ops.read(stack, start)
-        reach = _around(ops.reach(paths), ops.used(paths), grid)
-        ops.write_reach(stack, start, ops.with_reach(paths, reach))
+        around = _around(ops.next_cells(paths), ops.used(paths), grid)
+        ops.write_next(stack, start, ops.with_next(paths, around))
         start += ops.width(stack)
 
 
@@ -168,16 +171,19 @@ def _step_onto_all(stack: Stack, start: u64, stop: u64, grid: Grid) -> None:
 def _step_onto_lowest(stack: Stack, start: u64, stop: u64, grid: Grid) -> None:
     while start < stop:
         paths = ops.read(stack, start)
-        cells = ops.reach(paths)
+        cells = ops.next_cells(paths)
         lowest = cells ^ (cells & (cells - 1))
         used = ops.used(paths) | lowest
-        ops.write_reach(stack, start, ops.with_reach(paths, _around(lowest, used, grid)))
+        ops.write_next(stack, start, ops.with_next(paths, _around(lowest, used, grid)))
         ops.write_used(stack, start, ops.with_used(paths, used))
         start += ops.width(stack)
 
 
 @inline
 def _around(cells: Lanes, used: Lanes, grid: Grid) -> Lanes:
-    beside = (cells << 1) & grid.not_first_col | (cells >> 1) & grid.not_last_col
-    row = cells | beside & grid.diagonals
-    return (beside | row << grid.cols | row >> grid.cols | grid.anywhere) & (used ^ -1)
+    """The unused cells that touch any of `cells`."""
+    around = cells & 0 | grid.anywhere
+    for n in range(len(grid.shifts)):
+        distance, mask = grid.shifts[n, 0], grid.shifts[n, 1]
+        around = around | (cells & mask) << distance | cells >> distance & mask
+    return around & (used ^ -1)

@@ -16,7 +16,7 @@ from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import inline, kernel
 from bogglelab.solver.sieve import tilings
 from bogglelab.solver.sieve.directions import cheapest_ends
-from bogglelab.solver.sieve.tilings import EDGE_BITS, edge_reach, edge_tile
+from bogglelab.solver.sieve.tilings import EDGE_BITS, edge_span, edge_tile
 
 # The trie is stored as its edges, in preorder. A node has several if several tiles can end there.
 EDGE = np.dtype(
@@ -51,10 +51,10 @@ class TileTrie:
 def build_tile_trie(
     rules: Rules, shape: Shape, tiles: TileSet, frequencies: NDArray[np.float64]
 ) -> TileTrie:
-    """`frequencies` steer the choice of order, and so the speed, but never the results."""
+    """Build the trie. `frequencies` steer each word's order, and so only the speed."""
     nodes, ends = tilings.link_words(rules, shape, tiles, frequencies)
     word_ids = np.flatnonzero(ends[:, 0]).astype(np.int32)
-    word_nodes = cheapest_ends(nodes, ends[word_ids], shape, rules.adjacency, frequencies)
+    word_nodes = cheapest_ends(nodes, ends[word_ids], rules.topology(shape), frequencies)
 
     facts = np.zeros((len(nodes), 4), np.uint32)
     ranks = (rules.words.lengths[word_ids] << ID_BITS | LAST_ID - word_ids).astype(np.uint32)
@@ -110,7 +110,7 @@ def _lay_out(nodes: NDArray[Any], facts: NDArray[np.uint32], edges: NDArray[Any]
         for n in range(count):
             edge, packed = edges[start + n], symbol >> n * EDGE_BITS
             edge.tile, edge.level = edge_tile(packed), level
-            edge.source = level - edge_reach(packed)
+            edge.source = level - edge_span(packed)
             edge.flags = FIRST * (n == 0) | LAST * (n == count - 1) | LEAF * (size == count)
             edge.skip = start + size
         last = edges[start + count - 1]
@@ -128,7 +128,7 @@ def _mark_recurrences(edges: NDArray[Any], next_with_tile: NDArray[np.int64]) ->
 
 @kernel
 def _keep_jumped_nodes(edges: NDArray[Any], ancestors: NDArray[np.int64]) -> None:
-    """A node that a long tile jumps over may be empty and yet have a live child: never skip it."""
+    """Never skip a node that a long tile jumps over: it may be empty and have a live child."""
     for at in range(len(edges)):
         for level in range(edges[at].source + 1, edges[at].level):
             edges[ancestors[level]].skip = ancestors[level] + 1

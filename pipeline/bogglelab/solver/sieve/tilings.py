@@ -16,7 +16,7 @@ from bogglelab.game.board import Shape, TileSet
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import inline, kernel
-from bogglelab.solver.trie import NO_LETTER, Letters
+from bogglelab.solver.trie import NO_LETTER, LetterCodes
 
 # A symbol packs up to four edges, shortest tile first, each as `(cuts back) << 8 | tile`.
 EDGE_BITS = 11
@@ -53,7 +53,7 @@ def edge_tile(symbol: int) -> int:
 
 
 @inline
-def edge_reach(symbol: int) -> int:
+def edge_span(symbol: int) -> int:
     return symbol >> 8 & 7
 
 
@@ -61,7 +61,7 @@ def link_words(
     rules: Rules, shape: Shape, tiles: TileSet, frequencies: NDArray[np.float64]
 ) -> tuple[NDArray[Any], NDArray[np.uint32]]:
     """The nodes, and for each word where it ends forwards and backwards: 0 if it cannot be made."""
-    words, letters = rules.words, Letters(rules.words)
+    words, letters = rules.words, LetterCodes(rules.words)
     spellings = letters.of_tiles(tiles, rules.alphabet)
     order = np.argsort(spellings[:, 0])
     letter_starts = np.searchsorted(spellings[order, 0], np.arange(len(letters) + 1))
@@ -75,7 +75,7 @@ def link_words(
     ends = np.zeros((len(words), 2), np.uint32)
     longest = shape.cells * int((spellings != NO_LETTER).sum(axis=1).max())
     table = _Tiles(spellings, order, letter_starts, frequencies)
-    any_order = rules.adjacency == "none"
+    any_order = rules.topology(shape).is_any_order
     count = _link(letters.text, words.starts, longest, table, any_order, scratch, nodes, ends)
     return nodes[:count], ends
 
@@ -136,8 +136,8 @@ def _write_symbols(length: int, scratch: _Scratch) -> tuple[int, bool]:
         symbol = 0
         for size in range(min(end, MAX_TILE_LETTERS), 0, -1):
             if cuts[end - size] >= 0 and tile_at[end - size, size] >= 0:
-                reach = last + 1 - cuts[end - size]
-                symbol = symbol << EDGE_BITS | reach << 8 | tile_at[end - size, size]
+                span = last + 1 - cuts[end - size]
+                symbol = symbol << EDGE_BITS | span << 8 | tile_at[end - size, size]
         symbols[0, last] = symbol
         last += symbol != 0
         cuts[end] = last if symbol else -1
@@ -148,8 +148,8 @@ def _write_symbols(length: int, scratch: _Scratch) -> tuple[int, bool]:
         symbol = 0
         for size in range(MAX_TILE_LETTERS, 0, -1):
             if tile_at[place, size] >= 0:
-                reach = cuts[place + size] - cuts[place]
-                symbol = symbol << EDGE_BITS | reach << 8 | tile_at[place, size]
+                span = cuts[place + size] - cuts[place]
+                symbol = symbol << EDGE_BITS | span << 8 | tile_at[place, size]
         symbols[1, last - 1 - cuts[place]] = symbol
         one_tiling &= symbol >> EDGE_BITS == 0
     return last, one_tiling
@@ -182,11 +182,8 @@ def _child(nodes: NDArray[Any], count: int, parent: int, symbol: int) -> tuple[i
         nodes[before].next_sibling = nodes[at].next_sibling
     else:
         at, count = count, count + 1
-        nodes[at].symbol, nodes[at].parent, nodes[at].level = (
-            symbol,
-            parent,
-            nodes[parent].level + 1,
-        )
+        nodes[at].symbol, nodes[at].parent = symbol, parent
+        nodes[at].level = nodes[parent].level + 1
     # It goes first among its siblings, as the likeliest to be wanted next.
     nodes[at].next_sibling, nodes[parent].first_child = nodes[parent].first_child, at
     return at, count

@@ -1,4 +1,4 @@
-"""The words that the sieve credits to a batch of boards, and the scores that they add up to."""
+"""Counting the words that the sieve finds on each board, and adding them up to scores."""
 
 from typing import Any, NamedTuple
 
@@ -18,7 +18,7 @@ _LOG_SIZE = 1 << 21
 _RANKS = np.dtype([("latest", np.uint32), ("best", np.uint32)], align=True)
 
 
-class Credits(NamedTuple):
+class Counts(NamedTuple):
     ranks: NDArray[Any]  # [board]
     by_length: NDArray[np.uint32]  # [length - 1, board]
     boards_at: NDArray[np.uint32]  # [edge]: how many boards hold its words
@@ -26,8 +26,8 @@ class Credits(NamedTuple):
     logged: NDArray[np.uint64]
 
 
-def no_credits(trie: TileTrie, count: int, *, log: bool) -> Credits:
-    return Credits(
+def empty_counts(trie: TileTrie, count: int, *, log: bool) -> Counts:
+    return Counts(
         np.zeros(count, _RANKS),
         np.zeros((trie.longest, count), np.uint32),
         np.zeros(len(trie.edges), np.uint32),
@@ -37,10 +37,10 @@ def no_credits(trie: TileTrie, count: int, *, log: bool) -> Credits:
 
 
 @inline
-def credit(stack: Stack, start: u64, end: u64, edge: Any, at: u64, credits: Credits) -> bool:
+def count_words(stack: Stack, start: u64, end: u64, edge: Any, at: u64, counts: Counts) -> bool:
     """Give the edge's words to each board in a range, once. Return False if the log is full."""
-    logged = credits.logged[0]
-    if len(credits.log) and logged + (end - start) > u64(len(credits.log)):
+    logged = counts.logged[0]
+    if len(counts.log) and logged + (end - start) > u64(len(counts.log)):
         return False
     rank, words, boards = edge.rank, edge.words, u64(0)
     row = u64((rank >> ID_BITS) - 1)
@@ -48,40 +48,40 @@ def credit(stack: Stack, start: u64, end: u64, edge: Any, at: u64, credits: Cred
     while start < end:
         start += u64(1)
         board, next_board = next_board, board_at(stack, start)  # loaded ahead of the stores
-        ranks = credits.ranks[board]
+        ranks = counts.ranks[board]
         new = u64(ranks.latest != rank)
         ranks.latest, ranks.best = rank, max(ranks.best, rank)
-        credits.by_length[row, board] += words * new
-        if len(credits.log):
-            credits.log[logged + boards] = board
+        counts.by_length[row, board] += words * new
+        if len(counts.log):
+            counts.log[logged + boards] = board
         boards += new
-    credits.boards_at[at], credits.logged[0] = boards, logged + boards
+    counts.boards_at[at], counts.logged[0] = boards, logged + boards
     return True
 
 
-def enter(credits: Credits, trie: TileTrie, sheet: ScoreSheet) -> None:
+def write_scores(counts: Counts, trie: TileTrie, sheet: ScoreSheet) -> None:
     """Write a finished batch onto the sheet."""
     points = np.array(sheet.rules.points[1:], np.int64)
     columns = sheet.score, sheet.word_count, sheet.by_length, sheet.longest
-    _add_up(credits.by_length, credits.ranks, points, sheet.done, *columns)
+    _add_up(counts.by_length, counts.ranks, points, sheet.done, *columns)
     if sheet.word_boards is not None:
-        _add_hits(credits.boards_at, trie.word_edges, trie.word_ids, sheet.word_boards)
+        np.add.at(sheet.word_boards, trie.word_ids, counts.boards_at[trie.word_edges].astype(int))
     if sheet.wants_words:
-        sheet.word_ids.append(_logged_words(credits, trie).ids)
-    sheet.done += len(credits.ranks)
+        sheet.word_ids.append(_logged_words(counts, trie).ids)
+    sheet.done += len(counts.ranks)
 
 
-def _logged_words(credits: Credits, trie: TileTrie) -> FoundWords:
+def _logged_words(counts: Counts, trie: TileTrie) -> FoundWords:
     """Pair each word with the run of boards that its edge wrote in the log."""
-    edge_runs = credits.boards_at.astype(np.int64)
+    edge_runs = counts.boards_at.astype(np.int64)
     runs, starts = edge_runs[trie.word_edges], (np.cumsum(edge_runs) - edge_runs)[trie.word_edges]
     in_log = np.arange(runs.sum()) + np.repeat(starts - (np.cumsum(runs) - runs), runs)
-    return FoundWords.of(credits.log[in_log], np.repeat(trie.word_ids, runs), len(credits.ranks))
+    return FoundWords.of(counts.log[in_log], np.repeat(trie.word_ids, runs), len(counts.ranks))
 
 
 @kernel
 def _add_up(
-    counts: NDArray[np.uint32],
+    found: NDArray[np.uint32],
     ranks: NDArray[Any],
     points: NDArray[np.int64],
     start: int,
@@ -96,23 +96,12 @@ def _add_up(
         longest[start + board] = LAST_ID - (rank & LAST_ID) if rank else -1
         longest_found = max(longest_found, rank >> ID_BITS)
     for row in range(longest_found):
-        _add_times(score[place], counts[row], points[row])
-        _add_times(word_count[place], counts[row], 1)
-        _add_times(by_length[min(row, LENGTH_CLASSES - 1)][place], counts[row], 1)
+        _add_times(score[place], found[row], points[row])
+        _add_times(word_count[place], found[row], 1)
+        _add_times(by_length[min(row, LENGTH_CLASSES - 1)][place], found[row], 1)
 
 
 @inline
 def _add_times(totals: NDArray[np.int64], counts: NDArray[np.uint32], factor: int) -> None:
     for at in range(len(totals)):
         totals[at] += counts[at] * factor
-
-
-@kernel
-def _add_hits(
-    boards_at: NDArray[np.uint32],
-    word_edges: NDArray[np.int32],
-    word_ids: NDArray[np.int32],
-    word_boards: NDArray[np.int64],
-) -> None:
-    for n, word in enumerate(word_ids):
-        word_boards[word] += boards_at[word_edges[n]]
