@@ -95,6 +95,7 @@ def test_a_part_of_a_run_points_to_its_folder(cli):
 
 
 @pytest.mark.parametrize("output", ["shard_size=25000", "words=true", 'keep={score="3.."}'])
+@pytest.mark.slow
 def test_a_dry_run_writes_nothing_and_foresees_the_size(cli, output):
     arguments = [*RUN, "--count", "100k", "--set", "output.shard_size=50000"]
     arguments += ["--set", f"output.{output}"]
@@ -108,6 +109,7 @@ def test_a_dry_run_writes_nothing_and_foresees_the_size(cli, output):
     assert "has these boards already" in cli(*arguments, "--dry-run").stdout
 
 
+@pytest.mark.slow
 def test_tiny_shards_are_not_charged_the_word_counts_of_large_ones(cli):
     tiny = ["--dictionary", "us", "--count", "100k", "--set", "output.shard_size=1"]
     forecast = json.loads(cli(*RUN, *tiny, "--dry-run", "--json").stdout)
@@ -123,6 +125,7 @@ def test_a_dry_run_lists_the_variants(cli):
     assert re.search(r"To solve: 600 boards .* 6 files\nTime: about .*\nDisk: about ", text)
 
 
+@pytest.mark.slow
 def test_a_run_that_will_not_fit_says_so_at_the_start(cli, monkeypatch):
     monkeypatch.setattr(LocalStorage, "free_bytes", lambda _: 1_000_000)
     large = [*RUN, "--count", "200k", "--set", "output.shard_size=100000"]
@@ -154,6 +157,7 @@ def test_verify_answers_by_exit_code_and_repair_lets_run_refill(cli):
     assert damaged.read_bytes() == rows
 
 
+@pytest.mark.slow
 def test_status_imports_neither_numba_nor_pandas(cli):
     cli(*RUN)
     command = [sys.executable, "-X", "importtime", "-m", "bogglelab", "status", OUT]

@@ -2,9 +2,10 @@ import os
 import subprocess
 import sys
 import uuid
+from pathlib import Path
 
+import fsspec
 import pytest
-import s3fs
 
 from tests.runner.runs import WORDS, free_port, is_listening, process, run, wait_for
 
@@ -32,15 +33,15 @@ def out(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def long_config(tmp_path_factory):
-    """An experiment that lasts long enough to be disturbed."""
+def long_config(word_list, tmp_path_factory):
+    """An experiment of 20 shards, to be disturbed."""
     path = tmp_path_factory.mktemp("inputs") / "long.toml"
     path.write_text(
-        """
-        boards = {count = 500_000, seed = 3}
-        rules = {dictionary = "us"}
-        output = {shard_size = 25_000}
-        sweep = {"boards.dice" = ["new", "classic"]}
+        f"""
+        boards = {{count = 10_000, seed = 3}}
+        rules = {{dictionary = '{word_list}'}}
+        output = {{shard_size = 1_000}}
+        sweep = {{"boards.dice" = ["new", "classic"]}}
         """
     )
     return path
@@ -49,8 +50,31 @@ def long_config(tmp_path_factory):
 @pytest.fixture(scope="session")
 def undisturbed(long_config, tmp_path_factory):
     folder = tmp_path_factory.mktemp("undisturbed")
-    run(long_config, folder, {"output.shard_size": 333_333})
+    run(long_config, folder, {"output.shard_size": 3_333})
     return folder
+
+
+class Gate:
+    """Holds the workers that a test starts once their run has some number of shards.
+
+    So a run is still under way when the test disturbs it, however busy the machine is.
+    """
+
+    def __init__(self, path):
+        self.path = path
+        self.allow(2)
+
+    def allow(self, shards=10**9):
+        draft = self.path.with_suffix(".new")
+        draft.write_text(str(shards))
+        draft.replace(self.path)
+
+
+@pytest.fixture
+def gate(tmp_path, monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).with_name("hooks")), prepend=os.pathsep)
+    monkeypatch.setenv("GATE", str(tmp_path / "gate"))
+    return Gate(tmp_path / "gate")
 
 
 @pytest.fixture(scope="session")
@@ -79,5 +103,5 @@ def bucket(s3_server, monkeypatch):
     }.items():
         monkeypatch.setenv(name, value)
     name = uuid.uuid4().hex
-    s3fs.S3FileSystem(skip_instance_cache=True).mkdir(name)
+    fsspec.filesystem("s3", skip_instance_cache=True).mkdir(name)
     return f"s3://{name}"

@@ -13,7 +13,9 @@ import psutil
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from typer.testing import CliRunner
 
+from bogglelab.cli.app import build_app
 from bogglelab.runner.job import Job
 from bogglelab.runner.options import Options
 from bogglelab.settings.config import load_settings
@@ -32,6 +34,11 @@ def run(config, out, overrides=None, **options):
     """One start of a run, in this process unless `workers` says otherwise."""
     settings = load_settings(config, {"output.dir": str(out), **(overrides or {})})
     return Job(settings, Options(**{"workers": 1, "progress": False, **options})).run()
+
+
+def invoke(*arguments):
+    """A command, in this process."""
+    return CliRunner().invoke(build_app(), [*map(str, arguments)])
 
 
 def table(path):

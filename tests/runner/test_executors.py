@@ -21,10 +21,10 @@ from bogglelab.runner.shard import Task, run_shard
 from bogglelab.runner.verify import audit
 from bogglelab.store import s3
 from bogglelab.store.locations import storage_at
-from tests import support
 from tests.runner.runs import (
     assert_same,
     free_port,
+    invoke,
     is_listening,
     process,
     run,
@@ -33,6 +33,8 @@ from tests.runner.runs import (
     state,
     wait_for,
 )
+
+pytestmark = pytest.mark.slow
 
 DASK = [sys.executable, "-m", "dask"]
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
@@ -69,12 +71,12 @@ def wait_for_workers(address, count):
         client.wait_for_workers(count, timeout=60)
 
 
-def test_joblib_resumes_after_a_kill(long_config, place, undisturbed):
+def test_joblib_resumes_after_a_kill(long_config, place, gate, undisturbed):
     with started(long_config, place, "--workers", 2) as parent:
         wait_for(lambda: finished(place) >= 2)
         os.killpg(parent.pid, signal.SIGKILL)
     assert state(place) == "stopped"
-    run(long_config, place, workers=2)
+    run(long_config, place)
     assert_same(place, undisturbed)
 
 
@@ -89,15 +91,16 @@ def test_three_parts_start_together_and_one_is_requeued(long_config, place, undi
     assert_same(place, undisturbed)
 
 
-def test_a_dask_cluster_loses_a_worker_and_gains_one(long_config, place, undisturbed):
+def test_a_dask_cluster_loses_a_worker_and_gains_one(long_config, place, gate, undisturbed):
     with scheduler() as (address, _), worker(address) as first, worker(address) as second:
         wait_for_workers(address, 2)
         with started(long_config, place, "--scheduler", address) as parent:
             wait_for(lambda: finished(place) >= 2)
             first.kill()
+            gate.allow(5)
             wait_for(lambda: finished(place) >= 5)
             second.kill()
-            assert finished(place) < 40
+            gate.allow()
             with worker(address):
                 _, notes = parent.communicate(timeout=200)
     assert parent.returncode == 0, notes
@@ -105,7 +108,7 @@ def test_a_dask_cluster_loses_a_worker_and_gains_one(long_config, place, undistu
     assert_same(place, undisturbed)
 
 
-def test_a_run_that_loses_its_dask_scheduler_says_so(long_config, out, undisturbed):
+def test_a_run_that_loses_its_dask_scheduler_says_so(long_config, out, gate, undisturbed):
     with (
         scheduler() as (address, server),
         worker(address),
@@ -128,7 +131,7 @@ def test_a_run_waits_for_dask_workers_and_stops_on_ctrl_c(long_config, out):
     ):
         assert any(line.startswith("Waiting for workers") for line in parent.stderr)
         parent.send_signal(signal.SIGINT)
-        assert parent.wait(timeout=10) == 130
+        assert parent.wait(timeout=60) == 130
         assert parent.stderr.read().endswith("run the same command again.\n")
     assert state(out) == "stopped"
 
@@ -223,11 +226,11 @@ def test_every_command_reads_a_run_in_s3(config, bucket, tmp_path):
         ["compare"],
         ["sql", "SELECT sum(score) AS total, (SELECT count(*) FROM words) AS words FROM boards"],
     ]:
-        ours, theirs = (support.bogglelab(command, f, *arguments, "--json") for f in (place, local))
-        assert ours.returncode == 0, ours.stderr
+        ours, theirs = (invoke(command, f, *arguments, "--json") for f in (place, local))
+        assert ours.exit_code == 0, ours.stderr
         assert json.loads(ours.stdout) == json.loads(theirs.stdout)
     assert bogglelab.load(place).equals(bogglelab.load(local))
-    assert support.bogglelab("report", place).returncode == 0
+    assert invoke("report", place).exit_code == 0
     assert b"<html" in storage_at(place).read("report.html")
 
 

@@ -178,6 +178,7 @@ class PowerCut(BaseException):
 
 @pytest.mark.parametrize("start", ["first", "extension", "overwrite"])
 @pytest.mark.parametrize("fault", [PowerCut(), OSError(errno.ENOSPC, "No space left on device")])
+@pytest.mark.slow
 def test_a_start_that_stops_at_any_write_is_completed_by_the_same_command(
     config, tmp_path, expected, monkeypatch, start, fault
 ):

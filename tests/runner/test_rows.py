@@ -50,6 +50,7 @@ def test_a_run_rolls_the_boards_that_roll_shows(config, out):
 
 
 @pytest.mark.parametrize(("workers", "shard_size"), [(1, 1), (1, 1000), (2, 37)])
+@pytest.mark.slow
 def test_workers_and_shard_size_change_no_row(config, tmp_path, workers, shard_size):
     run(config, tmp_path / "a")
     run(config, tmp_path / "b", {"output.shard_size": shard_size}, workers=workers)
@@ -199,6 +200,7 @@ def test_run_returns_its_folder_and_a_dict_needs_one(config, out):
         bogglelab.run(config)
 
 
+@pytest.mark.slow
 def test_a_script_needs_no_main_guard_and_can_be_silent(config, out, tmp_path):
     script = tmp_path / "script.py"
     script.write_text(

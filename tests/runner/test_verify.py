@@ -134,6 +134,7 @@ def test_sound_runs_pass_whether_unfinished_extended_or_filtered(config, out):
         assert found.boards_solved_again > 0
 
 
+@pytest.mark.slow
 def test_no_flipped_bit_in_a_tally_gives_a_wrong_answer(config, out):
     run(config, out, part=Part(1, 3))
     right = bogglelab.summary(out), bogglelab.load_words(out)

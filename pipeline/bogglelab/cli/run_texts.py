@@ -40,9 +40,9 @@ def closing_text(result: "Result") -> str:
 
 def _headline(folder: RunFolder, entry: Entry) -> list[str]:
     from bogglelab.analysis.figures import plus_minus
-    from bogglelab.analysis.outcome import Outcome
+    from bogglelab.analysis.outcome import outcomes_of
 
-    outcome = Outcome(folder, entry, str(folder))
+    outcome = outcomes_of(folder)[entry.index]
     score, words = (
         plus_minus(outcome.distribution(column).moments.estimate())
         for column in ("score", "word_count")
@@ -66,20 +66,21 @@ def _how_to_load(folder: RunFolder) -> list[str]:
 
 
 def forecast_text(forecast: "Forecast") -> str:
-    entries = forecast.manifest.entries
-    lines = [f"{e}: {counted(e.count, 'board')}" for e in entries]
-    if not forecast.shards:
+    (manifest, shards, _), seconds = forecast.work, forecast.seconds
+    boards = sum(shard.boards for shard in shards)
+    lines = [f"{e}: {counted(e.count, 'board')}" for e in manifest.entries]
+    if not shards:
         return "\n".join([*lines, f"{forecast.folder} has these boards already."])
     free = "" if forecast.free is None else f", of {size(forecast.free)} free"
     return "\n".join(
         [
             *lines,
             "",
-            f"To solve: {counted(forecast.boards, 'board')} into {forecast.folder}, "
-            f"in {counted(len(forecast.shards), 'file')}",
-            f"Time: about {duration(forecast.seconds)} on "
+            f"To solve: {counted(boards, 'board')} into {forecast.folder}, "
+            f"in {counted(len(shards), 'file')}",
+            f"Time: about {duration(seconds)} on "
             f"{counted(forecast.workers, 'worker')}, at "
-            f"{rate(forecast.boards / forecast.seconds)}",
+            f"{rate(boards / seconds)}",
             f"Disk: about {size(forecast.bytes)}{free}",
         ]
     )

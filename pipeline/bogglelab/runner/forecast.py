@@ -4,7 +4,6 @@ import io
 import logging
 import time
 from collections import Counter
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,29 +36,26 @@ _BYTES_PER_FOUND_WORD = 2
 
 
 class Work(NamedTuple):
+    """What a start has left to do."""
+
     manifest: Manifest
-    shards: list[Shard]  # to solve
+    shards: list[Shard]
     boards_done: int
 
 
 class Forecast(NamedTuple):
     folder: str
-    manifest: Manifest
-    shards: list[Shard]
-    boards_done: int
+    work: Work
     workers: int
     seconds: float
     bytes: float
     free: int | None
 
-    @property
-    def boards(self) -> int:
-        return sum(shard.boards for shard in self.shards)
-
     def to_json(self) -> Json:
-        state: State = "stopped" if self.boards_done < self.manifest.boards else "complete"
-        return Status(state, self.boards_done, self.manifest.boards).to_json() | {
-            "variants": [entry.name for entry in self.manifest.entries],
+        manifest, _, done = self.work
+        state: State = "stopped" if done < manifest.boards else "complete"
+        return Status(state, done, manifest.boards).to_json() | {
+            "variants": [entry.name for entry in manifest.entries],
             "workers": self.workers,
             "estimated_seconds": self.seconds,
             "estimated_bytes": round(self.bytes),
@@ -68,23 +64,14 @@ class Forecast(NamedTuple):
 
 
 def forecast(settings: Settings, options: Options) -> Forecast:
-    """A dry run."""
+    """Make a dry run."""
     storage = storage_for(settings)
-    manifest, shards, boards_done = work_left(settings, options, storage)
-    cost, free = estimate(settings, manifest, shards), _room(options, storage)
-    if free is not None and cost.bytes > free:
-        log.warning("%s", _shortage(storage, cost.bytes, free))
-    workers = min(options.worker_count, len(shards)) or 1
-    return Forecast(
-        storage.label,
-        manifest,
-        shards,
-        boards_done,
-        workers,
-        cost.seconds / workers,
-        cost.bytes,
-        free,
-    )
+    work = work_left(settings, options, storage)
+    (seconds, needed), free = estimate(settings, work), _room(options, storage)
+    if free is not None and needed > free:
+        log.warning("%s", _shortage(storage, needed, free))
+    workers = min(options.worker_count, len(work.shards)) or 1
+    return Forecast(storage.label, work, workers, seconds / workers, needed, free)
 
 
 def storage_for(settings: Settings, owner: str = "") -> Storage:
@@ -111,11 +98,11 @@ def work_left(settings: Settings, options: Options, storage: Storage) -> Work:
 
 
 def check_room(settings: Settings, options: Options, storage: Storage, work: Work) -> None:
-    """With a time limit the run may never need the room, so that gets only a warning."""
+    """Refuse a run that will not fit. With a time limit it may never need the room: only warn."""
     free = _room(options, storage)
-    if free is None or most_bytes(work.manifest, work.shards) <= free:
+    if free is None or most_bytes(work) <= free:
         return
-    needed = estimate(settings, work.manifest, work.shards).bytes
+    needed = estimate(settings, work)[1]
     if needed > free:
         message = _shortage(storage, needed, free)
         if options.time_limit is None:
@@ -139,7 +126,7 @@ def _shortage(storage: Storage, needed: float, free: int) -> str:
 
 
 def _require_outside(source: BoardFile, storage: Storage) -> None:
-    """A run that read its own rows would change, or with --overwrite delete, its input."""
+    """Refuse a run that reads its own rows: it would change its input, or delete it."""
     assert source.path is not None
     path, folder = source.path.resolve(), Path(storage.location).resolve()
     if path == folder or any(path.is_relative_to(folder / rows) for rows in ROW_FOLDERS):
@@ -149,12 +136,6 @@ def _require_outside(source: BoardFile, storage: Storage) -> None:
         )
 
 
-@dataclass(frozen=True)
-class Cost:
-    seconds: float  # on one core
-    bytes: float
-
-
 class _Sample(NamedTuple):
     seconds_per_work: float
     bytes_per_board: float
@@ -162,9 +143,9 @@ class _Sample(NamedTuple):
     found_words: int
 
 
-def estimate(settings: Settings, manifest: Manifest, shards: list[Shard]) -> Cost:
-    """Of an experiment's many variants a few are timed, and each stands for those that follow."""
-    boards, files = _by_variant(shards)
+def estimate(settings: Settings, work: Work) -> tuple[float, float]:
+    """Estimate one core's seconds and the bytes. A timed variant stands for those that follow."""
+    manifest, (boards, files) = work.manifest, _by_variant(work.shards)
     variants = {variant.name: variant for variant in settings.variants}
     seconds, size = 0.0, 0.0
     every = -(-len(boards) // _VARIANTS_SAMPLED)
@@ -177,12 +158,12 @@ def estimate(settings: Settings, manifest: Manifest, shards: list[Shard]) -> Cos
         size += boards[index] * sample.bytes_per_board
         counts = min(files[index] * sample.found_words, boards[index] * sample.words_per_board)
         size += files[index] * _SHARD_BYTES + counts * _BYTES_PER_FOUND_WORD
-    return Cost(seconds, size)
+    return seconds, size
 
 
-def most_bytes(manifest: Manifest, shards: list[Shard]) -> int:
-    """Some three times the usual. It needs no sample, and so lets most runs start without one."""
-    boards, files = _by_variant(shards)
+def most_bytes(work: Work) -> int:
+    """Bound the bytes, at some three times the usual, so that most runs start with no sample."""
+    manifest, (boards, files) = work.manifest, _by_variant(work.shards)
     total = 0
     for index in boards:
         stored = manifest.entries[index].settings

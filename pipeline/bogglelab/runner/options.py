@@ -63,7 +63,7 @@ class Options:
         return int(self.workers or usable_cores())
 
     def shards_of(self, manifest: Manifest) -> Iterator[Shard]:
-        """Parts split the whole plan, not what is missing, so they agree whenever they start."""
+        """This part's shards. Parts split the whole plan, so they agree whenever they start."""
         number, of = self.part or Part(0, 1)
         return islice(manifest.shards(), number, None, of)
 

@@ -185,7 +185,7 @@ def _save_inputs(settings: Settings, storage: Storage) -> None:
 
 
 def work_per_board(variant: Variant) -> float:
-    """A rough guess, which need only be right within a few times."""
+    """Guess the work of one board, within a few times, as a multiple of a plain 4×4 board's."""
     cells = variant.source.shape.cells
     work = max(cells / 16, 1) ** 3 if cells <= _FAST_SOLVER_CELLS else 32.0 * cells
     return work * 8 if variant.rules.adjacency == "none" else work
@@ -203,7 +203,7 @@ def shard_sizes(additions: list[tuple[Variant, int]], settings: Settings) -> lis
 
 
 def batches(variant: Variant, start: int, stop: int) -> Iterator[tuple[int, int]]:
-    """Equal ones, since a short batch costs the solver more for each board."""
+    """Split a range of ids into equal batches. A short one costs more for each board."""
     most = min(max(int(_BATCH_WORK / work_per_board(variant)), 1), _MOST_BATCH_BOARDS)
     boards = stop - start
     count = -(-boards // most)
@@ -212,7 +212,7 @@ def batches(variant: Variant, start: int, stop: int) -> Iterator[tuple[int, int]
 
 
 def _round_down(size: float) -> int:
-    """To 1, 2.5 or 5 times a power of ten, which people can read in a file's name."""
+    """Round down to 1, 2.5 or 5 times a power of ten, which reads well in a file's name."""
     whole = max(int(size), 1)
     power = 10 ** (len(str(whole)) - 1)
     return int(max(step for step in (power, power * 5 // 2, power * 5) if step <= whole))

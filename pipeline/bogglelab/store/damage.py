@@ -1,21 +1,19 @@
 """A stored file that is not what the run wrote."""
 
 import zlib
-from collections.abc import Callable
-from typing import TypeVar
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 import pyarrow as pa
 
-from bogglelab.errors import RunError
-from bogglelab.store.storage import Storage
+from bogglelab.errors import InputError, RunError
+from bogglelab.store.storage import Storage, T
 
 # What decoding damaged bytes can raise.
 DECODING_ERRORS = (
     *(OSError, EOFError, ValueError, LookupError, TypeError),
     *(zlib.error, pa.ArrowException),
 )
-
-T = TypeVar("T")
 
 
 class DamageError(RunError):
@@ -30,12 +28,21 @@ class DamageError(RunError):
         return RunError, (str(self),)  # a worker has only to pass the message on
 
 
-def read_decoded(storage: Storage, name: str, decode: Callable[[bytes], T]) -> T:
+@contextmanager
+def decoding(storage: Storage, name: str, fault: str = "is damaged") -> Iterator[None]:
+    """Blame a file for any failure to find or decode it. The storage's own errors pass through."""
     try:
-        data = storage.read(name)
+        yield
     except FileNotFoundError:
         raise DamageError(storage, name, "is missing") from None
-    try:
-        return decode(data)
+    except InputError:
+        raise
     except DECODING_ERRORS as error:
-        raise DamageError(storage, name) from error
+        if getattr(error, "errno", None):  # the system's, such as a closed pipe; pyarrow sets none
+            raise
+        raise DamageError(storage, name, fault) from error
+
+
+def read_decoded(storage: Storage, name: str, decode: Callable[[bytes], T]) -> T:
+    with decoding(storage, name):
+        return decode(storage.read(name))

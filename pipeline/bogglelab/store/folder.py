@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
 
 from bogglelab.errors import InputError
 from bogglelab.results.tally import Tally
@@ -17,7 +16,7 @@ from bogglelab.store.tallies import Tallies, WordCounts
 
 
 class RunFolder:
-    """One snapshot: its rows, tallies and word counts all cover the same shards, even mid-run."""
+    """A run at one moment: rows, tallies and word counts cover the same shards, even mid-run."""
 
     def __init__(self, storage: Storage, manifest: Manifest) -> None:
         self.storage = storage
@@ -38,20 +37,12 @@ class RunFolder:
         return self.storage.label
 
     @property
-    def fs(self) -> Any:
-        return self.storage.fs
-
-    @property
     def entries(self) -> tuple[Entry, ...]:
         return self.manifest.entries
 
     def finished(self, entry: Entry) -> list[Shard]:
         """A variant's finished shards, in the order of their ids."""
         return self._finished[entry.index]
-
-    def path(self, shard: Shard) -> str:
-        """Where `fs` has the shard's rows."""
-        return self.storage.path(self.manifest.output.name_of(shard))
 
     def boards_of(self, entry: Entry) -> int:
         """How many of a variant's boards are finished."""
@@ -66,19 +57,19 @@ class RunFolder:
         return self.boards_done == self.manifest.boards
 
     def tally(self, entry: Entry) -> Tally:
-        """Of every finished board of a variant, whether or not its row was kept."""
+        """The tally of every finished board of a variant, whether or not its row was kept."""
         return Tallies(self.storage, entry).tally(self.finished(entry))
 
     def word_counts(self, entry: Entry) -> WordCounts:
         return Tallies(self.storage, entry).word_counts(self.finished(entry))
 
     def save_sums(self, variants: Iterable[int]) -> None:
-        """Spare later readers the adding up of these variants' finished shards."""
+        """Save the sums of these variants' finished shards, so that readers need not add them."""
         for index in variants:
             Tallies(self.storage, self.entries[index]).save_sum(self._finished[index])
 
     def variant(self, entry: Entry) -> Variant:
-        """With the words that the run stored. Each call reads them again."""
+        """A variant's settings, with the words that the run stored. Each call reads them again."""
         return load_variant(self.storage, entry)
 
     @cached_property

@@ -30,7 +30,7 @@ _FORGET_SECONDS = 24 * 3600  # after which its file goes, in case it was only su
 
 @cache
 def _this_machine() -> str:
-    """Equal only where process ids mean the same, so it differs between containers."""
+    """An id for the place where process ids mean the same: a host, or one container on it."""
     namespace = ""
     with suppress(OSError):
         namespace = str(Path("/proc/self/ns/pid").readlink())

@@ -1,12 +1,13 @@
 """Files that appear whole or not at all, on a local disk or in S3."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 TEMPORARY = "_tmp"
+
+T = TypeVar("T")
 
 
 class Storage(ABC):
@@ -16,12 +17,6 @@ class Storage(ABC):
     root: str  # the folder, as `fs` knows it
     location: str  # the folder, as any process can open it
     label: str  # the folder, as the user wrote it
-
-    @staticmethod
-    def at(location: str | os.PathLike[str], owner: str = "") -> "Storage":
-        from bogglelab.store.locations import storage_at
-
-        return storage_at(location, owner)
 
     def path(self, name: str) -> str:
         return f"{self.root}/{name}"

@@ -49,7 +49,7 @@ def names_of(shard: Shard) -> list[str]:
 
 
 class Tallies:
-    """Those of one variant. Shards are always given in order."""
+    """Reads and writes the tallies of one variant. Shards are always given in order."""
 
     def __init__(self, storage: Storage, entry: Entry) -> None:
         self._storage = storage

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from bogglelab.results.arrays import to_arrow
 from bogglelab.results.columns import word_array
 from bogglelab.settings.stored import Json
-from bogglelab.store.damage import DECODING_ERRORS, DamageError
+from bogglelab.store.damage import DamageError, decoding
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import Entry, Manifest
 from bogglelab.store.parquet import FOOTER_KEY, write_parquet
@@ -27,7 +27,7 @@ _COLUMNS = {
 
 
 def write_word_table(folder: RunFolder) -> None:
-    """The folder must have every shard."""
+    """Write the word table of a folder that has every shard."""
     footer = {FOOTER_KEY: json.dumps(_whole_plan(folder.manifest)), **folder.manifest.output.footer}
     with folder.storage.writing(WORD_TABLE) as file:
         write_parquet(file, _schema(folder.manifest), word_tables(folder), footer)
@@ -49,12 +49,9 @@ def check_word_table(folder: RunFolder) -> None:
 
 
 def _stored_batches(storage: Storage) -> Iterator[pa.RecordBatch]:
-    with storage.open(WORD_TABLE) as file:
-        try:
-            parquet = pq.ParquetFile(file, page_checksum_verification=True)
-            yield from parquet.iter_batches(use_threads=False)
-        except DECODING_ERRORS as error:
-            raise DamageError(storage, WORD_TABLE) from error
+    with decoding(storage, WORD_TABLE), storage.open(WORD_TABLE) as file:
+        parquet = pq.ParquetFile(file, page_checksum_verification=True)
+        yield from parquet.iter_batches(use_threads=False)
 
 
 def word_tables(
@@ -83,17 +80,12 @@ def word_tables(
 
 def covered_boards(storage: Storage, manifest: Manifest) -> list[int]:
     """For each variant, how many boards the word table counts. With no table, none."""
-    try:
-        file = storage.open(WORD_TABLE)
-    except FileNotFoundError:
+    if not storage.exists(WORD_TABLE):
         return [0] * len(manifest.entries)
-    try:
-        with file:
-            variants = json.loads(pq.read_metadata(file).metadata[FOOTER_KEY])
+    with decoding(storage, WORD_TABLE), storage.open(WORD_TABLE) as file:
+        variants = json.loads(pq.read_metadata(file).metadata[FOOTER_KEY])
         fingerprints = [variant["fingerprint"] for variant in variants]
         counts = [int(variant["covers"][0][1]) for variant in variants]
-    except DECODING_ERRORS as error:
-        raise DamageError(storage, WORD_TABLE) from error
     # The run may have been extended since the table was written, or since `manifest` was read.
     if any(a != b.fingerprint for a, b in zip(fingerprints, manifest.entries, strict=False)):
         raise DamageError(storage, WORD_TABLE, "belongs to another run")
