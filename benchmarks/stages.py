@@ -10,7 +10,8 @@ from measuring import heading, one_core, row, seconds
 
 from bogglelab.adhoc.setup import Setup
 from bogglelab.generate.rolling import Roller
-from bogglelab.results.rows import RowBuilder
+from bogglelab.results.columns import columns_for
+from bogglelab.results.rows import Solved
 from bogglelab.results.tally import Tally
 from bogglelab.solver.engine import BATCH_SIZE, Solver
 from bogglelab.store.parquet import write_parquet
@@ -24,20 +25,16 @@ WORKLOADS = {
 
 def nanoseconds_by_stage(settings):
     setup = Setup.from_keywords(None, settings)
-    roller, solver, builder = (
-        Roller(setup.source, 1),
-        Solver(setup.rules),
-        RowBuilder(setup.rules.words),
-    )
+    roller, solver, columns = Roller(setup.source, 1), Solver(setup.rules), columns_for()
     ids, word_boards = np.arange(BATCH_SIZE), np.zeros(len(setup.rules.words), np.int64)
     boards = roller.boards(0, BATCH_SIZE)
     scores = solver.score(boards)
-    table = builder.table(ids, boards, scores)
+    table = Solved(ids, boards, scores, setup.rules).table(columns)
     stages = {
         "Roll": lambda: roller.boards(0, BATCH_SIZE),
         "Solve": lambda: solver.score(boards, word_boards=word_boards),
-        "Build the Arrow table": lambda: builder.table(ids, boards, scores),
-        "Tally": lambda: Tally.of(table),
+        "Build the Arrow table": lambda: Solved(ids, boards, scores, setup.rules).table(columns),
+        "Tally": lambda: Tally.of(Solved(ids, boards, scores, setup.rules), columns),
         "Encode, compress and checksum": lambda: write_parquet(
             io.BytesIO(), table.schema, [table], {}
         ),

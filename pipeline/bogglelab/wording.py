@@ -1,4 +1,12 @@
-"""Amounts, as people say them."""
+"""Amounts as people say them, and the name that a mistyped one may mean."""
+
+import difflib
+from collections.abc import Iterable
+
+
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    matches = difflib.get_close_matches(name[:60].lower(), list(known), n=1)
+    return matches[0] if matches else None
 
 
 def counted(number: int, noun: str) -> str:

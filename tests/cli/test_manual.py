@@ -7,7 +7,6 @@ import tomllib
 import pytest
 
 from bogglelab.settings.config import load_settings
-from bogglelab.settings.draft import field_of
 from bogglelab.settings.keys import KEYS
 from tests.support import ROOT
 
@@ -27,7 +26,7 @@ def test_the_configs_are_valid():
 
 
 def test_every_key_and_every_command_is_described(cli):
-    assert [key for key in KEYS if f"`{field_of(key)}`" not in page("config.md")] == []
+    assert [key for key in KEYS.values() if f"`{key.field}`" not in page("config.md")] == []
     listing = cli("--help").stdout.partition("Commands:")[2]
     commands = re.findall(r"^  (\w+)", listing, re.MULTILINE)
     assert "solve" in commands

@@ -1,47 +1,77 @@
 import json
 from collections import Counter
+from statistics import pvariance
 
 import numpy as np
 import pyarrow as pa
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bogglelab.game.board import Boards, Shape
+from bogglelab.game.rules import Rules
 from bogglelab.game.words import WordList
-from bogglelab.results.arrays import to_arrow, to_numpy
-from bogglelab.results.columns import LENGTH_COLUMNS, row_schema, word_array
-from bogglelab.results.tally import BEST_BOARDS, BestBoard, Tally
+from bogglelab.results.arrays import to_arrow, to_numpy, word_array
+from bogglelab.results.columns import LENGTH_COLUMNS, columns_for
+from bogglelab.results.expressions import Expression
+from bogglelab.results.rows import Solved
+from bogglelab.results.tally import BEST_BOARDS, Tally
+from bogglelab.solver.scores import Scores
+
+RULES = Rules(WordList.of(["CAB"]))
+RATIO = Expression.parse("words_3 / word_count")
 
 figures = st.integers(0, 5) | st.integers(0, 10**6)
 rows = st.lists(
     st.fixed_dictionaries(
         {
-            "board": st.sampled_from(["AB/CD", "QuÉ/"]),
             "score": figures | st.integers(0, 10**16),
-            "longest_word": st.sampled_from([None, "CAB"]),
-            **dict.fromkeys(["word_count", "longest_length", *LENGTH_COLUMNS], figures),
+            "longest_length": st.sampled_from([0, 3]),
+            **dict.fromkeys(["word_count", *LENGTH_COLUMNS], figures),
         }
     ),
     max_size=30,
 ).map(lambda rows: [{"board_id": n, **row} for n, row in enumerate(rows)])
 
 
-def tally_of(rows):
-    return Tally.of(pa.Table.from_pylist(rows, row_schema()))
+def tally_of(rows, metrics=(RATIO,)):
+    def column(name):
+        return np.array([row[name] for row in rows], np.int64)
+
+    by_length = np.array([column(name) for name in LENGTH_COLUMNS])
+    longest = column("longest_length") // 3 - 1
+    scores = Scores(column("score"), column("word_count"), by_length, longest, None)
+    boards = Boards(Shape(1, 1), ("A",), np.zeros((len(rows), 1), np.uint8))
+    return Tally.of(Solved(column("board_id"), boards, scores, RULES), columns_for(), metrics)
 
 
 @given(rows, st.integers(0, 30))
 def test_tallies_of_any_two_halves_add_to_the_plain_statistics_of_the_whole(rows, cut):
     tally = tally_of(rows[cut:]) + Tally() + tally_of(rows[:cut])
-    assert tally == tally_of(rows)
     assert tally.boards == len(rows)
-    for name, histogram in tally.histograms.items():
-        counted = sorted(Counter(row[name] for row in rows).items())
-        assert list(zip(histogram.values, histogram.counts, strict=True)) == counted
-    for power, sums in [(1, tally.by_length), (2, tally.by_length_squares)]:
-        assert sums == tuple(sum(row[name] ** power for row in rows) for name in LENGTH_COLUMNS)
+    for name in ["score", "word_count", "longest_length", *LENGTH_COLUMNS]:
+        histogram, counted = tally.histogram(name), Counter(row[name] for row in rows)
+        assert list(zip(histogram.values, histogram.counts, strict=True)) == sorted(counted.items())
+    for name in LENGTH_COLUMNS:
+        assert tally.sums[name].total == sum(row[name] for row in rows)
+        assert tally.sums[name].squares == sum(row[name] ** 2 for row in rows)
     best = sorted(rows, key=lambda row: -row["score"])[:BEST_BOARDS]
-    assert tally.best == tuple(tuple(row[key] for key in BestBoard._fields) for row in best)
+    assert [board.board_id for board in tally.best] == [row["board_id"] for row in best]
+
+    ratios = [row["words_3"] / row["word_count"] for row in rows if row["word_count"]]
+    found = tally.metric(RATIO)
+    assert (found.count, found.left_out) == (len(ratios), len(rows) - len(ratios))
+    assert found.total == pytest.approx(sum(ratios))
+    assert found.scatter == pytest.approx(
+        pvariance(ratios or [0]) * len(ratios), rel=1e-6, abs=1e-6
+    )
     assert Tally.from_json(json.loads(json.dumps(tally.to_json()))) == tally
+
+
+def test_a_metric_that_some_boards_lack_is_not_offered():
+    row = dict.fromkeys(["board_id", "score", "word_count", "longest_length", *LENGTH_COLUMNS], 3)
+    assert tally_of([row]).metric(RATIO).mean == 1
+    assert (tally_of([row]) + tally_of([row], metrics=())).metric(RATIO) is None
 
 
 @given(st.sets(st.text("ABÄЯ𐐀", min_size=1)))

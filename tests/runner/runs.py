@@ -53,7 +53,10 @@ def assert_same(folder, expected, rows="boards"):
     assert table(f"{folder}/{rows}").equals(table(f"{expected}/{rows}"))
     assert table(f"{folder}/words.parquet").equals(table(f"{expected}/words.parquet"))
     ours, theirs = RunFolder.open(folder), RunFolder.open(expected)
-    assert [*map(ours.tally, ours.entries)] == [*map(theirs.tally, theirs.entries)]
+    for a, b in zip(map(ours.tally, ours.entries), map(theirs.tally, theirs.entries), strict=True):
+        assert (a.sums, a.best) == (b.sums, b.best)
+        assert {"score", "word_count", "longest_length"} <= a.histograms.keys()
+        assert a.histograms == {name: b.histograms[name] for name in a.histograms}
 
 
 def state(folder):

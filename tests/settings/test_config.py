@@ -5,10 +5,9 @@ import pytest
 
 from bogglelab import InputError
 from bogglelab.game.sources import Bag, Letters
-from bogglelab.results.columns import row_schema
+from bogglelab.results.expressions import Range
 from bogglelab.settings.config import load_settings
-from bogglelab.settings.resolved import Range
-from bogglelab.settings.values import KEEP_COLUMNS, parse_range
+from bogglelab.settings.output import parse_keep
 
 
 def test_a_count_is_all_that_a_config_needs(load):
@@ -18,7 +17,7 @@ def test_a_count_is_all_that_a_config_needs(load):
     assert str(only.rules) == "yawl words, 3+ letters, standard adjacency, standard scoring"
     assert len(only.rules.dictionary) == 264_061
     assert Path(settings.out) == Path("outputs/study")
-    assert (settings.shard_size, settings.keep, settings.words) == (None, (), False)
+    assert (settings.shard_size, bool(settings.keep), settings.words) == (None, False, False)
 
 
 @pytest.mark.parametrize(
@@ -172,7 +171,7 @@ def test_output_settings_are_read(load):
         keep = {word_count = "80..150", score = "1000..", words_10_plus = 2, words_3 = "..5"}
     """)
     assert (settings.out, settings.shard_size, settings.words) == ("s3://bucket/run", 2000, True)
-    assert settings.keep == (
+    assert settings.keep.ranges == (
         Range("score", 1000, None),
         Range("word_count", 80, 150),
         Range("words_10_plus", 2, 2),
@@ -180,16 +179,15 @@ def test_output_settings_are_read(load):
     )
 
 
-def test_every_count_in_a_row_can_be_kept_by():
-    counts = {field.name for field in row_schema() if field.type == "int64"} - {"board_id"}
-    assert set(KEEP_COLUMNS) == counts
-
-
 def test_a_config_pasted_from_a_web_page_is_read(load):
     assert load('boards.count\xa0=\xa05\noutput.dir =\xa0"a\xa0b"').out == "a\xa0b"
 
 
 def test_a_range_is_read_from_the_command_line():
+    def parse_range(text):
+        [only] = parse_keep(text).over(["score", "longest_length"]).ranges
+        return only
+
     assert parse_range("score=100..200") == Range("score", 100, 200)
     assert parse_range("longest_length = 8..") == Range("longest_length", 8, None)
     for bad in ["score", "score=..", "score=9..1", "score=1-5", "board=1..2", "score=1...5"]:
@@ -227,7 +225,7 @@ def test_a_dict_may_hold_python_values(tmp_path):
     assert (only.count, only.seed, only.rules.scoring, settings.out) == (
         1000,
         None,
-        ((3, 2),),
+        {3: 2},
         None,
     )
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from bogglelab import InputError
-from bogglelab.settings import rules as rules_module
+from bogglelab.settings import words as words_module
 from bogglelab.settings.config import load_settings
 
 BASE = 'boards.count = 10\nboards.seed = 1\nrules.dictionary = "words.txt"\n'
@@ -119,13 +119,13 @@ def test_an_override_that_a_sweep_would_undo_is_refused(variants):
 
 
 def test_each_word_list_is_read_once(variants, monkeypatch):
-    read, names = rules_module.read_word_list, []
+    read, names = words_module.read_word_list, []
 
     def counting(name, *arguments, **options):
         names.append(getattr(name, "name", name))
         return read(name, *arguments, **options)
 
-    monkeypatch.setattr(rules_module, "read_word_list", counting)
+    monkeypatch.setattr(words_module, "read_word_list", counting)
     found = variants("""
         [sweep]
         rules.q_is_qu = [true, false]

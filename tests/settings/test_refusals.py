@@ -1,6 +1,6 @@
 import contextlib
 import datetime
-from dataclasses import fields
+import json
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from bogglelab import InputError
 from bogglelab.settings.config import load_settings
 from bogglelab.settings.document import parse_value
-from bogglelab.settings.draft import Draft, field_of
 from bogglelab.settings.keys import KEYS
-from bogglelab.settings.stored import from_json, to_json
+from bogglelab.settings.stored import StoredVariant
 
 REFUSALS = {
     "boards.cuont = 1": "Did you mean boards.count?",
@@ -22,7 +21,7 @@ REFUSALS = {
     "rules.min-length = 1": "Did you mean rules.min_length?",
     "[rule]\nmin_length = 1": "Did you mean the table [rules]?",
     "[ouput]": "Did you mean the table [output]?",
-    "output.zzz = 1": "[output] takes dir, shard_size, keep, words.",
+    "output.zzz = 1": "[output] takes dir, shard_size, keep, words, columns.",
     "rules = 3": "rules must be a table",
     "boards.seed = -1": "boards.seed: -1 is too small",
     "boards.seed = 9223372036854775808": "the limit is 9,223,372,036,854,775,807",
@@ -117,10 +116,6 @@ def test_a_config_that_is_no_file_is_refused(config):
         load_settings(config)
 
 
-def test_every_key_has_a_default():
-    assert {field_of(key) for key in KEYS} <= {field.name for field in fields(Draft)}
-
-
 def test_a_set_value_is_toml_or_else_text():
     assert parse_value('["us", "uk"]') == ["us", "uk"]
     assert parse_value("5e6") == 5_000_000
@@ -184,7 +179,8 @@ def test_any_mix_of_settings_is_refused_or_can_be_stored(load, base, swept):
     overrides = dict(base) | {f"sweep.{key}": [value] for key, value in swept}
     with contextlib.suppress(InputError):
         [found] = load('boards.count = 1\nrules.dictionary = "words.txt"', overrides).variants
-        assert from_json(to_json(found), found.rules.dictionary) == found
+        stored = StoredVariant.of(found)
+        assert StoredVariant.from_json(json.loads(json.dumps(stored.to_json()))) == stored
 
 
 @fuzz

@@ -3,14 +3,16 @@ import json
 
 import pytest
 
-from bogglelab.settings import stored
+from bogglelab.settings.stored import StoredVariant
+
+stored = StoredVariant.of
 
 WORDS = 'rules.dictionary = "words.txt"'
 
 
 def test_the_stored_form_is_fixed(variant):
     found = variant(WORDS, 'boards.dice = ["AB", "QuC", "D", "E#"]', "boards.seed = 5")
-    assert stored.to_json(found) == {
+    assert stored(found).to_json() == {
         "name": None,
         "swept": {},
         "boards": {
@@ -52,20 +54,19 @@ def test_the_stored_form_is_fixed(variant):
 def test_a_variant_survives_json_with_its_keys_in_any_order(variant, tmp_path, line):
     (tmp_path / "boards.txt").write_text("CAT/DOG\n" * 10)
     original = variant(WORDS, line)
-    data = json.loads(json.dumps(stored.to_json(original), sort_keys=True))
-    assert stored.from_json(data, original.rules.dictionary) == original
-    assert stored.describe(data) == f"{original.source}; {original.rules}"
+    data = json.loads(json.dumps(stored(original).to_json(), sort_keys=True))
+    again = StoredVariant.from_json(data)
+    assert again.with_rules(again.rules.with_words(lambda _: original.rules.dictionary)) == original
+    assert str(again) == f"{original.source}; {original.rules}"
 
 
 def test_counts_and_names_do_not_determine_rows(variant, tmp_path):
     (tmp_path / "copy.txt").write_text("QUIET\ncats\ncat\nat\n")
-    a = stored.to_json(variant(WORDS))
-    b = stored.to_json(
-        variant('variants.x.rules.dictionary = "copy.txt"', overrides={"boards.count": 9})
-    )
+    a = stored(variant(WORDS))
+    b = stored(variant('variants.x.rules.dictionary = "copy.txt"', overrides={"boards.count": 9}))
     assert a != b
-    assert stored.determining(a) == stored.determining(b)
-    assert stored.differences(a, b) == []
+    assert a.determining() == b.determining()
+    assert StoredVariant.differences(a, b) == []
 
 
 @pytest.mark.parametrize(
@@ -84,9 +85,9 @@ def test_counts_and_names_do_not_determine_rows(variant, tmp_path):
     ],
 )
 def test_differences_name_the_key_and_both_values(variant, overrides, expected):
-    a, b = stored.to_json(variant(WORDS)), stored.to_json(variant(WORDS, overrides=overrides))
-    assert list(map(str, stored.differences(a, b))) == expected
-    assert stored.determining(a) != stored.determining(b)
+    a, b = stored(variant(WORDS)), stored(variant(WORDS, overrides=overrides))
+    assert list(map(str, StoredVariant.differences(a, b))) == expected
+    assert a.determining() != b.determining()
 
 
 @pytest.mark.parametrize(
@@ -99,13 +100,13 @@ def test_differences_name_the_key_and_both_values(variant, overrides, expected):
     ],
 )
 def test_settings_of_one_name_are_still_told_apart(variant, before, after):
-    [found] = stored.differences(*(stored.to_json(variant(WORDS, x)) for x in (before, after)))
+    [found] = StoredVariant.differences(*(stored(variant(WORDS, x)) for x in (before, after)))
     assert found.a != found.b
 
 
 def test_an_edited_word_list_is_a_difference(variant, tmp_path):
-    before = stored.to_json(variant(WORDS))
+    before = stored(variant(WORDS))
     (tmp_path / "words.txt").write_text("at\ncat\ncats\nquite\n")
-    [found] = stored.differences(before, stored.to_json(variant(WORDS)))
+    [found] = StoredVariant.differences(before, stored(variant(WORDS)))
     assert found.key == "rules.dictionary"
     assert found.a != found.b

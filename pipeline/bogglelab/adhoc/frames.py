@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,16 +13,12 @@ from bogglelab.adhoc.setup import Setup
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, tile_set
-from bogglelab.game.words import WordList
 from bogglelab.generate.text import board_strings
 from bogglelab.reading.boards import parse_boards
 from bogglelab.results.arrays import Integers
-from bogglelab.results.columns import row_schema
+from bogglelab.results.columns import columns_for
+from bogglelab.results.rows import Solved, row_schema
 from bogglelab.settings.values import about, shown, whole
-
-if TYPE_CHECKING:  # the solver is imported late, so that `tiles` does not wait for Numba
-    from bogglelab.results.rows import RowBuilder
-
 
 _MOST_IN_MEMORY = 10**9
 
@@ -64,10 +59,11 @@ def score_boards(
     items = _items(boards)
     chunks = setup.boards(items)
     solver = setup.solver
-    tables = [row_schema(words=words).empty_table()]
+    columns = columns_for(words=words)
+    tables = [row_schema(columns).empty_table()]
     for ids, batch in _batches_by_shape(chunks, BATCH_SIZE):
         scores = solver.score(batch, words=words)
-        tables.append(_row_builder(solver.rules.words).table(ids, batch, scores))
+        tables.append(Solved(ids, batch, scores, solver.rules).table(columns))
     table = pa.concat_tables(tables)
     if len({chunk.shape for chunk in chunks}) > 1:
         table = table.sort_by("board_id")
@@ -116,13 +112,6 @@ def _joined(chunks: Sequence[Boards]) -> Boards:
     seen = tile_set(tile for chunk in chunks for tile in chunk.tiles)
     codes = np.concatenate([chunk.recoded(seen).codes for chunk in chunks])
     return Boards(chunks[0].shape, seen, codes)
-
-
-@lru_cache(4)
-def _row_builder(words: WordList) -> "RowBuilder":
-    from bogglelab.results.rows import RowBuilder
-
-    return RowBuilder(words)
 
 
 def _items(boards: Any) -> Any:

@@ -13,16 +13,18 @@ from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Board, Boards
 from bogglelab.game.rules import Rules
-from bogglelab.game.sources import BoardFile, Die, RandomSource, Source
+from bogglelab.game.sources import Die, Source
 from bogglelab.reading.boards import parse_board, parse_boards
-from bogglelab.settings.config import as_config
+from bogglelab.settings.config import as_config, draft_of
 from bogglelab.settings.draft import Draft
 from bogglelab.settings.experiments import read_drafts
 from bogglelab.settings.keys import key_of_keyword
 from bogglelab.settings.layers import Layers
-from bogglelab.settings.rules import RulesResolver, alphabet_of
-from bogglelab.settings.sources import SourceResolver
+from bogglelab.settings.layout import COLS, ROWS
+from bogglelab.settings.rules import RulesResolver
+from bogglelab.settings.sources import FILE, SEED, SourceResolver
 from bogglelab.settings.values import about, one_of, shown
+from bogglelab.settings.words import alphabet_of
 
 if TYPE_CHECKING:
     from bogglelab.solver.engine import Solver
@@ -32,7 +34,7 @@ log = logging.getLogger(__name__)
 # A notebook asks again and again under a few sets of rules, so the latest are kept.
 _KEPT = 8
 _RULES = RulesResolver(_KEPT)
-_SOURCES = SourceResolver(_RULES.dictionary, _KEPT)
+_SOURCES = SourceResolver(_RULES.words.dictionary, _KEPT)
 
 _CELLS_AT_ONCE = 1 << 20
 
@@ -82,12 +84,11 @@ class Setup:
             return _RULES.rules(self.draft)
 
     @cached_property
-    def source(self) -> RandomSource:
+    def source(self) -> Source:
         with about(self.draft.subject):
-            source = None if self.draft.file else _SOURCES.source(self.draft)
-            if source is None or isinstance(source, BoardFile):
+            if self.draft[FILE]:
                 raise InputError("boards from a file cannot be rolled. Set dice, letters or bag.")
-            return source
+            return _SOURCES.source(self.draft)
 
     @cached_property
     def any_source(self) -> Source:
@@ -103,8 +104,8 @@ class Setup:
 
     @cached_property
     def seed(self) -> int:
-        if self.draft.seed is not None:
-            return self.draft.seed
+        if (given := self.draft[SEED]) is not None:
+            return given
         seed = secrets.randbelow(10**9)  # short enough to type again
         log.info("Seed %d. Give it again for the same boards.", seed)
         return seed
@@ -134,8 +135,8 @@ class Setup:
 
     def in_shape(self, read: Callable[..., T]) -> T:
         """Call `read(rows=, cols=)`. A config's shape is a hint, but an override is a demand."""
-        hinted = {"rows": self.draft.rows, "cols": self.draft.cols}
-        demanded = {"rows": self.given.rows, "cols": self.given.cols}
+        hinted = {"rows": self.draft[ROWS], "cols": self.draft[COLS]}
+        demanded = {"rows": self.given[ROWS], "cols": self.given[COLS]}
         if hinted != demanded:
             try:
                 return read(**hinted)
@@ -164,7 +165,7 @@ def _run_draft(run: str | Path, variant: str | None) -> Draft:
     from bogglelab.store.folder import RunFolder
 
     folder = RunFolder.open(run)
-    draft = Draft.of(folder.variant(_choose(list(folder.entries), variant)))
+    draft = draft_of(folder.variant(_choose(list(folder.entries), variant)))
     return replace(draft, origin=str(folder))
 
 

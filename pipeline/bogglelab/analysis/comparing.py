@@ -20,7 +20,7 @@ from bogglelab.analysis.outcome import (
 )
 from bogglelab.analysis.rows import read_rows
 from bogglelab.errors import InputError
-from bogglelab.settings.stored import Difference, determining, differences
+from bogglelab.settings.stored import Difference
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -40,7 +40,7 @@ class Comparison:
     def changes(self) -> list[Difference]:
         """Every setting in which the two differ."""
         ours, theirs = self.baseline.entry, self.variant.entry
-        changes = differences(ours.settings, theirs.settings)
+        changes = ours.settings.differences(theirs.settings)
         if ours.count != theirs.count:
             changes.append(Difference("boards.count", f"{ours.count:,}", f"{theirs.count:,}"))
         return changes
@@ -154,7 +154,7 @@ def _same_draws(a: Outcome, b: Outcome) -> bool:
     """Whether boards with one id come from the same random numbers, or the same line of a file."""
     if a.seed is not None:
         return a.seed == b.seed
-    return bool(determining(a.entry.settings)["boards"] == determining(b.entry.settings)["boards"])
+    return a.entry.settings.source == b.entry.settings.source
 
 
 def _paired_differences(baseline: Outcome, other: Outcome) -> dict[str, Moments]:

@@ -22,7 +22,6 @@ from bogglelab.analysis.outcome import (
 )
 from bogglelab.analysis.rows import read_rows
 from bogglelab.errors import InputError
-from bogglelab.settings.stored import flat
 from bogglelab.store.folder import RunFolder
 
 Filters: TypeAlias = Sequence[Any] | ds.Expression
@@ -117,7 +116,7 @@ def _gather(tables: Iterator[pa.Table], schema: pa.Schema, expected: int | None)
 
 def _attrs(folder: RunFolder) -> dict[str, Any]:
     """The frame's `attrs`: those in the files, and the manifest's settings and progress."""
-    variants = {entry.name: flat(entry.settings) for entry in folder.entries}
+    variants = {entry.name: entry.settings.flat() for entry in folder.entries}
     first, *others = variants.values()
     attrs = {key: value for key, value in first.items() if all(o.get(key) == value for o in others)}
     if folder.manifest.is_experiment:

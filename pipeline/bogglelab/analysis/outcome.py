@@ -12,9 +12,8 @@ from itertools import zip_longest
 from bogglelab.analysis.estimates import Distribution, Estimate, Moments
 from bogglelab.errors import InputError
 from bogglelab.results.columns import LENGTH_COLUMNS
-from bogglelab.results.tally import HISTOGRAM_COLUMNS, Tally
-from bogglelab.settings.resolved import Range
-from bogglelab.settings.stored import describe
+from bogglelab.results.expressions import Range
+from bogglelab.results.tally import Tally
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import Entry
 from bogglelab.store.shards import Shard
@@ -52,13 +51,12 @@ class Outcome:
     @cached_property
     def description(self) -> str:
         """The boards, the word list and the rules, which go beside every figure."""
-        return describe(self.entry.settings)
+        return str(self.entry.settings)
 
     @property
     def seed(self) -> int | None:
         """The seed, or None for boards from a file."""
-        seed: int | None = self.entry.settings["boards"]["seed"]
-        return seed
+        return self.entry.settings.seed
 
     @property
     def coverage(self) -> str:
@@ -67,11 +65,12 @@ class Outcome:
         return "1 board" if self.boards == 1 else f"{self.boards:,} boards"
 
     def distribution(self, column: str) -> Distribution:
-        if column not in HISTOGRAM_COLUMNS:
+        tallied = [c.name for c in self.folder.manifest.output.columns if c.tally == "histogram"]
+        histogram = self.tally.histogram(column) if column in tallied else None
+        if histogram is None:
             raise InputError(
-                f'A run keeps no histogram of "{column}". Choose from: {listed(HISTOGRAM_COLUMNS)}.'
+                f'A run keeps no histogram of "{column}". Choose from: {listed(tallied)}.'
             )
-        histogram = self.tally.histograms[column]
         return Distribution(histogram.values, histogram.counts)
 
     def mean(self, column: str) -> Estimate:
@@ -80,10 +79,12 @@ class Outcome:
     @cached_property
     def by_length(self) -> dict[str, Estimate]:
         """The mean number of words of each length on a board."""
-        sums = zip(LENGTHS, self.tally.by_length, self.tally.by_length_squares, strict=True)
+        sums = zip(LENGTHS, self.tally.sums.values(), strict=True)
         return {
-            length: Moments.from_sums(self.boards, total, squares).estimate().at_least_zero()
-            for length, total, squares in sums
+            length: Moments.from_sums(self.boards, own.total, own.squares)
+            .estimate()
+            .at_least_zero()
+            for length, own in sums
         }
 
 
@@ -132,7 +133,7 @@ def unfinished_note(folder: RunFolder) -> str | None:
 
 def kept_note(folder: RunFolder) -> str | None:
     if keep := folder.manifest.output.keep:
-        ranges = " and ".join(map(_in_words, keep))
+        ranges = " and ".join([*map(_in_words, keep.ranges), *map(str, keep.conditions)])
         return f'The run "{name_of(folder)}" kept only the rows with {ranges}'
     return None
 

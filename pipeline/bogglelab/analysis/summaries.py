@@ -45,14 +45,14 @@ def summary_json(outcome: Outcome, at_least: int | None = None) -> dict[str, Any
     by_length = outcome.by_length
     document = {
         "variant": outcome.entry.name,
-        "swept": outcome.entry.settings["swept"],
+        "swept": outcome.entry.settings.swept,
         "settings": outcome.description,
         "boards": outcome.boards,
         "boards_planned": outcome.entry.count,
         **{metric: _metric_json(outcome.distribution(metric)) for metric in METRICS},
         "by_length": {length: mean.value for length, mean in by_length.items()},
         "by_length_ci95": {length: mean.ci95 for length, mean in by_length.items()},
-        "best": [board._asdict() for board in outcome.tally.best],
+        "best": [board.to_json() for board in outcome.tally.best],
     }
     if at_least is not None:
         hits = outcome.distribution("score").at_least(at_least)

@@ -6,6 +6,7 @@ import logging
 import os
 import signal
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -24,6 +25,8 @@ _SIGPIPE = 13  # which Windows does not define
 
 # These spend their time importing Numba, a third of it in collections that find no garbage.
 _QUICK_COMMANDS = {"solve", "check", "roll", "play"}
+
+_last_signal = float("-inf")
 
 
 class Terminated(KeyboardInterrupt):
@@ -79,9 +82,9 @@ def build_app() -> typer.Typer:
 
 
 def main() -> None:
-    for name in ("SIGTERM", "SIGHUP"):
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
-        if number and signal.getsignal(number) == signal.SIG_DFL:  # nohup ignores SIGHUP
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores SIGHUP
             signal.signal(number, _terminate)
     for name, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
         if getattr(sys, name) is None:  # closed by whoever started us, as with >&-
@@ -93,11 +96,16 @@ def main() -> None:
     try:
         build_app()(prog_name="bogglelab")
     finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
         gc.freeze()  # the process is ending, and a last collection would only delay that
 
 
 def _terminate(signal_number: int, frame: object) -> None:
-    raise Terminated(signal_number)
+    # A second signal straight after the first would interrupt the cleaning up.
+    global _last_signal
+    if time.monotonic() > _last_signal + 1:
+        _last_signal = time.monotonic()
+        raise Terminated(signal_number)
 
 
 @contextmanager

@@ -42,6 +42,7 @@ def roll(
     Board n is board n of a run with the same dice and seed.
     """
     from bogglelab.adhoc.setup import Setup
+    from bogglelab.settings.sources import COUNT
     from bogglelab.settings.values import MAX_BOARDS, about, whole
 
     output.one_format(json=as_json, jsonl=jsonl, plain=plain)
@@ -49,7 +50,7 @@ def roll(
     with about("--start"):
         first = whole(start, 0, MAX_BOARDS - 1)
     with about("--count"):
-        wanted = (setup.given.count or 1) if count is None else count
+        wanted = (setup.given[COUNT] or 1) if count is None else count
         ids = range(first, first + whole(wanted, 1, MAX_BOARDS - first))
     boards = chain.from_iterable(setup.rolled(ids))
     if as_json or jsonl:
@@ -86,7 +87,9 @@ def arrangements(
     output.one_format(json=as_json, jsonl=jsonl)
     given = {"rules.min_length": min_length, "rules.max_length": max_length}
     setup = Setup.of(config, overrides | {k: v for k, v in given.items() if v is not None}, variant)
-    lengths = _lengths(setup.draft.min_length, setup.draft.max_length)
+    from bogglelab.settings.rules import MAX_LENGTH, MIN_LENGTH
+
+    lengths = _lengths(setup.draft[MIN_LENGTH], setup.draft[MAX_LENGTH])
     tiles = [tile for tile in _tiles(setup, board) if tile != BLOCKED]
     if totals:
         counts = orderings.count_arrangements(tiles, lengths, distinct=distinct)

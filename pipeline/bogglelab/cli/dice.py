@@ -64,7 +64,9 @@ def _record(setup: "Setup") -> dict[str, Any]:
 
     name, faces = setup.dice
     record: dict[str, Any] = {"name": name}
-    if setup.draft.dice == name:
+    from bogglelab.settings.sources import given_dice
+
+    if given_dice(setup.draft) == name:
         edition, side = EDITIONS[name], math.isqrt(len(faces))
         record |= {"edition": edition.title, "rows": side, "cols": side}
         record |= {"min_length": edition.min_length, "scoring": edition.scoring}

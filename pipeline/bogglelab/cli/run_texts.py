@@ -58,7 +58,7 @@ def _headline(folder: RunFolder, entry: Entry) -> list[str]:
 def _how_to_load(folder: RunFolder) -> list[str]:
     output = folder.manifest.output
     rows = json.dumps(folder.storage.shown(output.folder), ensure_ascii=False)
-    which = f"rows with {' and '.join(map(str, output.keep))}" if output.keep else "rows"
+    which = f"rows with {output.keep}" if output.keep else "rows"
     return [
         f"See more with: bogglelab summary {shlex.quote(str(folder))}",
         f"Load the {which} with: pandas.read_parquet({rows})",

@@ -65,6 +65,7 @@ def search(
     """Look for the best boards, or for boards made to order."""
     from bogglelab.adhoc.setup import Setup
     from bogglelab.optimize.searching import Search
+    from bogglelab.settings.output import WORDS
 
     output.one_format(json=as_json, jsonl=jsonl)
     setup = Setup.of(config, overrides, variant)
@@ -83,7 +84,7 @@ def search(
     output.note(_verdict(job, len(boards)))
     try:
         if destination and len(boards):
-            destination.write(job.table(boards, words=setup.draft.words), job.attrs)
+            destination.write(job.table(boards, words=bool(setup.draft[WORDS])), job.attrs)
             output.note(f"Load them with: pandas.read_parquet({str(destination)!r})")
     finally:  # a full disk must not lose the boards
         if as_json or jsonl:

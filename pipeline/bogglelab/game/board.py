@@ -46,6 +46,27 @@ class Shape(NamedTuple):
         return text + "/" if self.rows == 1 else text
 
 
+def parse_bonuses(text: str, shape: Shape) -> tuple[int, ...]:
+    """The code of each cell's bonus, from rows such as "..d./T.../...D/.t..". A `#` has none."""
+    rows = text.replace("…", "...").replace("#", ".").replace("/", " ").split()
+    signs = "".join(rows)
+    if stranger := next((sign for sign in signs if sign not in BONUS_SIGNS), None):
+        raise InputError(
+            f"{stranger!r} is no bonus. Write . for none, d and t to double and triple a letter, "
+            "and D and T for the word."
+        )
+    if (
+        len(signs) != shape.cells
+        or len(rows[0]) not in (1, shape.cols, shape.cells)
+        or len({*map(len, rows)}) > 1
+    ):
+        raise InputError(
+            f'the bonuses "{text[:60]}" do not fit a {shape} board. Give a sign for each cell, '
+            "with / between rows."
+        )
+    return tuple(map(BONUS_SIGNS.index, signs))
+
+
 @dataclass(frozen=True)
 class Board:
     shape: Shape

@@ -140,9 +140,4 @@ def _of_lengths(words: WordList, shortest: int, longest: int) -> WordList:
 def _shown(table: str | Mapping[Any, object], most: int = MAX_WORD_LETTERS) -> str:
     if isinstance(table, str) or len(table) > most:
         return table if isinstance(table, str) else "custom"
-    return "{" + ", ".join(f"{key}={value}" for key, value in dict(table).items()) + "}"
-
-
-# Until the solvers ask the topology.
-def neighbours(shape: Shape, adjacency: Adjacency) -> tuple[tuple[int, ...], ...]:
-    return _topology(shape, adjacency).neighbours
+    return "{" + ", ".join(f"{key}={value}" for key, value in sorted(dict(table).items())) + "}"

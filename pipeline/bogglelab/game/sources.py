@@ -60,6 +60,11 @@ class Source(ABC):
         return self.fixed_bonuses is not None or self.random_bonuses is not None
 
     @property
+    def carried(self) -> tuple[tuple[str, str], ...]:
+        """The name and the Arrow type of each column that comes with its boards."""
+        return ()
+
+    @property
     def needs_seed(self) -> bool:
         return self.is_random or self.random_bonuses is not None
 
@@ -198,5 +203,3 @@ class BoardFile(Source):
 
 
 SOURCES: dict[str, type[Source]] = {kind.key: kind for kind in (Dice, Letters, Bag, BoardFile)}
-
-RandomSource = Dice | Letters | Bag

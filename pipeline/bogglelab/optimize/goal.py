@@ -1,20 +1,22 @@
 """What a search looks for, resolved from what the user asked."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from bogglelab.adhoc.setup import Setup
 from bogglelab.errors import InputError
 from bogglelab.game.board import Shape, TileSet, tile_set
 from bogglelab.game.rules import Rules
-from bogglelab.game.sources import Bag, Dice, Letters
+from bogglelab.game.sources import Dice
 from bogglelab.game.words import WordList
 from bogglelab.reading.wordlists import read_word_list
+from bogglelab.results.columns import numeric_columns
+from bogglelab.results.expressions import Range
 from bogglelab.settings.draft import InputFile
-from bogglelab.settings.resolved import Range
-from bogglelab.settings.sources import shape_for_dice
-from bogglelab.settings.values import about, bounds, choice, keep_column, parse_range, shown
+from bogglelab.settings.output import parse_keep
+from bogglelab.settings.sources import FILE, given_dice, shape_for_dice
+from bogglelab.settings.values import about, choice, shown
 
 OBJECTIVES = ("score", "word_count")
 MAX_REQUIRED_LETTERS = 255
@@ -67,21 +69,16 @@ class Goal:
 def _material(setup: Setup, rollable: bool) -> tuple[Shape, TileSet, Dice | None]:
     draft = setup.draft
     letters = map(setup.alphabet.tile, setup.alphabet.letters)
-    if draft.file is not None and not rollable:
+    if draft[FILE] is not None and not rollable:
         file = setup.any_source
         return file.shape, tile_set([*letters, *file.tiles]), None
-    if draft.dice is not None and not rollable:
+    if given_dice(draft) is not None and not rollable:
         # Free of the dice, a board needs neither enough of them nor only their letters.
         dice = setup.dice[1]
         tiles = tile_set([*letters, *(face for die in dice for face in die)])
         return shape_for_dice(draft, len(dice)), tiles, None
     source = setup.source
-    if isinstance(source, Letters) or not rollable:
-        return source.shape, source.tiles, None
-    if isinstance(source, Bag):
-        enough = tuple((tile, min(count, source.shape.cells)) for tile, count in source.counts)
-        source = replace(Bag(source.shape, enough).as_dice(), name="bag's one-faced")
-    return source.shape, source.tiles, source
+    return source.shape, source.tiles, source.as_dice() if rollable else None
 
 
 def _several(value: object) -> list[object]:
@@ -91,9 +88,11 @@ def _several(value: object) -> list[object]:
 
 
 def _ranges(keep: object) -> tuple[Range, ...]:
-    if isinstance(keep, Mapping):
-        return tuple(Range(keep_column(column), *bounds(ends)) for column, ends in keep.items())
-    return tuple(parse_range(str(text)) for text in _several(keep))
+    return (
+        parse_keep(keep if isinstance(keep, Mapping) else _several(keep))
+        .over(numeric_columns())
+        .ranges
+    )
 
 
 def _required(require: object, rules: Rules) -> tuple[str, ...]:

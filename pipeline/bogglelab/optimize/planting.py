@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 
 from bogglelab.game.rollable import DiceMatcher
-from bogglelab.game.rules import neighbours
 from bogglelab.optimize.goal import Goal
 
 _TRIES = 20_000
@@ -94,4 +93,4 @@ class Planter:
         shape, adjacency = self._goal.shape, self._goal.rules.adjacency
         if not path or adjacency == "none":
             return tuple(range(shape.cells))
-        return neighbours(shape, adjacency)[path[-1]]
+        return self._goal.rules.topology(shape).neighbours[path[-1]]

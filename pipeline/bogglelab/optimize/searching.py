@@ -22,8 +22,10 @@ from bogglelab.optimize.judge import Judge, Judged
 from bogglelab.optimize.saving import Destination
 from bogglelab.optimize.shortlist import Shortlist
 from bogglelab.optimize.threads import ClimbThreads
-from bogglelab.results.rows import RowBuilder
+from bogglelab.results.columns import columns_for
+from bogglelab.results.rows import Solved
 from bogglelab.settings.durations import seconds
+from bogglelab.settings.output import WORDS
 from bogglelab.settings.values import about, whole
 from bogglelab.solver.engine import Solver
 
@@ -100,7 +102,9 @@ class Search:
 
     def table(self, boards: Boards, *, words: bool) -> pa.Table:
         scores = Solver(self.goal.rules, "walk").score(boards, words=words)
-        return RowBuilder(self.goal.rules.words).table(np.arange(len(boards)), boards, scores)
+        return Solved(np.arange(len(boards)), boards, scores, self.goal.rules).table(
+            columns_for(words=words)
+        )
 
     @property
     def attrs(self) -> dict[str, object]:
@@ -157,7 +161,7 @@ def search(
     limits = {"top": top, "steps": steps, "time_limit": time_limit, "workers": workers}
     job = Search(setup, rollable=rollable, out=out, overwrite=overwrite, **request, **limits)
     job.run()
-    table = job.table(job.boards(), words=words or setup.draft.words)
+    table = job.table(job.boards(), words=words or bool(setup.draft[WORDS]))
     if job.destination and len(table):
         job.destination.write(table, job.attrs)
     frame: pd.DataFrame = table.to_pandas()

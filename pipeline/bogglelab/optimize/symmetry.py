@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bogglelab.game.board import Shape
-from bogglelab.game.rules import Adjacency
+from bogglelab.game.topology import Adjacency
 from bogglelab.jit import kernel
 
 Codes = NDArray[np.uint8]

@@ -71,7 +71,7 @@ def settings_of(outcomes: Sequence[Outcome]) -> dict[str, dict[str, list[Outcome
     """For each key of the config, its values as text, and the variants that have each."""
     settings: dict[str, dict[str, list[Outcome]]] = defaultdict(lambda: defaultdict(list))
     for section, outcome in product(("boards", "rules"), outcomes):
-        for name, value in outcome.entry.settings[section].items():
+        for name, value in outcome.entry.settings.to_json()[section].items():
             if value not in (None, ""):
                 settings[f"{section}.{name}"][_setting_text(name, value)].append(outcome)
     return settings

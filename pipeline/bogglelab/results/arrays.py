@@ -1,4 +1,4 @@
-"""Integers between NumPy and Arrow, without a copy.
+"""Integers and words between NumPy and Arrow, with no Python object for each.
 
 pyarrow's own conversions import pandas, which would add a third to a worker's start.
 """
@@ -6,6 +6,8 @@ pyarrow's own conversions import pandas, which would add a third to a worker's s
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
+
+from bogglelab.game.words import WordList
 
 Integers = NDArray[np.int64]
 
@@ -24,3 +26,13 @@ def to_numpy(column: pa.ChunkedArray) -> Integers:
         if len(chunk)
     ]
     return chunks[0] if len(chunks) == 1 else np.concatenate([np.zeros(0, np.int64), *chunks])
+
+
+def word_array(words: WordList) -> pa.StringArray:
+    """The words by id."""
+    text = np.frombuffer(words.text.encode(), np.uint8)
+    is_end = text == ord("\n")
+    offsets = np.zeros(len(words) + 1, np.int32)
+    offsets[1:] = np.flatnonzero(is_end) - np.arange(len(words))
+    buffers = pa.py_buffer(offsets), pa.py_buffer(text[~is_end])
+    return pa.StringArray.from_buffers(len(words), *buffers)

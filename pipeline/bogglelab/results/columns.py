@@ -1,36 +1,116 @@
-"""The columns of a row. Readers use this too, so it must not import the solver."""
+"""The one table of columns: each one's type, encoding, computation and tally.
 
-import numpy as np
-import pyarrow as pa
+Settings and readers use it too, so it imports neither the solver nor Arrow.
+"""
 
-from bogglelab.game.words import WordList
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal
+
+if TYPE_CHECKING:
+    from bogglelab.results.rows import Solved
 
 LENGTH_COLUMNS = (*(f"words_{length}" for length in range(1, 10)), "words_10_plus")
 
-WORD_LIST = pa.list_(pa.field("element", pa.string()))
-
-# int64 throughout: smaller types overflow in an analyst's arithmetic, and save nothing on disk.
-_FIELDS = (
-    pa.field("board_id", pa.int64(), nullable=False),
-    pa.field("board", pa.string(), nullable=False),
-    pa.field("word_count", pa.int64(), nullable=False),
-    pa.field("score", pa.int64(), nullable=False),
-    pa.field("longest_word", pa.string()),
-    pa.field("longest_length", pa.int64(), nullable=False),
-    *(pa.field(name, pa.int64(), nullable=False) for name in LENGTH_COLUMNS),
-)
+# Chosen by measurement. A dictionary costs half as much again for integers, and twice as much
+# for boards. Columns that are nearly all zero compress fastest as they are.
+_DELTAS, _TEXTS = "DELTA_BINARY_PACKED", "DELTA_LENGTH_BYTE_ARRAY"
+_NEARLY_ZERO = {"words_1", "words_2", "words_9", "words_10_plus"}
 
 
-def row_schema(*, words: bool = False) -> pa.Schema:
-    return pa.schema([*_FIELDS, pa.field("words", WORD_LIST)] if words else _FIELDS)
+@dataclass(frozen=True)
+class Column:
+    """A manifest keeps its name, type and tally. The rest is how this version makes it."""
+
+    name: str
+    # Gives NumPy integers or an Arrow array.
+    compute: Callable[["Solved"], Any] = field(compare=False, repr=False)
+    # int64 throughout: smaller types overflow in an analyst's arithmetic, and save nothing on disk.
+    type: str = "int64"
+    tally: Literal["histogram", "sums"] | None = "histogram"
+    encoding: str | None = _DELTAS  # Parquet's; None for a dictionary
+    nullable: bool = False
+    statistics: bool = True  # so that a filter can skip row groups
+    when: Literal["always", "bonuses", "asked", "words"] = "always"
+    extra: str | None = None  # what the solver must work out for it
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether `keep`, metrics and objectives can use it."""
+        is_number = self.type.startswith(("int", "uint", "float", "double", "bool"))
+        return is_number and self.name != "board_id"
 
 
-def word_array(words: WordList) -> pa.StringArray:
-    """The words by id, made without a Python string for each."""
-    text = np.frombuffer(words.text.encode(), np.uint8)
-    is_end = text == ord("\n")
-    offsets = np.zeros(len(words) + 1, np.int32)
-    offsets[1:] = np.flatnonzero(is_end) - np.arange(len(words))
-    return pa.StringArray.from_buffers(
-        len(words), pa.py_buffer(offsets), pa.py_buffer(text[~is_end])
-    )
+def _text(name: str, compute: Callable[["Solved"], Any], **options: Any) -> Column:
+    defaults: dict[str, Any] = {"type": "string", "encoding": _TEXTS, "statistics": False}
+    return Column(name, compute, tally=None, **defaults | options)
+
+
+def _length_column(row: int, name: str) -> Column:
+    encoding = "PLAIN" if name in _NEARLY_ZERO else _DELTAS
+    return Column(name, lambda s: s.scores.by_length[row], encoding=encoding, statistics=False)
+
+
+COLUMNS = [
+    Column("board_id", lambda s: s.ids, tally=None),
+    _text("board", lambda s: s.board_texts()),
+    _text("bonuses", lambda s: s.bonus_texts(), when="bonuses"),
+    Column("word_count", lambda s: s.scores.word_count),
+    Column("score", lambda s: s.scores.score),
+    _text("longest_word", lambda s: s.spelled(s.scores.longest), nullable=True),
+    Column("longest_length", lambda s: s.lengths(s.scores.longest)),
+    *(_length_column(row, name) for row, name in enumerate(LENGTH_COLUMNS)),
+    Column("cells_used", lambda s: s.scores.cells_used, when="asked", extra="cells_used"),
+    _text(
+        "best_word", lambda s: s.spelled(s.scores.best), nullable=True, when="asked", extra="best"
+    ),
+    Column("best_points", lambda s: s.scores.best_points, when="asked", extra="best"),
+    _text(
+        "words", lambda s: s.word_lists(), type="list", encoding=None, nullable=True, when="words"
+    ),
+]
+
+
+def tag_columns(tag: str) -> list[Column]:
+    return [
+        Column(f"{tag}_count", lambda s: s.scores.tag_counts[s.tag_position(tag)]),
+        Column(f"{tag}_score", lambda s: s.scores.tag_scores[s.tag_position(tag)]),
+    ]
+
+
+def carried_column(name: str, arrow_type: str) -> Column:
+    """One that is copied from a file of boards."""
+    return Column(name, lambda s: s.carried[name], arrow_type, None, None, nullable=True)
+
+
+def columns_for(
+    tags: Iterable[str] = (),
+    asked: Collection[str] = (),
+    *,
+    bonuses: bool = False,
+    words: bool = False,
+) -> tuple[Column, ...]:
+    """The columns of a row, in order."""
+    wanted = {"always": True, "bonuses": bonuses, "words": words}
+    chosen = [column for column in COLUMNS if wanted.get(column.when, column.name in asked)]
+    tagged = [column for tag in tags for column in tag_columns(tag)]
+    return tuple(sorted(chosen + tagged, key=lambda column: column.when == "words"))
+
+
+def every_column(tags: Iterable[str] = ()) -> dict[str, Column]:
+    """All that can be computed with these tags, stored or not, by name."""
+    columns = columns_for(tags, optional_columns(), bonuses=True, words=True)
+    return {column.name: column for column in columns}
+
+
+def optional_columns() -> list[str]:
+    return [column.name for column in COLUMNS if column.when == "asked"]
+
+
+def numeric_columns(tags: Iterable[str] = ()) -> list[str]:
+    return [name for name, column in every_column(tags).items() if column.is_numeric]
+
+
+def extras_for(names: Collection[str]) -> frozenset[str]:
+    """What a `Solver` must be asked to work out, for these columns."""
+    return frozenset(column.extra for column in COLUMNS if column.extra and column.name in names)

@@ -1,21 +1,27 @@
-"""Exact statistics of any number of boards, in constant space. Tallies add."""
+"""Statistics of any number of boards, in constant space: named values that add."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from operator import add
-from typing import Any, NamedTuple
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import islice
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
-from bogglelab.results.arrays import Integers, to_arrow, to_numpy
-from bogglelab.results.columns import LENGTH_COLUMNS
+from bogglelab.results.arrays import Integers
+from bogglelab.results.columns import LENGTH_COLUMNS, Column
+from bogglelab.results.expressions import Expression
 
-HISTOGRAM_COLUMNS = ("score", "word_count", "longest_length")
+if TYPE_CHECKING:
+    from bogglelab.results.rows import Solved
+
 BEST_BOARDS = 12
 
 _DENSE_BELOW = 1 << 16  # values below this are counted by index, which is quicker than sorting
+_ADDED_AT_ONCE = 64
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,29 +32,84 @@ class Histogram:
     counts: Integers = field(default_factory=lambda: np.zeros(0, np.int64))
 
     @classmethod
-    def of(cls, column: Integers) -> "Histogram":
-        if column.max(initial=0) >= _DENSE_BELOW:
+    def of(cls, column: Integers) -> Self:
+        if not column.any():
+            return cls(column[:1].astype(np.int64), np.full(min(len(column), 1), len(column)))
+        if column.min() < 0 or column.max() >= _DENSE_BELOW:
             return cls(*np.unique(column, return_counts=True))
         counts = np.bincount(column)
         return cls(np.flatnonzero(counts), counts[counts > 0])
 
-    def __add__(self, other: "Histogram") -> "Histogram":
-        values = np.sort(np.concatenate([self.values, other.values]), kind="stable")
-        values = values[np.diff(values, prepend=-1) > 0]
-        counts = np.zeros(len(values), np.int64)
-        for part in (self, other):
-            counts[np.searchsorted(values, part.values)] += part.counts
-        return Histogram(values, counts)
+    @classmethod
+    def total(cls, parts: Sequence["Histogram"]) -> Self:
+        values = np.concatenate([part.values for part in parts])
+        order = np.argsort(values, kind="stable")  # which merges sorted runs
+        values, counts = values[order], np.concatenate([part.counts for part in parts])[order]
+        firsts = np.flatnonzero(np.diff(values, prepend=values[:1] - 1))
+        return cls(values[firsts], np.add.reduceat(counts, firsts))
+
+    def __add__(self, other: "Histogram") -> Self:
+        return self.total([self, other])
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Histogram) and self.to_json() == other.to_json()
+
+    def sums(self) -> "Sums":
+        pairs = list(zip(self.values.tolist(), self.counts.tolist(), strict=True))
+        return Sums(sum(x * n for x, n in pairs), sum(x * x * n for x, n in pairs))
 
     def to_json(self) -> dict[str, list[int]]:
         return {"values": self.values.tolist(), "counts": self.counts.tolist()}
 
     @classmethod
-    def from_json(cls, data: Mapping[str, list[int]]) -> "Histogram":
+    def from_json(cls, data: Mapping[str, list[int]]) -> Self:
         return cls(np.array(data["values"], np.int64), np.array(data["counts"], np.int64))
+
+
+@dataclass(frozen=True)
+class Sums:
+    """The exact sum of an integer column, and of its squares."""
+
+    total: int = 0
+    squares: int = 0
+
+    def __add__(self, other: "Sums") -> "Sums":
+        return Sums(self.total + other.total, self.squares + other.squares)
+
+
+@dataclass(frozen=True)
+class Moments:
+    """What a metric's mean and its interval follow from."""
+
+    count: int = 0
+    total: float = 0
+    scatter: float = 0  # the sum of squared distances from the mean
+    nonzero: int = 0
+    left_out: int = 0  # boards on which it has no value, which `count` does not include
+
+    @classmethod
+    def of(cls, values: NDArray[Any]) -> Self:
+        """NaN stands for a board that is left out."""
+        known = values[~np.isnan(values)] if values.dtype.kind == "f" else values
+        count, nonzero = len(known), int(np.count_nonzero(known))
+        if values.dtype == bool or not count:
+            total, scatter = float(nonzero), nonzero * (count - nonzero) / max(count, 1)
+        else:
+            total = float(known.sum(dtype=np.float64))
+            scatter = float(np.square(known - total / count).sum())
+        return cls(count, total, scatter, nonzero, len(values) - count)
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.count if self.count else math.nan
+
+    def __add__(self, other: "Moments") -> Self:
+        count, between = self.count + other.count, 0.0
+        if self.count and other.count:
+            between = (self.mean - other.mean) ** 2 * self.count * other.count / count
+        total, scatter = self.total + other.total, self.scatter + other.scatter + between
+        others = self.nonzero + other.nonzero, self.left_out + other.left_out
+        return type(self)(count, total, scatter, *others)
 
 
 class BestBoard(NamedTuple):
@@ -57,63 +118,96 @@ class BestBoard(NamedTuple):
     score: int
     word_count: int
     longest_word: str | None
+    bonuses: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        return {k: v for k, v in self._asdict().items() if k != "bonuses" or v is not None}
 
 
 @dataclass(frozen=True)
 class Tally:
-    """`Tally()` is the tally of no boards."""
+    """`Tally()` is the tally of no boards.
 
-    histograms: Mapping[str, Histogram] = field(
-        default_factory=lambda: dict.fromkeys(HISTOGRAM_COLUMNS, Histogram())
-    )
-    by_length: tuple[int, ...] = (0,) * len(LENGTH_COLUMNS)  # the sum of each length column
-    by_length_squares: tuple[int, ...] = (0,) * len(LENGTH_COLUMNS)  # and the sum of its squares
+    Shards may differ in what they tallied, since metrics change and versions differ. So ask
+    `histogram` and `metric`, which give only what covers every board.
+    """
+
+    histograms: Mapping[str, Histogram] = field(default_factory=dict)  # by column
+    sums: Mapping[str, Sums] = field(default_factory=lambda: dict.fromkeys(LENGTH_COLUMNS, Sums()))
+    metrics: Mapping[str, Moments] = field(default_factory=dict)  # by the expression's `text`
     best: tuple[BestBoard, ...] = ()  # by score; the lowest id first among equals
 
     @classmethod
-    def of(cls, rows: pa.Table) -> "Tally":
-        """The tally of one batch of rows, which are in the order of their ids."""
-        columns = {name: to_numpy(rows[name]) for name in HISTOGRAM_COLUMNS}
-        lengths = [to_numpy(rows[name]) for name in LENGTH_COLUMNS]
-        histograms = {name: Histogram.of(column) for name, column in columns.items()}
-        highest = _highest(columns["score"], histograms["score"])
-        best = rows.select(BestBoard._fields).take(to_arrow(highest))
+    def of(
+        cls, solved: "Solved", columns: Sequence[Column], metrics: Iterable[Expression] = ()
+    ) -> "Tally":
+        """The tally of one batch of boards, which are in the order of their ids."""
+        counted = {c.name: Histogram.of(solved.numbers(c.name)) for c in columns if c.tally}
+        highest = solved.take(_highest(solved.numbers("score"), counted["score"]))
+        best = highest.table(column for column in columns if column.name in BestBoard._fields)
         return cls(
-            histograms,
-            tuple(int(column.sum()) for column in lengths),
-            tuple(int(np.einsum("i,i", column, column)) for column in lengths),
+            {c.name: counted[c.name] for c in columns if c.tally == "histogram"},
+            {name: counted[name].sums() for name in LENGTH_COLUMNS},
+            {m.text: Moments.of(m.evaluate(solved.numbers, len(solved))) for m in metrics},
             tuple(BestBoard(**row) for row in best.to_pylist()),
         )
 
-    @property
-    def boards(self) -> int:
-        return int(self.histograms["score"].counts.sum())
+    @classmethod
+    def total(cls, tallies: Iterable["Tally"]) -> "Tally":
+        """Add many, which is quicker than two at a time."""
+        total, rest = cls(), iter(tallies)
+        while some := list(islice(rest, _ADDED_AT_ONCE)):
+            parts = [total, *some]
+            best = sorted((b for t in parts for b in t.best), key=lambda b: (-b.score, b.board_id))
+            total = cls(
+                {k: Histogram.total(v) for k, v in _by_name(t.histograms for t in parts).items()},
+                {k: sum(v, Sums()) for k, v in _by_name(t.sums for t in parts).items()},
+                {k: sum(v, Moments()) for k, v in _by_name(t.metrics for t in parts).items()},
+                tuple(best[:BEST_BOARDS]),
+            )
+        return total
 
     def __add__(self, other: "Tally") -> "Tally":
-        best = sorted(self.best + other.best, key=lambda board: (-board.score, board.board_id))
-        return Tally(
-            {name: self.histograms[name] + other.histograms[name] for name in HISTOGRAM_COLUMNS},
-            tuple(map(add, self.by_length, other.by_length)),
-            tuple(map(add, self.by_length_squares, other.by_length_squares)),
-            tuple(best[:BEST_BOARDS]),
-        )
+        return Tally.total([self, other])
+
+    @property
+    def boards(self) -> int:
+        return int(self.histograms.get("score", Histogram()).counts.sum())
+
+    def histogram(self, column: str) -> Histogram | None:
+        found = self.histograms.get(column, Histogram())
+        return found if found.counts.sum() == self.boards else None
+
+    def metric(self, expression: Expression) -> Moments | None:
+        found = self.metrics.get(expression.text, Moments())
+        return found if found.count + found.left_out == self.boards else None
 
     def to_json(self) -> dict[str, Any]:
         return {
             "histograms": {name: counts.to_json() for name, counts in self.histograms.items()},
-            "by_length": list(self.by_length),
-            "by_length_squares": list(self.by_length_squares),
-            "best": [board._asdict() for board in self.best],
+            "by_length": [self.sums[name].total for name in LENGTH_COLUMNS],
+            "by_length_squares": [self.sums[name].squares for name in LENGTH_COLUMNS],
+            "metrics": {text: asdict(moments) for text, moments in self.metrics.items()},
+            "best": [board.to_json() for board in self.best],
         }
 
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Tally":
+        sums = map(Sums, data["by_length"], data["by_length_squares"])
         return cls(
-            {name: Histogram.from_json(data["histograms"][name]) for name in HISTOGRAM_COLUMNS},
-            tuple(data["by_length"]),
-            tuple(data["by_length_squares"]),
+            {name: Histogram.from_json(counts) for name, counts in data["histograms"].items()},
+            dict(zip(LENGTH_COLUMNS, sums, strict=True)),
+            {text: Moments(**moments) for text, moments in data.get("metrics", {}).items()},
             tuple(BestBoard(**board) for board in data["best"]),
         )
+
+
+def _by_name(mappings: Iterable[Mapping[str, T]]) -> dict[str, list[T]]:
+    gathered: dict[str, list[T]] = {}
+    for mapping in mappings:
+        for name, value in mapping.items():
+            gathered.setdefault(name, []).append(value)
+    return gathered
 
 
 def _highest(scores: Integers, histogram: Histogram) -> NDArray[np.intp]:

@@ -4,6 +4,7 @@ import io
 import logging
 import time
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ from bogglelab.runner.options import Options
 from bogglelab.runner.plan import batches, plan, work_per_board
 from bogglelab.runner.shard import RowMaker
 from bogglelab.settings.resolved import Settings, Variant
-from bogglelab.settings.stored import Json, from_json
+from bogglelab.settings.stored import Json
 from bogglelab.store.claim import existing_run, row_files
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.locations import storage_at
@@ -167,11 +168,11 @@ def most_bytes(work: Work) -> int:
     total = 0
     for index in boards:
         stored = manifest.entries[index].settings
-        cells = stored["boards"]["rows"] * stored["boards"]["cols"]
-        word_list = stored["rules"]["dictionary"]["words"] * _BYTES_PER_FOUND_WORD
+        cells = stored.source.shape.cells
+        word_list = stored.rules.dictionary.words * _BYTES_PER_FOUND_WORD
         row = 2 * cells + 32
         if manifest.output.words:
-            is_any_order = stored["rules"]["adjacency"] == "none"
+            is_any_order = stored.rules.topology(stored.source.shape).is_any_order
             row += 2 * word_list if is_any_order else min(2 * word_list, 8 * cells**2)
         total += boards[index] * row + files[index] * (_SHARD_BYTES + word_list)
     return total
@@ -187,7 +188,7 @@ def _by_variant(shards: list[Shard]) -> tuple[Counter[int], Counter[int]]:
 def _sample(variant: Variant, entry: Entry, output: Output) -> _Sample:
     boards = _first_boards(variant, entry)
     # Fresh rules, so that what they cache is freed with the solver.
-    maker = RowMaker(from_json(entry.settings, variant.rules.dictionary).rules, output)
+    maker = RowMaker(replace(variant.rules), output)
 
     batch = np.arange(len(boards)), boards
     maker.write(io.BytesIO(), entry, [batch])  # compiles, and builds the tries
@@ -198,7 +199,7 @@ def _sample(variant: Variant, entry: Entry, output: Output) -> _Sample:
     return _Sample(
         seconds_per_work=seconds / len(boards) / work_per_board(variant),
         bytes_per_board=(receipt.bytes - footer) / len(boards),
-        words_per_board=sum(tally.by_length) / len(boards),
+        words_per_board=sum(sums.total for sums in tally.sums.values()) / len(boards),
         found_words=len(word_counts.ids),
     )
 
@@ -210,4 +211,4 @@ def _first_boards(variant: Variant, entry: Entry) -> Boards:
     _, count = next(batches(variant, 0, wanted))
     if isinstance(variant.source, BoardFile):
         return next(reread_boards(variant.source, variant.rules.alphabet)).take(slice(count))
-    return Roller(variant.source, entry.settings["boards"]["seed"]).boards(0, count)
+    return Roller(variant.source, entry.settings.seed or 0).boards(0, count)

@@ -118,7 +118,7 @@ class Job:
     def _introduce(self, manifest: Manifest, rivals: list[Heartbeat]) -> None:
         self._log.record(f"bogglelab {__version__}, {self._heartbeat}")
         self._log.record("\n".join(map(str, manifest.entries)))
-        seeds = {entry.name: entry.settings["boards"]["seed"] for entry in manifest.entries}
+        seeds = {entry.name: entry.settings.seed for entry in manifest.entries}
         drawn = {seeds[v.name] for v in self._settings.variants if v.seed is None} - {None}
         for seed in drawn:
             self._log.note(f"The config has no seed, so this run has seed = {seed}.")
@@ -135,7 +135,16 @@ class Job:
         workers = min(self._options.worker_count, len(shards))
         executor: Executor = cluster or (Processes(workers) if workers > 1 else InProcess(pause))
         where = self._storage.location, self._heartbeat.owner
-        tasks = (Task(*where, manifest.output, manifest.entries[s.variant], s) for s in shards)
+        tasks = (
+            Task(
+                *where,
+                manifest.output,
+                manifest.entries[s.variant],
+                s,
+                tuple(manifest.metrics.values()),
+            )
+            for s in shards
+        )
         unsummed: list[Shard] = []
         with closing(executor):
             boards = counted(sum(shard.boards for shard in shards), "board")

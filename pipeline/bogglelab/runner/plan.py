@@ -12,7 +12,7 @@ from bogglelab.game.sources import BoardFile
 from bogglelab.reading.board_files import reread_boards
 from bogglelab.settings.config import MAX_SHARDS
 from bogglelab.settings.resolved import Settings, Variant
-from bogglelab.settings.stored import Difference, Json, determining, differences, flat, to_json
+from bogglelab.settings.stored import Difference, Json, StoredVariant
 from bogglelab.store import claim, tiles
 from bogglelab.store.heartbeats import Heartbeat
 from bogglelab.store.inputs import save_word_list
@@ -43,6 +43,9 @@ _ALSO_CHANGES = {
     **dict.fromkeys(_SOURCES, _SOURCES | {"rows", "cols", "min_length", "scoring"}),
     **dict.fromkeys(["rows", "cols"], frozenset(["rows", "cols"])),
     **dict.fromkeys(["exclude", "proper_nouns", "dictionary_format"], _WORD_LIST),
+    **dict.fromkeys(["dictionary_column", "encoding"], _WORD_LIST),
+    "layout": {"rows", "cols"},
+    "letter_values": {"scoring"},
     "file": _SOURCES | {"rows", "cols", "min_length", "scoring", "seed"},
 }
 
@@ -55,7 +58,7 @@ def plan(settings: Settings, standing: Manifest | None, folder: str) -> Manifest
         _refuse_changes(settings, variants, standing, folder)
     planned = {name: entries[name].count if name in entries else 0 for name in variants}
     growing = [variant for name, variant in variants.items() if variant.count > planned[name]]
-    if standing and not growing:
+    if standing and not growing and settings.metrics == standing.metrics:
         return standing
 
     output = standing.output if standing else _output(settings, list(variants.values()))
@@ -72,13 +75,14 @@ def plan(settings: Settings, standing: Manifest | None, folder: str) -> Manifest
         revision=standing.revision + 1 if standing else 0,
         output=output,
         entries=tuple(entries.values()),
+        metrics=settings.metrics,
     )
 
 
 def _seeded(variants: tuple[Variant, ...], entries: dict[str | None, Entry]) -> list[Variant]:
     """Variants with no seed of their own share one: the run's if it has one, or else a new one."""
     unseeded = [entries[v.name] for v in variants if v.seed is None and v.name in entries]
-    seeds = {entry.name: entry.settings["boards"]["seed"] for entry in unseeded}
+    seeds = {entry.name: entry.settings.seed for entry in unseeded}
     # Below 2^53, so that every reader of JSON keeps it exact.
     shared = next((seed for seed in seeds.values() if seed is not None), secrets.randbits(48))
     return [
@@ -90,18 +94,24 @@ def _seeded(variants: tuple[Variant, ...], entries: dict[str | None, Entry]) -> 
 def _output(settings: Settings, variants: list[Variant]) -> Output:
     label_types = {"variant": "string"} if settings.is_experiment else {}
     label_types |= {name: _LABEL_TYPES[type(value)] for name, value in variants[0].swept.items()}
-    return Output(settings.keep, settings.words, label_types, fixed_settings(settings, variants))
+    return Output(settings.keep, settings.columns, label_types, fixed_settings(settings, variants))
 
 
 def _new_entry(index: int, variant: Variant, output: Output) -> Entry:
-    stored = to_json(variant)
-    determinants = [determining(stored), variant.name, stored["swept"], output.keep, output.words]
+    stored = StoredVariant.of(variant)
+    determinants: list[object] = [
+        stored.determining(),
+        stored.name,
+        dict(stored.swept),
+        output.keep.ranges,
+    ]
+    determinants += [output.words, *output.beyond_format_1]
     fingerprint = hashlib.sha256(json.dumps(determinants, sort_keys=True).encode()).hexdigest()
     return Entry(index, fingerprint, stored, ())
 
 
 def _grown(entry: Entry, segment: Segment) -> Entry:
-    stored: Json = entry.settings | {"boards": entry.settings["boards"] | {"count": segment.stop}}
+    stored = replace(entry.settings, count=segment.stop)
     return replace(entry, settings=stored, segments=(*entry.segments, segment))
 
 
@@ -130,15 +140,20 @@ def _changes(
     settings: Settings, variants: dict[str | None, Variant], standing: Manifest
 ) -> Iterator[str]:
     output = standing.output
-    if set(output.keep) != set(settings.keep):
-        before, after = (
-            " ".join(map(str, keep)) or "none" for keep in (output.keep, settings.keep)
+    if output.keep != settings.keep:
+        yield str(
+            Difference("output.keep", str(output.keep) or "none", str(settings.keep) or "none")
         )
-        yield str(Difference("output.keep", before, after))
+    before, after = (
+        {c.name: c.type for c in each.columns if c.when != "words"} for each in (output, settings)
+    )
+    for name in before | after:
+        if before.get(name) != after.get(name):
+            yield f"the column {name} is {'gone' if name not in after else 'new'}"
     if output.words != settings.words:
         yield str(Difference("output.words", json.dumps(output.words), json.dumps(settings.words)))
 
-    swept, were_swept = settings.variants[0].swept, standing.entries[0].settings["swept"]
+    swept, were_swept = settings.variants[0].swept, standing.entries[0].settings.swept
     if list(swept) != list(were_swept):
         yield str(
             Difference("[sweep]", *(", ".join(keys) or "none" for keys in (were_swept, swept)))
@@ -154,7 +169,7 @@ def _changes_to(entry: Entry, variant: Variant | None) -> Iterator[str]:
     if variant is None:
         yield f"the config no longer has the variant {entry.name}"
         return
-    yield from map(str, differences(entry.settings, to_json(variant)))
+    yield from map(str, entry.settings.differences(StoredVariant.of(variant)))
     if variant.count < entry.count:
         yield f"boards.count: {entry.count:,} → {variant.count:,}, and a run can only grow"
 
@@ -175,8 +190,8 @@ def commit_plan(settings: Settings, storage: Storage, heartbeat: Heartbeat) -> M
 
 
 def _save_inputs(settings: Settings, storage: Storage) -> None:
-    word_lists = {v.rules.dictionary.digest: v.rules.dictionary for v in settings.variants}
-    for words in word_lists.values():
+    word_lists = {v.rules.dictionary for v in settings.variants}
+    for words in word_lists | {tag.words for v in settings.variants for tag in v.rules.tags}:
         save_word_list(storage, words)
     for variant in settings.variants:
         source = variant.source
@@ -188,7 +203,7 @@ def work_per_board(variant: Variant) -> float:
     """Guess the work of one board, within a few times, as a multiple of a plain 4×4 board's."""
     cells = variant.source.shape.cells
     work = max(cells / 16, 1) ** 3 if cells <= _FAST_SOLVER_CELLS else 32.0 * cells
-    return work * 8 if variant.rules.adjacency == "none" else work
+    return work * 8 if variant.rules.topology(variant.source.shape).is_any_order else work
 
 
 def shard_sizes(additions: list[tuple[Variant, int]], settings: Settings) -> list[int]:
@@ -219,18 +234,21 @@ def _round_down(size: float) -> int:
 
 
 def fixed_settings(settings: Settings, variants: list[Variant]) -> Json:
-    output = {
-        "keep": {bounds.column: [bounds.low, bounds.high] for bounds in settings.keep},
+    output: Json = {
+        "keep": {column: [low, high] for column, low, high in settings.keep.ranges},
         "words": settings.words,
     }
+    if settings.keep.conditions:
+        output["keep"] = str(settings.keep)
     first = variants[0]
     if first.name is not None and not _is_only_swept(first):
         return output  # a named variant that is added later can change anything else
-    shared = flat(to_json(first))
+    shared = StoredVariant.of(first).flat()
     loose = {"count"}
     for column in first.swept:
-        key = column if column in shared or column in _ALSO_CHANGES else column.partition("_")[0]
-        loose |= {key, *_ALSO_CHANGES.get(key, ())}
+        for key in {*shared, *_ALSO_CHANGES}:
+            if f"{column}_".startswith(f"{key}_"):
+                loose |= {key, *_ALSO_CHANGES.get(key, ())}
     return {key: value for key, value in shared.items() if key not in loose} | output
 
 

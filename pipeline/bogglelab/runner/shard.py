@@ -3,7 +3,6 @@
 import gc
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import IO, TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
@@ -13,12 +12,13 @@ from bogglelab.errors import RunError
 from bogglelab.game.board import Boards, Shape, TileSet
 from bogglelab.game.rules import Rules
 from bogglelab.game.sources import BoardFile
-from bogglelab.results.arrays import Integers, to_arrow, to_numpy
-from bogglelab.results.rows import RowBuilder
+from bogglelab.results.arrays import Integers
+from bogglelab.results.columns import extras_for
+from bogglelab.results.expressions import Expression
+from bogglelab.results.rows import Solved
 from bogglelab.results.tally import Tally
 from bogglelab.runner.plan import batches
 from bogglelab.settings.resolved import Variant
-from bogglelab.settings.stored import from_json
 from bogglelab.store.heartbeats import heartbeat_name
 from bogglelab.store.inputs import load_variant
 from bogglelab.store.locations import storage_at
@@ -44,6 +44,7 @@ class Task(NamedTuple):
     output: Output
     entry: Entry
     shard: Shard
+    metrics: tuple[Expression, ...] = ()
 
 
 def run_shard(task: Task, pause: Callable[[], None] = lambda: None) -> None:
@@ -82,13 +83,17 @@ class _WorkerCache(threading.local):
 
     def tools_for(self, task: Task, storage: Storage) -> tuple[Variant, "RowMaker"]:
 
-        key = task.entry.settings["rules"], task.output
+        key = task.entry.settings.rules, task.output, task.metrics
         if self.maker is None or self.maker[0] != key:
             release_tools()  # before the next are built
-            self.maker = key, RowMaker(load_variant(storage, task.entry).rules, task.output)
+            self.maker = (
+                key,
+                RowMaker(
+                    load_variant(storage, task.entry).rules, task.output, metrics=task.metrics
+                ),
+            )
         maker = self.maker[1]
-        variant = from_json(task.entry.settings, maker.rules.dictionary)
-        return replace(variant, rules=maker.rules), maker
+        return task.entry.settings.with_rules(maker.rules), maker
 
 
 _cache = _WorkerCache()
@@ -122,12 +127,20 @@ class Written(NamedTuple):
 class RowMaker:
     """It takes a moment to build, so variants with the same rules share one."""
 
-    def __init__(self, rules: Rules, output: Output, method: "Method" = "auto") -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        output: Output,
+        method: "Method" = "auto",
+        metrics: tuple[Expression, ...] = (),
+    ) -> None:
         from bogglelab.solver.engine import Solver
 
         self.rules, self.output = rules, output
-        self._solver = Solver(rules, method)
-        self._builder = RowBuilder(rules.words)
+        self._metrics = metrics
+        used = [column.name for column in output.columns] + [*output.keep.columns]
+        used += [name for metric in metrics for name in metric.columns]
+        self._solver = Solver(rules, method, *filter(None, [extras_for(used)]))
         self._prepared_for: tuple[Shape, TileSet] | None = None
 
     def write(
@@ -139,24 +152,27 @@ class RowMaker:
             nonlocal tally
             for ids, boards in batches_of_boards:
                 self._prepare(entry, boards)
-                rows = self.solve(ids, boards, word_boards)
-                tally += Tally.of(rows)
-                yield from self.as_stored(rows, boards, entry)
+                solved = self.solve(ids, boards, word_boards)
+                tally += Tally.of(solved, self.output.columns, self._metrics)
+                yield from self.as_stored(solved, entry)
 
         receipt = write_parquet(file, self.output.schema, tables(), self.output.footer)
         return Written(tally, WordCounts.of(word_boards), receipt)
 
-    def solve(self, ids: Integers, boards: Boards, word_boards: Integers | None = None) -> pa.Table:
-        return self._builder.table(ids, boards, self._solver.score(boards, word_boards=word_boards))
+    def solve(self, ids: Integers, boards: Boards, word_boards: Integers | None = None) -> Solved:
+        return Solved(ids, boards, self._solver.score(boards, word_boards=word_boards), self.rules)
 
-    def as_stored(self, rows: pa.Table, boards: Boards, entry: Entry) -> Iterator[pa.Table]:
-        """The rows to keep, with the columns that this run adds to them."""
-        if self.output.keep:
-            kept = self._kept(rows)
-            rows, boards = rows.take(to_arrow(kept)), boards.take(kept)
-        for piece in self._with_words(rows, boards) if self.output.words else [rows]:
-            columns = [*piece.columns, *self.output.label_columns(entry, len(piece))]
-            yield pa.Table.from_arrays(columns, schema=self.output.schema)
+    def as_stored(self, solved: Solved, entry: Entry) -> Iterator[pa.Table]:
+        """The rows to keep, with an experiment's labels. A dropped board is never spelled out."""
+        output = self.output
+        if output.keep:
+            solved = solved.take(np.flatnonzero(output.keep.mask(solved.numbers, len(solved))))
+        for piece in self._with_words(solved) if output.words else [solved]:
+            columns = [
+                *piece.table(output.columns).columns,
+                *output.label_columns(entry, len(piece)),
+            ]
+            yield pa.Table.from_arrays(columns, schema=output.schema)
 
     def _prepare(self, entry: Entry, boards: Boards) -> None:
         """Left to itself, the solver starts slowly, in case the job is a short one."""
@@ -165,26 +181,13 @@ class RowMaker:
             self._solver.prepare(boards)
             self._prepared_for = kind
 
-    def _kept(self, rows: pa.Table) -> Integers:
-        within = np.ones(len(rows), np.bool_)
-        for column, low, high in self.output.keep:
-            values = to_numpy(rows[column])
-            if low is not None:
-                within &= values >= low
-            if high is not None:
-                within &= values <= high
-        return np.flatnonzero(within)
-
-    def _with_words(self, rows: pa.Table, boards: Boards) -> Iterator[pa.Table]:
-        """Solving again costs little beside listing, and the counts say how much will fit."""
-        piece_of_row = np.cumsum(to_numpy(rows["word_count"])) // _MOST_LISTED_WORDS
+    def _with_words(self, solved: Solved) -> Iterator[Solved]:
+        """Solve again, listing words. That costs little, and the counts say how much will fit."""
+        piece_of_row = np.cumsum(solved.numbers("word_count")) // _MOST_LISTED_WORDS
         starts = np.flatnonzero(np.diff(piece_of_row, prepend=-1)).tolist()
-        for start, stop in zip(starts, [*starts[1:], len(rows)], strict=False):
-            found = self._solver.score(boards.take(slice(start, stop)), words=True).words
-            assert found is not None
-            yield rows.slice(start, stop - start).append_column(
-                "words", self._builder.word_lists(found)
-            )
+        for start, stop in zip(starts, [*starts[1:], len(solved)], strict=False):
+            piece = solved.take(np.arange(start, stop))
+            yield piece.under(self.rules, self._solver.score(piece.boards, words=True))
 
 
 def numbered_batches(

@@ -13,12 +13,11 @@ import pyarrow.parquet as pq
 
 from bogglelab.game.board import Boards
 from bogglelab.game.sources import BoardFile
-from bogglelab.game.words import WordList
 from bogglelab.results.arrays import Integers, to_numpy
 from bogglelab.results.tally import BestBoard
 from bogglelab.runner.plan import work_per_board
 from bogglelab.runner.shard import RowMaker, source_of
-from bogglelab.settings.stored import Json, from_json
+from bogglelab.settings.stored import Json
 from bogglelab.store import tallies, tiles
 from bogglelab.store.claim import SET_ASIDE
 from bogglelab.store.damage import DamageError
@@ -101,10 +100,10 @@ def audit(storage: Storage) -> Audit:
 
 def _check_inputs(result: Audit) -> None:
     storage, entries = result.folder.storage, result.folder.entries
-    for digest in dict.fromkeys(e.settings["rules"]["dictionary"]["sha256"] for e in entries):
+    for digest in dict.fromkeys(d for entry in entries for d in entry.settings.rules.digests):
         with result.noting():
             load_word_list(storage, digest)
-    for source in dict.fromkeys(from_json(e.settings, WordList("")).source for e in entries):
+    for source in dict.fromkeys(entry.settings.source for entry in entries):
         if isinstance(source, BoardFile):
             with result.noting(tiles.index_name(source)):
                 tiles.StoredBoards(storage, source).check()
@@ -180,8 +179,9 @@ class SecondOpinion:
         # The best boards are the likeliest to go wrong, and are there even if no row was kept.
         best = Tallies(storage, self._entry).read(shard)[0].best[:count]
         ids = np.array([board.board_id for board in best])
-        again = self._maker.solve(ids, self._boards(ids)).select(BestBoard._fields).to_pylist()
-        if again != [board._asdict() for board in best] or not self._agrees_with(stored):
+        columns = [c for c in self._maker.output.columns if c.name in BestBoard._fields]
+        again = self._maker.solve(ids, self._boards(ids)).table(columns).to_pylist()
+        if again != [board.to_json() for board in best] or not self._agrees_with(stored):
             raise DamageError(storage, name, "differs from its boards solved again")
         return len({*ids.tolist(), *stored["board_id"].to_pylist()})
 
@@ -197,10 +197,9 @@ class SecondOpinion:
             return True
         ids = to_numpy(stored["board_id"])
         boards = self._boards(ids)
-        again = self._maker.as_stored(self._maker.solve(ids, boards), boards, self._entry)
+        again = self._maker.as_stored(self._maker.solve(ids, boards), self._entry)
         return [row for table in again for row in table.to_pylist()] == list(stored.to_pylist())
 
     def _boards(self, ids: Integers) -> Boards:
-        codes = [self._source.boards(n, n + 1).codes for n in ids.tolist()]
-        source = self._variant.source
-        return Boards(source.shape, source.tiles, np.concatenate(codes))
+        each = [self._source.boards(n, n + 1) for n in ids.tolist()]
+        return Boards.of([board for one in each for board in one])

@@ -2,16 +2,30 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import fields
 from pathlib import Path
 
 from bogglelab.errors import InputError
-from bogglelab.game.sources import BoardFile, Source
-from bogglelab.settings.draft import Draft
+from bogglelab.game.rules import RuleKeys, Rules
+from bogglelab.game.sources import BoardFile, Dice, Source
+from bogglelab.results.columns import (
+    Column,
+    carried_column,
+    columns_for,
+    every_column,
+    numeric_columns,
+)
+from bogglelab.settings import layout, output
+from bogglelab.settings.draft import Draft, Setting
 from bogglelab.settings.experiments import read_drafts
-from bogglelab.settings.resolved import Range, Settings, Variant
+from bogglelab.settings.keys import KEYS
+from bogglelab.settings.resolved import Settings, Variant
 from bogglelab.settings.rules import RulesResolver
-from bogglelab.settings.sources import SourceResolver
+from bogglelab.settings.sources import COUNT, SEED, SourceResolver
+from bogglelab.settings.stored import StoredVariant
+from bogglelab.settings.tags import TAGS, TagDraft
 from bogglelab.settings.values import MAX_BOARDS, about, path_text, shown
+from bogglelab.settings.words import StoredWords
 
 MAX_SHARDS = 1_000_000
 
@@ -21,19 +35,54 @@ def load_settings(config: object, overrides: Mapping[str, object] | None = None)
     config = as_config(config)
     drafts = read_drafts(config, overrides or {})
     rules = RulesResolver()
-    sources = SourceResolver(rules.dictionary)
+    sources = SourceResolver(rules.words.dictionary)
     variants = tuple(_variant(draft, rules, sources) for draft in drafts)
-    output = drafts[0]  # no variant can change [output]
-    with about(output.origin):
-        _check_size(variants, output.shard_size)
-    ranges = dict(output.keep) | dict(output.edits_of("output.keep"))
-    return Settings(
-        variants=variants,
-        out=_out(output.dir, config),
-        shard_size=output.shard_size,
-        keep=tuple(Range(column, *ranges[column]) for column in sorted(ranges)),
-        words=output.words,
-    )
+    draft = drafts[0]  # no variant can change [output] or [metrics]
+    with about(draft.origin):
+        _check_size(variants, draft[output.SHARD_SIZE])
+        columns, tags = _columns(variants, draft), [tag.name for tag in variants[0].rules.tags]
+        numeric = list(
+            dict.fromkeys([*numeric_columns(tags), *(c.name for c in columns if c.is_numeric)])
+        )
+        taken = [*every_column(tags), *(column.name for column in columns), *draft.swept]
+        metrics = output.checked_metrics(dict(draft.edits_of(output.METRICS)), numeric, taken)
+        keep = output.keep_of(draft, numeric)
+    out = _out(draft[output.DIR], config)
+    return Settings(variants, out, draft[output.SHARD_SIZE], keep, columns, metrics)
+
+
+def check_playable(source: Source, rules: Rules) -> None:
+    """Refuse rules that have no meaning on a source's boards."""
+    rules.topology(source.shape)
+    rules.require_values(source.tiles)
+    if source.has_bonuses and not rules.letter_values:
+        raise InputError(
+            "Bonuses multiply the values of letters, and these have none. "
+            'Set rules.letter_values, such as to "ruzzle".'
+        )
+
+
+def draft_of(variant: Variant) -> Draft:
+    """A stored run's settings, as a base for others."""
+    source, rules = variant.source, variant.rules
+    stored = StoredVariant.of(variant).to_json()["boards"]
+    given = {f"boards.{key}": value for key, value in stored.items()}
+    given |= {f"rules.{key.name}": getattr(rules, key.name) for key in fields(RuleKeys)}
+    given |= {
+        f"rules.{key.name}": getattr(rules.alphabet, key.name) for key in fields(rules.alphabet)
+    }
+    given = {name: tuple(v.items()) if isinstance(v, dict) else v for name, v in given.items()}
+    given[f"boards.{source.key}"] = source
+    given["rules.dictionary"] = (StoredWords(rules.dictionary, rules.dictionary_name),)
+    # A shape that dice or a layout implied is left unset, so that others bring their own.
+    rows, cols = source.shape
+    if source.fixed or (isinstance(source, Dice) and rows == cols and len(source.dice) == rows**2):
+        del given[layout.ROWS.name], given[layout.COLS.name]
+    settings = [Setting(KEYS[name], None, value) for name, value in given.items() if name in KEYS]
+    for tag in rules.tags:
+        words = (StoredWords(tag.words, tag.words_name),)
+        settings.append(Setting(TAGS, tag.name, TagDraft(words, unlisted=tag.unlisted)))
+    return Draft(tuple(settings), name=variant.name)
 
 
 def as_config(config: object) -> Path | Mapping[str, object] | None:
@@ -49,22 +98,44 @@ def _variant(draft: Draft, rules: RulesResolver, sources: SourceResolver) -> Var
     with about(draft.subject):
         resolved_rules = rules.rules(draft)  # before a board file, which may be slow to scan
         source = sources.source(draft)
-        count = _count(draft, source)
-    seed = None if isinstance(source, BoardFile) else draft.seed
+        check_playable(source, resolved_rules)
+        count = _count(draft[COUNT], source)
+    seed = draft[SEED] if source.needs_seed else None
     return Variant(source, resolved_rules, count, seed, draft.name, draft.swept)
 
 
-def _count(draft: Draft, source: Source) -> int:
+def _count(count: int | None, source: Source) -> int:
     if not isinstance(source, BoardFile):
-        if draft.count is None:
+        if count is None:
             raise InputError("boards.count is missing. Add `count = 1_000_000` under [boards].")
-        return draft.count
-    if draft.count and draft.count > source.count:
+        return count
+    if count and count > source.count:
         raise InputError(
-            f"boards.count is {draft.count:,}, but {source.name} holds only {source.count:,}. "
+            f"boards.count is {count:,}, but {source.name} holds only {source.count:,}. "
             "Lower it, or leave it out to score the whole file."
         )
-    return draft.count or source.count
+    return count or source.count
+
+
+def _columns(variants: tuple[Variant, ...], draft: Draft) -> tuple[Column, ...]:
+    """The columns of the run's rows, but for an experiment's labels."""
+    tags = [[tag.name for tag in variant.rules.tags] for variant in variants]
+    for variant, own in zip(variants, tags, strict=True):
+        if lacking := {*own} ^ {*tags[0]}:
+            raise InputError(
+                f"Of the variants {variants[0].name} and {variant.name}, only one has the tag "
+                f"{min(lacking)}. All share one set of columns, so give it under [tags]."
+            )
+    columns = columns_for(
+        tags[0],
+        draft[output.COLUMNS] or (),
+        bonuses=any(variant.source.has_bonuses for variant in variants),
+        words=bool(draft[output.WORDS]),
+    )
+    columns += tuple(carried_column(*each) for each in variants[0].source.carried)
+    if clash := {name.lower() for name in draft.swept} & {c.name.lower() for c in columns}:
+        raise InputError(f"[sweep] needs a column {min(clash)}, and a tag has it. Rename the tag.")
+    return columns
 
 
 def _check_size(variants: tuple[Variant, ...], shard_size: int | None) -> None:

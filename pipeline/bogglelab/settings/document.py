@@ -8,11 +8,12 @@ from typing import Any
 
 from bogglelab.errors import InputError
 from bogglelab.reading.text import read_text
+from bogglelab.settings.keys import KEYS
 from bogglelab.settings.values import about
 
 MAX_CONFIG_BYTES = 1 << 20
 
-_TABLES = [("boards", "letters"), ("boards", "bag"), ("rules", "scoring")]
+_TABLES = [name.split(".") for name, key in KEYS.items() if key.entries and "." in name]
 _UNREADABLE = (ValueError, ArithmeticError, RecursionError)  # the last two: 1e999…, [[[[…
 # Text copied from a web page has no-break spaces, which TOML allows only inside quotes.
 _PASTED_SPACES = re.compile(r"""(?P<quoted>"[^"\n]*"|'[^'\n]*')|[\xa0\u202f\u3000]""")

@@ -1,25 +1,131 @@
-"""One variant's settings, each well-formed, before any file is read."""
+"""A config's keys, and one variant's values for them before any file is read."""
 
 import hashlib
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import Field, dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from bogglelab.errors import InputError
-from bogglelab.game.rules import Adjacency
-from bogglelab.game.sources import Bag, BoardFile, Dice, Letters
-from bogglelab.game.words import WordList
-from bogglelab.settings.resolved import Label, Variant
-from bogglelab.settings.values import nearest, one_of, path_text, shown
+from bogglelab.settings.resolved import Label
+from bogglelab.settings.values import about, one_of, path_text, preset, shown
+from bogglelab.wording import nearest
 
-SOURCE_KEYS = ("boards.dice", "boards.letters", "boards.bag", "boards.file")
-
-Scoring = Any
 _SMALL_FILE = 1 << 16
 
 Table = tuple[tuple[Any, Any], ...]  # a mapping that can be hashed
+T = TypeVar("T")
+
+
+class Entries(NamedTuple):
+    """How the keys and the values of a table are read."""
+
+    key: Callable[[object], Any]
+    value: Callable[[object], Any]
+    example: str
+
+    def table(self, given: object) -> Table:
+        if not isinstance(given, Mapping):
+            raise InputError(f"{shown(given)} is not a table such as {self.example}.")
+        table = {}
+        for written, value in given.items():
+            key = self.key(written)
+            if key in table:
+                raise InputError(f"{key} is given twice. Remove one.")
+            with about(str(key)):
+                table[key] = self.value(value)
+        return tuple(sorted(table.items()))
+
+    def or_preset(self, *presets: str) -> Callable[[object], str | Table]:
+        """A reader of such a table, or of one of these names."""
+
+        def read(value: object) -> str | Table:
+            if isinstance(value, Mapping) and value:
+                return self.table(value)
+            if name := preset(value, presets):
+                return name
+            names = ", ".join(f'"{name}"' for name in presets)
+            raise InputError(f"{shown(value)} is not {names}, or a table such as {self.example}.")
+
+        return read
+
+
+@dataclass(frozen=True, eq=False)
+class Key(Generic[T]):
+    """One key of a config. Each is declared beside the code that uses its value."""
+
+    name: str  # such as "rules.min_length"
+    read: Callable[..., T]  # checks a value as it was written
+    default: Any = None  # None leaves it to be worked out
+    entries: Entries | None = None  # if one can be set alone, as in `boards.letters.E = 14`
+    names_files: bool = False  # then `read` also takes the folder that they are relative to
+    is_source: bool = False  # of boards, of which a variant has one
+
+    @property
+    def field(self) -> str:
+        return self.name.rpartition(".")[2]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Setting(NamedTuple):
+    key: Key[Any]
+    entry: Any  # such as "E"; None if the whole value is set
+    value: Any
+
+    def __str__(self) -> str:
+        return self.key.name if self.entry is None else f"{self.key}.{self.entry}"
+
+    def overrides(self, earlier: "Setting") -> bool:
+        """Whether `earlier` has no effect once this is set."""
+        if self.key != earlier.key:
+            return self.key.is_source and earlier.key.is_source
+        return f"{earlier}.".startswith(f"{self}.")
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The settings that are in force, in the order in which they were made."""
+
+    settings: tuple[Setting, ...] = ()
+    origin: str = ""  # the config, for messages
+    name: str | None = None
+    swept: dict[str, Label] = field(default_factory=dict)
+
+    def __getitem__(self, key: Key[T]) -> T | None:
+        values = (s.value for s in self.settings if s.key == key and s.entry is None)
+        value: T | None = next(values, key.default)
+        return value
+
+    def edits_of(self, key: Key[Any]) -> Table:
+        """The single entries that were set after its whole value."""
+        return tuple((s.entry, s.value) for s in self.settings if s.key == key and s.entry)
+
+    def values_for(self, wanted: Iterable[Field[Any]]) -> dict[str, Any]:
+        """The whole values that are set under [rules], for the fields of their names."""
+        names = {f"rules.{each.name}" for each in wanted}
+        return {s.key.field: s.value for s in self.settings if str(s) in names}
+
+    @property
+    def source_key(self) -> Key[Any] | None:
+        return next((s.key for s in self.settings if s.key.is_source), None)
+
+    @property
+    def subject(self) -> str:
+        """What a message about these settings begins with."""
+        variant = "" if self.name is None else f"variant {self.name}"
+        return ", ".join(filter(None, [self.origin, variant]))
+
+    def with_(self, settings: Iterable[Setting]) -> "Draft":
+        draft = self
+        for new in settings:
+            kept = [old for old in draft.settings if not new.overrides(old)]
+            if new.entry and new.key.is_source and draft.source_key not in (None, new.key):
+                kept.append(Setting(new.key, None, None))  # there is no default to edit
+            draft = replace(draft, settings=(*kept, new))
+        return draft
 
 
 class InputFile(NamedTuple):
@@ -63,118 +169,3 @@ def _stamp(path: Path) -> object:
     except OSError:
         return None
     return status.st_ino, status.st_size, status.st_mtime_ns
-
-
-class StoredWords(NamedTuple):
-    """A word list that a run folder kept."""
-
-    words: WordList
-    name: str
-
-
-WordLists = tuple[str | InputFile | StoredWords, ...]
-
-
-class Setting(NamedTuple):
-    key: str  # such as "boards.letters"
-    entry: Any  # such as "E"; None if the whole value is set
-    value: Any
-
-    def __str__(self) -> str:
-        return self.key if self.entry is None else f"{self.key}.{self.entry}"
-
-    def overrides(self, earlier: "Setting") -> bool:
-        """Whether `earlier` has no effect once this is set."""
-        if self.key != earlier.key:
-            return self.key in SOURCE_KEYS and earlier.key in SOURCE_KEYS
-        return self.entry is None or self.entry == earlier.entry
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A field for each key of a config, with its default. None leaves it to be worked out."""
-
-    count: int | None = None
-    seed: int | None = None
-    dice: str | InputFile | tuple[str | tuple[str, ...], ...] | Dice | None = "new"
-    letters: str | Table | Letters | None = None
-    bag: Table | None = None
-    file: InputFile | BoardFile | None = None
-    rows: int | None = None
-    cols: int | None = None
-
-    dictionary: WordLists = ("yawl",)
-    exclude: WordLists = ()
-    adjacency: Adjacency = "standard"
-    min_length: int | None = None
-    max_length: int | None = None
-    scoring: Scoring | None = None
-    q_is_qu: bool = True
-    language: str = "en"
-    keep_letters: str = ""
-    proper_nouns: bool = True
-    dictionary_format: str | None = None
-
-    dir: str | None = None
-    shard_size: int | None = None
-    keep: Table = ()
-    words: bool = False
-
-    edits: tuple[Setting, ...] = ()  # of single entries, in order
-    origin: str = ""  # the config, for messages
-    name: str | None = None
-    swept: dict[str, Label] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, variant: Variant) -> "Draft":
-        """A run's settings, as a base for others."""
-        source, rules = variant.source, variant.rules
-        rows, cols = source.shape
-        # A shape that the dice implied is left unset, so that other dice bring their own.
-        is_implied = isinstance(source, Dice) and rows == cols and len(source.dice) == rows * cols
-        return cls(
-            count=variant.count,
-            seed=variant.seed,
-            dice=source if isinstance(source, Dice) else None,
-            letters=source if isinstance(source, Letters) else None,
-            bag=source.counts if isinstance(source, Bag) else None,
-            file=source if isinstance(source, BoardFile) else None,
-            dictionary=(StoredWords(rules.dictionary, rules.dictionary_name),),
-            adjacency=rules.adjacency,
-            min_length=rules.min_length,
-            max_length=rules.max_length,
-            scoring=rules.scoring,
-            q_is_qu=rules.alphabet.q_is_qu,
-            language=rules.alphabet.language,
-            keep_letters=rules.alphabet.keep_letters,
-            rows=None if is_implied else rows,
-            cols=None if is_implied else cols,
-            name=variant.name,
-        )
-
-    @property
-    def subject(self) -> str:
-        """What a message about these settings begins with."""
-        variant = "" if self.name is None else f"variant {self.name}"
-        return ", ".join(filter(None, [self.origin, variant]))
-
-    def edits_of(self, key: str) -> Table:
-        return tuple((edit.entry, edit.value) for edit in self.edits if edit.key == key)
-
-    def with_(self, settings: Iterable[Setting]) -> "Draft":
-        draft = self
-        for setting in settings:
-            changes: dict[str, Any] = {}
-            if setting.key in SOURCE_KEYS:
-                changes = {field_of(key): None for key in SOURCE_KEYS if key != setting.key}
-            edits = tuple(edit for edit in draft.edits if not setting.overrides(edit))
-            if setting.entry is None:
-                changes[field_of(setting.key)] = setting.value
-            else:
-                edits += (setting,)
-            draft = replace(draft, edits=edits, **changes)
-        return draft
-
-
-def field_of(key: str) -> str:
-    return key.partition(".")[2]

@@ -6,15 +6,20 @@ import logging
 import math
 from collections.abc import Mapping
 from dataclasses import replace
+from decimal import Decimal
 from pathlib import Path
 
 from bogglelab.errors import InputError
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.settings.document import read_document
-from bogglelab.settings.draft import Draft, InputFile, Setting, field_of
-from bogglelab.settings.layers import MAX_VARIANTS, Layers
+from bogglelab.settings.draft import Draft, InputFile, Setting
+from bogglelab.settings.layers import MAX_VARIANTS, Layers, depth
+from bogglelab.settings.layout import BONUSES
 from bogglelab.settings.resolved import Label
+from bogglelab.settings.sources import COUNT, DICE
+from bogglelab.settings.tags import TagDraft
 from bogglelab.settings.values import about
+from bogglelab.settings.words import DICTIONARY, EXCLUDE, WordLists, name_of
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +52,7 @@ def _override(layers: Layers, given: Layers) -> None:
         elif any(swept[0].overrides(setting) for swept in layers.sweep.values()):
             raise InputError(f"setting {setting} has no effect, since [sweep] replaces it.")
         for name, own in layers.variants.items():
-            if setting.key == "boards.count":
+            if setting.key is COUNT:
                 own[:] = [other for other in own if other.key != setting.key]
             elif winner := next((other for other in own if other.overrides(setting)), None):
                 log.warning("Variant %s keeps its own %s.", name, winner)
@@ -70,7 +75,7 @@ def _expand(base: Draft, layers: Layers) -> list[Draft]:
             full_name = ",".join(filter(None, [name, *parts]))
             if full_name in drafts:
                 raise InputError(f"Two variants are named {full_name}. Rename one.")
-            draft = variant.with_(sorted(swept, key=lambda setting: setting.entry is not None))
+            draft = variant.with_(sorted(swept, key=depth))
             columns = {_column(setting): _label(setting) for setting in swept}
             drafts[full_name] = replace(draft, name=full_name, swept=columns)
     return list(drafts.values())
@@ -93,14 +98,17 @@ def _check_sweep(layers: Layers) -> None:
 
 
 def _column(setting: Setting) -> str:
-    field = field_of(setting.key)
-    return field if setting.entry is None else f"{field}_{setting.entry}"
+    if setting.entry is not None:
+        return f"{setting.key.field}_{setting.entry}".replace(".", "_")
+    return "bonuses_setting" if setting.key is BONUSES else setting.key.field
 
 
 def _label(setting: Setting) -> Label:
     """What a swept value's column holds. Its type depends only on the key, so a run can grow."""
     if setting.value is None:
         return MAX_WORD_LETTERS  # no max_length is the same as the largest
+    if isinstance(setting.value, Decimal):
+        return float(setting.value)
     return setting.value if isinstance(setting.value, int | float) else _name(setting)
 
 
@@ -109,17 +117,24 @@ def _name(setting: Setting) -> str:
     value = setting.value
     if isinstance(value, InputFile):
         return value.written
-    if setting.key in ("rules.dictionary", "rules.exclude"):
-        return "+".join(getattr(item, "written", item) for item in value) or "none"
+    if isinstance(value, TagDraft):
+        options = f" top {value.top}" * bool(value.top) + " unlisted" * value.unlisted
+        return _lists_name(value.words) + options
+    if setting.key in (DICTIONARY, EXCLUDE) or str(setting.entry).endswith(".words"):
+        return _lists_name(value)
     if not isinstance(value, tuple):
         return _scalar_name(value)
-    if setting.key == "boards.dice":
+    if setting.key is DICE:
         text = " ".join(die if isinstance(die, str) else "-".join(die) for die in value)
     else:
         text = " ".join(":".join(map(_scalar_name, entry)) for entry in value)
     if len(text) <= _LONGEST_LABEL:
         return text
     return "custom-" + hashlib.sha256(text.encode()).hexdigest()[:8]
+
+
+def _lists_name(lists: WordLists) -> str:
+    return "+".join(getattr(item, "written", None) or name_of((item,)) for item in lists) or "none"
 
 
 def _scalar_name(value: object) -> str:

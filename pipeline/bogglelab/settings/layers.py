@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from bogglelab.errors import InputError
-from bogglelab.settings.draft import SOURCE_KEYS, Setting
+from bogglelab.settings.draft import Setting
 from bogglelab.settings.keys import SECTIONS, known_key, parse_setting
+from bogglelab.settings.output import is_for_whole_run
 from bogglelab.settings.values import about, shown
 
 MAX_VARIANTS = 1_000
@@ -78,6 +79,10 @@ def _assignments(path: KeyPath, node: object) -> Iterator[tuple[KeyPath, object]
     """Go down through the tables, but not into a table that is one key's value."""
     depth_of_values = 4 if path[:1] in [("variants",), ("sweep",)] else 2
     depth_of_values += path[-2:] == ("boards", "dice")  # a table here names dice to replace
+    # A tag's table with no words only changes some options.
+    depth_of_values += (
+        path[-2:-1] == ("tags",) and isinstance(node, Mapping) and "words" not in node
+    )
     if not isinstance(node, Mapping) or len(path) >= depth_of_values or (path and not node):
         yield path, node
         return
@@ -97,21 +102,27 @@ def _parts(path: KeyPath) -> KeyPath:
 
 
 def _add(settings: list[Setting], path: KeyPath, value: object, folder: Path) -> Setting | None:
-    if len(path) == 1 and path[0] in SECTIONS and value == {}:
+    if len(path) == 1 and path[0] in SECTIONS and isinstance(value, Mapping):
         return None
     if value is None and path[-1] != "max_length":  # from Python: not given
         return None
     setting = parse_setting(path, value, folder)
     _check_fits(settings, setting)
-    settings.insert(0 if setting.entry is None else len(settings), setting)
+    settings.append(setting)
+    settings.sort(key=depth)
     return setting
+
+
+def depth(setting: Setting) -> int:
+    """Settings are made in this order, so that a whole value comes before changes to it."""
+    return 0 if setting.entry is None else 1 + str(setting.entry).count(".")
 
 
 def _check_fits(others: Sequence[Setting], setting: Setting) -> None:
     for other in others:
         if other.key == setting.key and other.entry == setting.entry:
             raise InputError(f"{setting} is given twice. Remove one.")
-        if other.key != setting.key and {other.key, setting.key} <= set(SOURCE_KEYS):
+        if other.key != setting.key and other.key.is_source and setting.key.is_source:
             raise InputError(
                 f"{other.key} and {setting.key} are both set. "
                 "Give at most one of dice, letters, bag and file."
@@ -119,5 +130,6 @@ def _check_fits(others: Sequence[Setting], setting: Setting) -> None:
 
 
 def _check_varies(setting: Setting) -> None:
-    if setting.key.startswith("output."):
-        raise InputError(f"{setting.key} is the same for a whole run. Set it in [output].")
+    if is_for_whole_run(setting.key):
+        section = setting.key.name.partition(".")[0]
+        raise InputError(f"{setting} is the same for a whole run. Set it in [{section}].")

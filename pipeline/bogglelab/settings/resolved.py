@@ -2,24 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from bogglelab.game.rules import Rules
 from bogglelab.game.sources import Source
+from bogglelab.results.columns import Column, columns_for
+from bogglelab.results.expressions import Expression, Keep
 
 Label = str | int | float | bool
-
-
-class Range(NamedTuple):
-    """Inclusive bounds on one integer column. None leaves that side open."""
-
-    column: str
-    low: int | None
-    high: int | None
-
-    def __str__(self) -> str:
-        low, high = ("" if bound is None else bound for bound in (self.low, self.high))
-        return f"{self.column}={low}..{high}"
 
 
 @dataclass(frozen=True)
@@ -39,8 +28,13 @@ class Settings:
     variants: tuple[Variant, ...]
     out: str | None = None  # a local folder or a URL
     shard_size: int | None = None
-    keep: tuple[Range, ...] = ()
-    words: bool = False
+    keep: Keep = field(default_factory=Keep)
+    columns: tuple[Column, ...] = field(default_factory=columns_for)
+    metrics: Mapping[str, Expression] = field(default_factory=dict)
+
+    @property
+    def words(self) -> bool:
+        return any(column.when == "words" for column in self.columns)
 
     @property
     def is_experiment(self) -> bool:

@@ -1,24 +1,68 @@
-"""From a draft to its source of boards."""
+"""The keys that say where boards come from, and the sources that they make."""
 
 import math
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
-from bogglelab.game.board import MAX_CELLS, Shape, tile_set
+from bogglelab.game.board import Shape, tile_set
 from bogglelab.game.editions import EDITIONS
 from bogglelab.game.sources import MAX_BAG_TILES, Bag, BoardFile, Dice, Die, Letters, Source
 from bogglelab.game.words import WordList
 from bogglelab.reading.dice import parse_dice, read_dice
-from bogglelab.settings.draft import Draft, InputFile, Table
-from bogglelab.settings.rules import alphabet_of
-from bogglelab.settings.values import about
+from bogglelab.settings import values
+from bogglelab.settings.draft import Draft, Entries, InputFile, Key, Table
+from bogglelab.settings.layout import (
+    COLS,
+    DEFAULT_SIDE,
+    LAYOUT,
+    ROWS,
+    Layout,
+    layout_of,
+    with_bonuses,
+)
+from bogglelab.settings.values import MAX_BOARDS, MAX_INT64, about, shown, whole
+from bogglelab.settings.words import alphabet_of
 
-DEFAULT_SIDE = 4
+
+def _die(value: object) -> str | tuple[str, ...]:
+    return tuple(map(values.text, value)) if isinstance(value, list | tuple) else values.text(value)
+
+
+def _dice(value: object, folder: Path) -> object:
+    if isinstance(value, list | tuple) and value:
+        return tuple(map(_die, value))
+    if not isinstance(value, str | Path):
+        raise InputError(
+            f'{shown(value)} is not a preset such as "new", a file, '
+            'or a list such as ["AAEEGN", "HIMNQuU"].'
+        )
+    return values.preset(value, EDITIONS) or InputFile.at(value, folder)
+
+
+_DICE = Entries(values.text, _die, '"AAEEGS"')
+_WEIGHTS = Entries(values.text, values.weight, "{E = 12, Qu = 0.5}")
+_COUNTS = Entries(values.text, partial(whole, low=0, high=MAX_BAG_TILES), "{E = 12, Z = 1}")
+
+COUNT = Key("boards.count", partial(whole, low=1, high=MAX_BOARDS))
+SEED = Key("boards.seed", partial(whole, low=0, high=MAX_INT64))
+
+# In a draft of a stored run, the value of one of these is the `Source` itself.
+_source_key: Callable[..., Key[Any]] = partial(Key, is_source=True)
+DICE = _source_key("boards.dice", _dice, "new", _DICE, names_files=True)
+LETTERS = _source_key("boards.letters", _WEIGHTS.or_preset("uniform", "dictionary"), None, _WEIGHTS)
+BAG = _source_key("boards.bag", _COUNTS.table, None, _COUNTS)
+FILE = _source_key("boards.file", InputFile.at, names_files=True)
+
+
+def given_dice(draft: Draft) -> Any:
+    """The value of `boards.dice`, or None if the boards come from elsewhere."""
+    return draft[DICE] if draft.source_key in (None, DICE) else None
 
 
 class SourceResolver:
@@ -31,26 +75,13 @@ class SourceResolver:
         self._frequencies = lru_cache(capacity)(_letter_frequencies)
 
     def source(self, draft: Draft) -> Source:
-        if draft.file is not None:
-            return self._board_file(draft, draft.file)
-        if draft.letters is not None or draft.edits_of("boards.letters"):
-            return self._letters(draft)
-        if draft.bag is not None or draft.edits_of("boards.bag"):
-            return _bag(draft)
-        name, dice = self.dice(draft)
-        shape = shape_for_dice(draft, len(dice))
-        if len(dice) < shape.cells:
-            raise InputError(
-                f"boards.dice: a {shape} board needs {shape.cells:,} dice, but there "
-                f"{'is only 1' if len(dice) == 1 else f'are only {len(dice):,}'}. "
-                "Add dice, or set boards.rows and boards.cols."
-            )
-        return Dice(shape, dice, name)
+        makers = {DICE: self._rolled, LETTERS: self._letters, BAG: _bag, FILE: self._board_file}
+        return with_bonuses(makers[draft.source_key or DICE](draft), draft)
 
     def dice(self, draft: Draft) -> tuple[str, tuple[Die, ...]]:
         """The name and the faces of a set of dice, whether or not it fills a board."""
-        alphabet, given = alphabet_of(draft), draft.dice
-        with about("boards.dice"):
+        alphabet, given = alphabet_of(draft), given_dice(draft)
+        with about(DICE.name):
             if given is None:
                 raise InputError("these settings have no dice. Name a preset or a file.")
             if isinstance(given, InputFile):
@@ -61,15 +92,26 @@ class SourceResolver:
                 known = EDITIONS[given] if isinstance(given, str) else given
                 name = given if isinstance(given, str) else given.name
                 dice = tuple(tuple(map(alphabet.tile, die)) for die in known.dice)
-            for old, new in draft.edits_of("boards.dice"):
+            for old, new in draft.edits_of(DICE):
                 dice = _replace_die(
                     dice, *parse_dice([old], alphabet), *parse_dice([new], alphabet)
                 )
             tile_set(face for die in dice for face in die)
-        return f"altered {name}" if draft.edits_of("boards.dice") else name, dice
+        return f"altered {name}" if draft.edits_of(DICE) else name, dice
 
-    def _letters(self, draft: Draft) -> Letters:
-        alphabet, given = alphabet_of(draft), draft.letters
+    def _rolled(self, draft: Draft) -> Source:
+        name, dice = self.dice(draft)
+        layout = layout_for_dice(draft, len(dice))
+        if len(dice) < layout.open_count:
+            raise InputError(
+                f"boards.dice: a {layout.shape} board needs {layout.open_count:,} dice, but there "
+                f"{'is only 1' if len(dice) == 1 else f'are only {len(dice):,}'}. "
+                f"Add dice, or {_smaller(layout)}."
+            )
+        return Dice(layout.shape, dice, name, fixed=layout.fixed)
+
+    def _letters(self, draft: Draft) -> Source:
+        alphabet, given, layout = alphabet_of(draft), draft[LETTERS], layout_of(draft)
         name = given if isinstance(given, str) else "weighted"
         if given == "uniform":
             table: Table = tuple((letter, 1.0) for letter in alphabet.letters)
@@ -79,15 +121,17 @@ class SourceResolver:
             name, table = given.name, given.weights
         else:
             table = given or ()
-        if draft.edits_of("boards.letters"):
+        if draft.edits_of(LETTERS):
             name = "weighted"
-        return Letters(_shape(draft), _amounts(table, draft, "boards.letters"), name)
+        return Letters(layout.shape, _amounts(table, draft, LETTERS), name, fixed=layout.fixed)
 
-    def _board_file(self, draft: Draft, file: InputFile | BoardFile) -> BoardFile:
-        if isinstance(file, BoardFile):
+    def _board_file(self, draft: Draft) -> Source:
+        if draft[LAYOUT] != "none":
+            raise InputError("boards.layout: a file's boards bring their own. Remove the key.")
+        if isinstance(file := draft[FILE], BoardFile):
             return file
-        with about("boards.file"):
-            return self._scan(file, alphabet_of(draft), draft.rows, draft.cols)
+        with about(FILE.name):
+            return self._scan(file, alphabet_of(draft), draft[ROWS], draft[COLS])
 
 
 def _read_dice(file: InputFile, alphabet: Alphabet) -> tuple[Die, ...]:
@@ -101,7 +145,7 @@ def _scan(file: InputFile, alphabet: Alphabet, rows: int | None, cols: int | Non
 
 
 def _letter_frequencies(dictionary: WordList) -> Table:
-    """Per hundred letters, so that `boards.letters.E = 14` has a scale."""
+    """Each letter's share of a hundred, so that `boards.letters.E = 14` has a scale."""
     counts = np.bincount(dictionary.code_points())
     counts[ord("\n")] = 0
     total = int(counts.sum())
@@ -109,42 +153,48 @@ def _letter_frequencies(dictionary: WordList) -> Table:
 
 
 def _replace_die(dice: tuple[Die, ...], old: Die, new: Die) -> tuple[Die, ...]:
-    """The new die takes the old one's place, so that one seed rolls nearly the same boards."""
+    """Put the new die in the old one's place, so that one seed rolls nearly the same boards."""
     for position, die in enumerate(dice):
         if sorted(die) == sorted(old):
             return (*dice[:position], new, *dice[position + 1 :])
     raise InputError(f"there is no die {''.join(old)} to replace. `bogglelab dice` shows a set.")
 
 
-def _bag(draft: Draft) -> Bag:
-    bag = Bag(_shape(draft), _amounts(draft.bag or (), draft, "boards.bag"))
-    total = sum(count for _, count in bag.counts)
+def _bag(draft: Draft) -> Source:
+    given, layout = draft[BAG], layout_of(draft)
+    counts = _amounts(given.counts if isinstance(given, Bag) else given or (), draft, BAG)
+    total = sum(count for _, count in counts)
     if total > MAX_BAG_TILES:
         raise InputError(f"boards.bag holds {total:,} tiles; the limit is {MAX_BAG_TILES:,}.")
-    if total < bag.shape.cells:
+    if total < layout.open_count:
         raise InputError(
-            f"boards.bag: a {bag.shape} board needs {bag.shape.cells:,} tiles, but the bag "
-            f"holds {total:,}. Add tiles, or set boards.rows and boards.cols."
+            f"boards.bag: a {layout.shape} board needs {layout.open_count:,} tiles, but the bag "
+            f"holds {total:,}. Add tiles, or {_smaller(layout)}."
         )
-    return bag
+    return Bag(layout.shape, counts, fixed=layout.fixed)
 
 
-def _amounts(table: Table, draft: Draft, key: str) -> Table:
+def _smaller(layout: Layout) -> str:
+    return "change boards.layout" if layout.fixed else "set boards.rows and boards.cols"
+
+
+def _amounts(table: Table, draft: Draft, key: Key[Any]) -> Table:
     """The weights or counts that are above zero, in tile order, after the edits to `key`."""
     alphabet, edits = alphabet_of(draft), draft.edits_of(key)
-    with about(key):
+    with about(key.name):
         if not table and len(edits) == 1:
             raise InputError(f"there is no table in which to change {edits[0][0]}. Set {key} too.")
-        amounts = dict(_by_tile(table, alphabet))
+        amounts = dict(by_tile(table, alphabet))
         for edit in edits:
-            amounts |= _by_tile((edit,), alphabet)
+            amounts |= by_tile((edit,), alphabet)
         tiles = tile_set(tile for tile, amount in amounts.items() if amount > 0)
         if not tiles:
             raise InputError("no tile is above 0. Give at least one, as in {E = 12}.")
     return tuple((tile, amounts[tile]) for tile in tiles)
 
 
-def _by_tile(table: Table, alphabet: Alphabet) -> Mapping[str, Any]:
+def by_tile(table: Table, alphabet: Alphabet) -> Mapping[str, Any]:
+    """A table whose keys name tiles, with each in its stored form."""
     amounts = {}
     for written, amount in table:
         try:
@@ -157,16 +207,11 @@ def _by_tile(table: Table, alphabet: Alphabet) -> Mapping[str, Any]:
     return amounts
 
 
-def shape_for_dice(draft: Draft, count: int) -> Shape:
+def layout_for_dice(draft: Draft, count: int) -> Layout:
+    """Unless the draft gives a shape, it is the square that the dice fill."""
     side = math.isqrt(count)
-    return _shape(draft, side if side * side == count else DEFAULT_SIDE)
+    return layout_of(draft, side if side * side == count else DEFAULT_SIDE)
 
 
-def _shape(draft: Draft, side: int = DEFAULT_SIDE) -> Shape:
-    shape = Shape(draft.rows or side, draft.cols or side)
-    if shape.cells > MAX_CELLS:
-        raise InputError(
-            f"boards.rows and boards.cols: a {shape} board has {shape.cells:,} cells; "
-            f"the limit is {MAX_CELLS:,}."
-        )
-    return shape
+def shape_for_dice(draft: Draft, count: int) -> Shape:
+    return layout_for_dice(draft, count).shape

@@ -1,6 +1,5 @@
 """Single values as people write them. A message here continues a sentence about its key."""
 
-import difflib
 import json
 import os
 import re
@@ -11,18 +10,10 @@ from decimal import Decimal
 from numbers import Integral, Real
 
 from bogglelab.errors import InputError
-from bogglelab.settings.resolved import Range
+from bogglelab.wording import nearest
 
 MAX_BOARDS = 10**13
 MAX_INT64 = 2**63 - 1
-
-KEEP_COLUMNS = (
-    "score",
-    "word_count",
-    "longest_length",
-    *(f"words_{length}" for length in range(1, 10)),
-    "words_10_plus",
-)
 
 _LONGEST_SHOWN = 60
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9, "t": 10**12}
@@ -58,11 +49,6 @@ def shown(value: object) -> str:
     return text if len(text) <= _LONGEST_SHOWN else text[:_LONGEST_SHOWN] + "…"
 
 
-def nearest(name: str, known: Iterable[str]) -> str | None:
-    matches = difflib.get_close_matches(name[:_LONGEST_SHOWN].lower(), list(known), n=1)
-    return matches[0] if matches else None
-
-
 def one_of(choices: Iterable[str]) -> str:
     *others, last = (f'"{choice}"' for choice in choices)
     return f"{', '.join(others)} or {last}" if others else last
@@ -80,6 +66,12 @@ def choice(value: object, choices: Iterable[str]) -> str:
     guess = nearest(value, choices) if isinstance(value, str) else None
     hint = f' Did you mean "{guess}"?' if guess else ""
     raise InputError(f"{shown(value)} is not a choice. Use {one_of(choices)}.{hint}")
+
+
+def text(value: object) -> str:
+    if not isinstance(value, str) or not value.isprintable():
+        raise InputError(f"{shown(value)} is not plain text in quotes.")
+    return value.strip()
 
 
 def flag(value: object) -> bool:
@@ -156,22 +148,3 @@ def bounds(value: object) -> tuple[int | None, int | None]:
     if low is not None and high is not None and low > high:
         raise InputError(f'{shown(value)} is an empty range. Did you mean "{high}..{low}"?')
     return low, high
-
-
-def keep_column(name: object) -> str:
-    column = str(name).strip().lower()
-    if column not in KEEP_COLUMNS:
-        guess = nearest(column, KEEP_COLUMNS)
-        raise InputError(
-            f"{shown(name)} is not a column of numbers. Use score, word_count, longest_length, "
-            "words_1 to words_9, or words_10_plus." + (f" Did you mean {guess}?" if guess else "")
-        )
-    return column
-
-
-def parse_range(text: str) -> Range:
-    """Read "score=100..200"."""
-    column, equals, ends = text.partition("=")
-    if not equals:
-        raise InputError(f"{shown(text)} is not COLUMN=LOW..HIGH, such as score=100..200.")
-    return Range(keep_column(column), *bounds(ends))

@@ -1,10 +1,10 @@
 """The word lists that a run keeps, so that it needs nothing outside its folder."""
 
 import gzip
+from functools import partial
 
 from bogglelab.game.words import WordList
 from bogglelab.settings.resolved import Variant
-from bogglelab.settings.stored import from_json
 from bogglelab.store.damage import DamageError, read_decoded
 from bogglelab.store.manifest import Entry
 from bogglelab.store.storage import Storage
@@ -31,5 +31,5 @@ def load_word_list(storage: Storage, digest: str) -> WordList:
 
 
 def load_variant(storage: Storage, entry: Entry) -> Variant:
-    words = load_word_list(storage, entry.settings["rules"]["dictionary"]["sha256"])
-    return from_json(entry.settings, words)
+    stored = entry.settings
+    return stored.with_rules(stored.rules.with_words(partial(load_word_list, storage)))

@@ -2,24 +2,33 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pyarrow as pa
 
 from bogglelab.errors import InputError, RunError
-from bogglelab.results.columns import row_schema
-from bogglelab.settings.resolved import Label, Range
-from bogglelab.settings.stored import Json, describe
+from bogglelab.results.columns import LENGTH_COLUMNS, Column, carried_column, every_column
+from bogglelab.results.expressions import Expression, Keep, Range
+from bogglelab.results.rows import row_schema
+from bogglelab.settings.resolved import Label
+from bogglelab.settings.stored import Json, StoredVariant, UnknownKeyError
 from bogglelab.store.shards import Segment, Shard
 from bogglelab.store.storage import Storage
 
-FORMAT = 1
+FORMAT = 2  # the highest that this version reads
 MANIFEST = "manifest.json"
 REVISIONS = "_revisions"
 ROW_FOLDERS = ("boards", "kept")
 
 _PROGRAM = "bogglelab"
+
+# A manifest that lists no columns has these, each with its tally, and perhaps `words`.
+_FORMAT_1_COLUMNS = {
+    **{"board_id": None, "board": None, "word_count": "histogram", "score": "histogram"},
+    **{"longest_word": None, "longest_length": "histogram"},
+    **dict.fromkeys(LENGTH_COLUMNS, "sums"),
+}
 
 
 @dataclass(frozen=True)
@@ -28,13 +37,12 @@ class Entry:
 
     index: int
     fingerprint: str  # of exactly what determines its rows
-    settings: Json  # as `settings.stored` writes and reads them
+    settings: StoredVariant
     segments: tuple[Segment, ...]
 
     @property
     def name(self) -> str | None:
-        name: str | None = self.settings["name"]
-        return name
+        return self.settings.name
 
     @property
     def count(self) -> int:
@@ -43,10 +51,10 @@ class Entry:
     @property
     def labels(self) -> dict[str, Label]:
         """Its values in the columns that an experiment adds."""
-        return {} if self.name is None else {"variant": self.name, **self.settings["swept"]}
+        return {} if self.name is None else {"variant": self.name, **self.settings.swept}
 
     def __str__(self) -> str:
-        return ("" if self.name is None else f"{self.name}: ") + describe(self.settings)
+        return ("" if self.name is None else f"{self.name}: ") + str(self.settings)
 
     def shards(self) -> Iterator[Shard]:
         for segment in self.segments:
@@ -57,10 +65,20 @@ class Entry:
 class Output:
     """What every file of rows in a run has in common. It never changes."""
 
-    keep: tuple[Range, ...]
-    words: bool
+    keep: Keep
+    columns: tuple[Column, ...]
     label_types: Mapping[str, str]  # the columns that an experiment adds, with their Arrow types
     attrs: Json  # for `DataFrame.attrs`
+
+    @property
+    def words(self) -> bool:
+        return any(column.when == "words" for column in self.columns)
+
+    @property
+    def beyond_format_1(self) -> list[str]:
+        """The conditions and the columns that the first release knows nothing of."""
+        names = [c.name for c in self.columns if c.name not in (*_FORMAT_1_COLUMNS, "words")]
+        return [*(condition.text for condition in self.keep.conditions), *names]
 
     @property
     def folder(self) -> str:
@@ -72,7 +90,7 @@ class Output:
 
     @property
     def schema(self) -> pa.Schema:
-        return pa.schema([*row_schema(words=self.words), *self.label_schema])
+        return pa.schema([*row_schema(self.columns), *self.label_schema])
 
     @property
     def footer(self) -> dict[bytes, str]:
@@ -93,6 +111,13 @@ class Manifest:
     revision: int  # one more with each extension
     output: Output
     entries: tuple[Entry, ...]
+    metrics: Mapping[str, Expression] = field(default_factory=dict)  # the latest config's
+
+    @property
+    def format(self) -> int:
+        """The lowest that will do, so that an older version opens the run unless it would err."""
+        is_plain = all(entry.settings.is_format_1 for entry in self.entries)
+        return 1 if is_plain and not self.output.beyond_format_1 else FORMAT
 
     @property
     def is_experiment(self) -> bool:
@@ -114,19 +139,24 @@ class Manifest:
     def to_bytes(self) -> bytes:
         data = {
             "program": _PROGRAM,
-            "format": FORMAT,
+            "format": self.format,
             "version": self.version,
             "created": self.created,
             "revision": self.revision,
             "output": {
-                "keep": {bounds.column: [bounds.low, bounds.high] for bounds in self.output.keep},
+                "keep": {column: [low, high] for column, low, high in self.output.keep.ranges},
+                "conditions": [condition.text for condition in self.output.keep.conditions],
                 "words": self.output.words,
+                "columns": {
+                    c.name: {"type": c.type, "tally": c.tally} for c in self.output.columns
+                },
                 "labels": self.output.label_types,
                 "attrs": self.output.attrs,
             },
+            "metrics": {name: metric.written for name, metric in self.metrics.items()},
             "variants": [
                 {
-                    **entry.settings,
+                    **entry.settings.to_json(),
                     "fingerprint": entry.fingerprint,
                     "segments": [segment._asdict() for segment in entry.segments],
                 }
@@ -152,11 +182,15 @@ def read_manifest(storage: Storage, name: str = MANIFEST) -> Manifest | None:
         if data["format"] > FORMAT:
             raise InputError(
                 f"{storage.shown(name)} is in format {data['format']}, from bogglelab "
-                f"{data.get('version')}. This version reads format {FORMAT}: upgrade bogglelab."
+                f"{data.get('version')}. This version reads up to {FORMAT}: upgrade bogglelab."
             )
         return _parse(data)
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
+    except UnknownKeyError as error:
+        raise InputError(
+            f"{storage.shown(name)} uses {error}, which this version lacks: upgrade bogglelab."
+        ) from None
     except InputError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -186,7 +220,8 @@ def propose(storage: Storage, manifest: Manifest) -> Manifest:
 
 def require_unchanged(storage: Storage, manifest: Manifest) -> None:
     """An edited manifest would make sound files look wrong."""
-    if read_manifest(storage, _revision_name(manifest.revision)) not in (manifest, None):
+    revision = read_manifest(storage, _revision_name(manifest.revision))
+    if revision and revision.to_bytes() != manifest.to_bytes():
         raise DamagedManifestError(storage, MANIFEST)
 
 
@@ -195,16 +230,31 @@ def _revision_name(revision: int) -> str:
 
 
 def _parse(data: dict[str, Any]) -> Manifest:
-    output = data["output"]
-    keep = tuple(Range(column, *bounds) for column, bounds in output["keep"].items())
-    entries = []
-    for index, settings in enumerate(data["variants"]):
-        segments = tuple(Segment(**segment) for segment in settings.pop("segments"))
-        entries.append(Entry(index, settings.pop("fingerprint"), settings, segments))
+    output, entries = data["output"], []
+    for index, variant in enumerate(data["variants"]):
+        segments = tuple(Segment(**segment) for segment in variant["segments"])
+        entries.append(
+            Entry(index, variant["fingerprint"], StoredVariant.from_json(variant), segments)
+        )
+    keep = Keep(
+        tuple(Range(column, *bounds) for column, bounds in output["keep"].items()),
+        tuple(map(Expression.parse, output.get("conditions", []))),
+    )
     return Manifest(
         data["version"],
         data["created"],
         data["revision"],
-        Output(keep, output["words"], output["labels"], output["attrs"]),
+        Output(keep, _columns(output, entries[0].settings), output["labels"], output["attrs"]),
         tuple(entries),
+        {name: Expression.parse(text) for name, text in data.get("metrics", {}).items()},
     )
+
+
+def _columns(output: Json, variant: StoredVariant) -> tuple[Column, ...]:
+    known = every_column(variant.rules.tags)
+    known |= {name: carried_column(name, kind) for name, kind in variant.source.carried}
+    tallies = _FORMAT_1_COLUMNS | ({"words": None} if output["words"] else {})
+    listed = output.get("columns") or {name: {"tally": tally} for name, tally in tallies.items()}
+    if unknown := [name for name in listed if name not in known]:
+        raise UnknownKeyError(f"the column {unknown[0]}")
+    return tuple(replace(known[name], **stored) for name, stored in listed.items())

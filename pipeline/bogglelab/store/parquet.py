@@ -8,25 +8,13 @@ from typing import IO, Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bogglelab.results.columns import LENGTH_COLUMNS
+from bogglelab.results.columns import every_column
 
 FOOTER_KEY = b"bogglelab"
 
 # Small tables, as `keep` leaves them, wait until they fill a row group.
 _GROUP_ROWS = 1 << 15
 _GROUP_BYTES = 8 << 20
-
-# Chosen by measurement. A dictionary costs half as much again for integers, and twice as much
-# for boards. Columns that are nearly all zero compress fastest as they are.
-_ENCODINGS = {
-    **dict.fromkeys(
-        ["board_id", "word_count", "score", "longest_length", *LENGTH_COLUMNS],
-        "DELTA_BINARY_PACKED",
-    ),
-    **dict.fromkeys(["words_1", "words_2", "words_9", "words_10_plus"], "PLAIN"),
-    **dict.fromkeys(["board", "longest_word", "word"], "DELTA_LENGTH_BYTE_ARRAY"),
-}
-_NEVER_FILTERED_BY_RANGE = {"board", "longest_word", "words", *LENGTH_COLUMNS}
 
 
 class Receipt(NamedTuple):
@@ -37,46 +25,74 @@ class Receipt(NamedTuple):
     sha256: str
 
 
+class ParquetOut:
+    """A file that is written a table at a time. The same tables always give the same bytes."""
+
+    def __init__(self, file: IO[bytes], schema: pa.Schema, footer: Mapping[bytes, str]) -> None:
+        self._sink, self._footer = _Sink(file), footer
+        self._writer = pq.ParquetWriter(self._sink, schema, **_options(schema))
+        self._waiting: list[pa.Table] = []
+        self._rows = self._waiting_rows = self._waiting_bytes = 0
+
+    def __enter__(self) -> "ParquetOut":
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        with self._writer:
+            if failure:
+                return
+            self._write_group()
+            self._writer.add_key_value_metadata(self._footer)
+        self._sink.drain()
+
+    @property
+    def receipt(self) -> Receipt:
+        return Receipt(self._rows, self._sink.tell(), self._sink.checksum.hexdigest())
+
+    def write(self, table: pa.Table) -> None:
+        if len(table):
+            self._waiting.append(table)
+            self._waiting_rows += len(table)
+            self._waiting_bytes += table.get_total_buffer_size()
+        if self._waiting_rows >= _GROUP_ROWS or self._waiting_bytes >= _GROUP_BYTES:
+            self._write_group()
+
+    def _write_group(self) -> None:
+        if self._waiting:
+            self._writer.write_table(pa.concat_tables(self._waiting))
+            self._sink.drain()
+        self._rows += self._waiting_rows
+        self._waiting, self._waiting_rows, self._waiting_bytes = [], 0, 0
+
+
 def write_parquet(
     file: IO[bytes], schema: pa.Schema, tables: Iterable[pa.Table], footer: Mapping[bytes, str]
 ) -> Receipt:
-    """The same tables always give the same bytes."""
-    sink, rows = _Sink(file), 0
-    with pq.ParquetWriter(sink, schema, **_options(schema)) as writer:
-        for group in _row_groups(tables):
-            writer.write_table(group)
-            sink.drain()
-            rows += len(group)
-        writer.add_key_value_metadata(footer)
-    sink.drain()
-    return Receipt(rows, sink.tell(), sink.checksum.hexdigest())
+    with ParquetOut(file, schema, footer) as out:
+        for table in tables:
+            out.write(table)
+    return out.receipt
 
 
 def _options(schema: pa.Schema) -> dict[str, Any]:
-    others = [name for name in schema.names if name not in _ENCODINGS]
+    known = every_column()
+    known["word"] = known["longest_word"]
+    known = {
+        f.name: known[f.name]
+        for f in schema
+        if f.name in known and known[f.name].type in str(f.type)
+    }
+    encodings = {name: column.encoding for name, column in known.items() if column.encoding}
     return {
         "compression": "zstd",
         "compression_level": 1,
-        "column_encoding": {name: _ENCODINGS[name] for name in schema.names if name in _ENCODINGS},
-        "use_dictionary": [*others, "words.list.element"],
-        "write_statistics": [n for n in schema.names if n not in _NEVER_FILTERED_BY_RANGE],
+        "column_encoding": encodings,
+        "use_dictionary": [*(n for n in schema.names if n not in encodings), "words.list.element"],
+        "write_statistics": [n for n in schema.names if n not in known or known[n].statistics],
         "write_batch_size": 8192,
         "write_page_checksum": True,
         "store_schema": False,
     }
-
-
-def _row_groups(tables: Iterable[pa.Table]) -> Iterable[pa.Table]:
-    waiting: list[pa.Table] = []
-    rows = size = 0
-    for table in filter(len, tables):
-        waiting.append(table)
-        rows, size = rows + len(table), size + table.get_total_buffer_size()
-        if rows >= _GROUP_ROWS or size >= _GROUP_BYTES:
-            yield pa.concat_tables(waiting)
-            waiting, rows, size = [], 0, 0
-    if waiting:
-        yield pa.concat_tables(waiting)
 
 
 class _Sink(io.RawIOBase):

@@ -66,10 +66,10 @@ class Tallies:
         return tally, words, Receipt(**header["file"])
 
     def tally(self, shards: Sequence[Shard]) -> Tally:
-        return sum(self._terms(shards, _TALLY, _decode_tally), Tally())
+        return Tally.total(self._terms(shards, _TALLY, _decode_tally))
 
     def word_counts(self, shards: Sequence[Shard]) -> WordCounts:
-        total = np.zeros(self._entry.settings["rules"]["dictionary"]["words"], np.int64)
+        total = np.zeros(self._entry.settings.rules.dictionary.words, np.int64)
         for term in self._terms(shards, _WORD_COUNTS, _decode_word_counts):
             total[term.ids] += term.boards
         return WordCounts.of(total)

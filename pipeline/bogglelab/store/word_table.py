@@ -7,8 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bogglelab.results.arrays import to_arrow
-from bogglelab.results.columns import word_array
+from bogglelab.results.arrays import to_arrow, word_array
 from bogglelab.settings.stored import Json
 from bogglelab.store.damage import DamageError, decoding
 from bogglelab.store.folder import RunFolder
@@ -60,8 +59,8 @@ def word_tables(
     """A table for each variant, of its finished boards. `unfound` adds the words that none held."""
     rules = None
     for entry in folder.entries if entries is None else entries:
-        if entry.settings["rules"] != rules:
-            rules, words = entry.settings["rules"], folder.variant(entry).rules.words
+        if entry.settings.rules != rules:
+            rules, words = entry.settings.rules, folder.variant(entry).rules.words
             spellings = word_array(words)
         ids, boards = folder.word_counts(entry)
         if unfound:
