@@ -6,21 +6,21 @@ import pytest
 
 from bogglelab.adhoc.setup import Setup
 from bogglelab.generate.rolling import Roller
-from bogglelab.solver.engine import Solver
+from bogglelab.solver.engine import Solver, _Pass
 
 
 def boards_by_solver(monkeypatch, count, **settings):
     setup, done = Setup.from_keywords(None, settings), Counter()
 
     def count_boards(name):
-        method = getattr(Solver, f"_{name}_some")
+        method = getattr(_Pass, f"_{name}_some")
 
         def counting(*arguments):
-            before = arguments[-1].done
+            before = arguments[-2].done
             method(*arguments)
-            done[name] += arguments[-1].done - before
+            done[name] += arguments[-2].done - before
 
-        monkeypatch.setattr(Solver, f"_{name}_some", counting)
+        monkeypatch.setattr(_Pass, f"_{name}_some", counting)
 
     count_boards("walk")
     count_boards("sieve")

@@ -3,7 +3,6 @@
 import csv
 import json
 from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 
 import numpy as np
 import pytest
@@ -16,20 +15,14 @@ from bogglelab.game.sources import Dice
 from bogglelab.generate.rolling import Roller
 from bogglelab.reading.board_files import read_boards
 from bogglelab.reading.boards import parse_board
-from bogglelab.reading.wordlists import read_word_list
 from bogglelab.solver import walk
 from bogglelab.solver.engine import Solver, trace
 from bogglelab.solver.sieve import batches, counting
 from tests import reference
-from tests.solver.solving import boards_of, rules_of, solved_rows
+from tests.solver.solving import boards_of, rules_of, solved_rows, word_list
 from tests.support import CASES, reference_data
 
 RULE_CASES = [json.loads(line) for line in (CASES / "rules.jsonl").read_bytes().splitlines()]
-
-
-@cache
-def word_list(name="yawl"):
-    return read_word_list(name, Alphabet())
 
 
 def rolled(edition, side, count):
@@ -103,20 +96,20 @@ def test_pauses_and_a_small_log_change_nothing(method, monkeypatch):
     expected = solved_rows(Solver(rules, "walk"), boards)
     monkeypatch.setattr(batches, "_PATHS_PER_CALL", 100)
     monkeypatch.setattr(counting, "_LOG_SIZE", 150)
-    monkeypatch.setattr(walk, "_STEPS_PER_CALL", 700)
+    monkeypatch.setattr(walk, "_TRIES_PER_CALL", 700)
     assert solved_rows(Solver(rules, method), boards) == expected
 
 
 def test_an_interrupted_walk_leaves_the_solver_sound(monkeypatch):
     solver, boards = Solver(Rules(word_list()), "walk"), boards_of("PERS/LATG/SINE/TERS")
-    kernel = walk._walk
+    kernel = walk.walk
 
     def interrupted(*arguments):
         kernel(*arguments[:-1], 500)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(walk, "_walk", interrupted)
+        patch.setattr(walk, "walk", interrupted)
         with pytest.raises(KeyboardInterrupt):
             solver.score(boards)
     assert solver.score(boards).score.tolist() == [4386]

@@ -6,8 +6,9 @@ Work is counted rather than timed, so that compiling or a busy machine cannot mi
 from bogglelab.game.board import Boards
 
 # Rough costs in nanoseconds. Only their proportions matter.
-_WALK_STEP = 30
-_STEPS_PER_CELL = 30  # a low guess, until some boards have been walked
+_WALK_TRY = 12
+_TRIES_PER_WORD = 5
+_TRIES_PER_CELL = 75  # a low guess, until some boards have been walked
 _SIEVE_PATH = 1
 _BUILD = 30_000_000
 _BUILD_PER_WORD = 1_500
@@ -25,7 +26,7 @@ class Choice:
 
     def should_build(self, boards: Boards) -> bool:
         """Whether to build a sieve: once walking, past and to come, would cost more."""
-        per_board = max(self._walk_per_board, _STEPS_PER_CELL * _WALK_STEP * boards.shape.cells)
+        per_board = max(self._walk_per_board, _TRIES_PER_CELL * _WALK_TRY * boards.shape.cells)
         if self._walked + per_board * len(boards) <= self._building:
             return False
         self._walked = 0.0
@@ -40,8 +41,8 @@ class Choice:
         is_proven = 0 < self._walk_per_board < self._sieve_per_board
         return len(boards) if is_proven else 1
 
-    def walked(self, boards: Boards, steps: int) -> None:
-        cost = _WALK_STEP * (steps + boards.codes.size)
+    def walked(self, boards: Boards, tries: int) -> None:
+        cost = _WALK_TRY * (tries + boards.codes.size)
         self._walked += cost
         self._walk_per_board = cost / len(boards)
         is_quicker = self._walk_per_board < self._sieve_per_board
@@ -52,6 +53,6 @@ class Choice:
         on boards of a few repeated tiles the walk can win, and is given a try."""
         cost = _SIEVE_PATH * paths
         self._sieve_per_board = cost / len(boards)
-        least_walking = _WALK_STEP * 2 * (words + boards.codes.size)
+        least_walking = _WALK_TRY * _TRIES_PER_WORD * (words + boards.codes.size)
         if cost > least_walking:
             self._walk_allowance = _WALKING_PER_SIEVING * cost

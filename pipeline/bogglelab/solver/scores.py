@@ -1,11 +1,15 @@
 """What both solvers say about a batch of boards."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bogglelab.game.rules import Rules
+from bogglelab.solver.vocabulary import Selection, Vocabulary
+from bogglelab.solver.walk import Found
+from bogglelab.solver.walking import USES
 
 LENGTH_CLASSES = 10  # one to nine letters, and ten or more
 
@@ -30,47 +34,105 @@ class Scores(NamedTuple):
     by_length: NDArray[np.int64]  # [length class, board]
     longest: NDArray[np.int32]  # a word id, or -1
     words: FoundWords | None
+    tag_counts: NDArray[np.int64]  # [tag, board]
+    tag_scores: NDArray[np.int64]
+    cells_used: NDArray[np.int64] | None = None
+    best: NDArray[np.int32] | None = None  # a word id, or -1
+    best_points: NDArray[np.int64] | None = None
+
+
+def word_points(
+    rules: Rules, lengths: NDArray[np.integer], values: NDArray[np.integer]
+) -> NDArray[np.int64]:
+    """The points of words, given their lengths and what their tiles are worth with bonuses."""
+    points: NDArray[np.int64] = np.array(rules.points)[lengths]
+    if rules.letter_values:
+        above, below = np.array([factor.as_integer_ratio() for factor in rules.multipliers]).T
+        points += values * above[lengths] // below[lengths]
+    return points
 
 
 class ScoreSheet:
-    """Scores in the making, filled from the first board to the last by either solver."""
+    """Scores under each set of rules, filled from the first board to the last by either solver."""
 
     def __init__(
-        self, rules: Rules, count: int, wants_words: bool, word_boards: NDArray[np.int64] | None
+        self,
+        vocabulary: Vocabulary,
+        count: int,
+        extras: frozenset[str],
+        word_boards: Sequence[NDArray[np.int64] | None] | None = None,
     ) -> None:
-        self.rules, self.wants_words, self.word_boards = rules, wants_words, word_boards
-        self.done = 0
-        self.score, self.word_count = np.zeros((2, count), np.int64)
-        self.by_length = np.zeros((LENGTH_CLASSES, count), np.int64)
-        self.longest = np.empty(count, np.int32)
-        self.word_ids = [np.empty(0, np.int32)]
+        """`extras` may hold "words", "cells_used" and "best"."""
+        self.vocabulary, self.extras, self.done = vocabulary, extras, 0
+        selections = vocabulary.selections
+        self.word_boards = word_boards or [None] * len(selections)
+        self.word_ids = [[np.empty(0, np.int32)] for _ in selections]
+        self.scores = [_no_scores(count, len(s.tagged), extras) for s in selections]
 
-    def add_words(self, found: FoundWords) -> None:
-        """Score the next boards, given their words."""
-        counts = np.diff(found.offsets)
-        place = slice(self.done, self.done + len(counts))
-        boards = np.repeat(np.arange(len(counts)), counts)
-        lengths = self.rules.words.lengths[found.ids]
-        points_so_far = np.concatenate([[0], np.cumsum(np.array(self.rules.points)[lengths])])
-        self.score[place], self.word_count[place] = np.diff(points_so_far[found.offsets]), counts
+    def add_found(self, found: Found) -> None:
+        """Score the next boards, given what the walk found on them."""
+        for n, selection in enumerate(self.vocabulary.selections):
+            self._score(found, selection, self.scores[n])
+            kept = selection.allowed[found.ids]
+            ids = selection.own_ids(found.ids[kept])
+            if (word_boards := self.word_boards[n]) is not None:
+                np.add.at(word_boards, ids, 1)
+            if "words" in self.extras:
+                self.word_ids[n].append(FoundWords.of(found.boards[kept], ids, 0).ids)
+        self.done += found.board_count
 
-        bins = (np.minimum(lengths, LENGTH_CLASSES) - 1) * len(counts) + boards
-        by_length = np.bincount(bins, minlength=LENGTH_CLASSES * len(counts))
-        self.by_length[:, place] = by_length.reshape(LENGTH_CLASSES, -1)
+    def finished(self) -> list[Scores]:
+        if "words" not in self.extras:
+            return self.scores
+        return [
+            s._replace(words=FoundWords(np.append(0, np.cumsum(s.word_count)), np.concatenate(ids)))
+            for s, ids in zip(self.scores, self.word_ids, strict=True)
+        ]
 
-        best = np.zeros(len(counts), np.int64)
-        np.maximum.at(best, boards, (lengths << 32) - found.ids)  # longest, then lowest id
-        self.longest[place] = np.where(counts > 0, -best & 0xFFFFFFFF, -1)
+    def _score(self, found: Found, selection: Selection, scores: Scores) -> None:
+        boards, lengths = self.done + found.boards, self.vocabulary.words.lengths[found.ids]
+        points = word_points(selection.rules, lengths, found.values)
+        for n, tagged in enumerate(selection.tagged):
+            kept = tagged[found.ids]
+            np.add.at(scores.tag_counts[n], boards[kept], 1)
+            np.add.at(scores.tag_scores[n], boards[kept], points[kept])
 
-        if self.word_boards is not None:
-            np.add.at(self.word_boards, found.ids, 1)
-        if self.wants_words:
-            self.word_ids.append(found.ids)
-        self.done = place.stop
+        kept = selection.allowed[found.ids]
+        boards, lengths, points = boards[kept], lengths[kept], points[kept]
+        ids = selection.own_ids(found.ids[kept])
+        np.add.at(scores.word_count, boards, 1)
+        np.add.at(scores.score, boards, points)
+        rows = np.minimum(lengths, LENGTH_CLASSES) - 1
+        np.add.at(scores.by_length.reshape(-1), rows * len(scores.score) + boards, 1)
+        firsts = np.flatnonzero(np.diff(boards, prepend=-1))
+        holders = boards[firsts]
+        scores.longest[holders] = _highest(lengths, ids, firsts)[1]
+        if scores.best is not None and scores.best_points is not None:
+            scores.best_points[holders], scores.best[holders] = _highest(points, ids, firsts)
+        if scores.cells_used is not None:
+            used = np.bitwise_or.reduceat(found.cells[kept, USES], firsts)
+            scores.cells_used[holders] = np.unpackbits(used, axis=1).sum(axis=1)
 
-    def scores(self) -> Scores:
-        words = None
-        if self.wants_words:
-            offsets = np.concatenate([[0], np.cumsum(self.word_count)])
-            words = FoundWords(offsets, np.concatenate(self.word_ids))
-        return Scores(self.score, self.word_count, self.by_length, self.longest, words)
+
+def _highest(
+    values: NDArray[np.int64], ids: NDArray[np.int32], firsts: NDArray[np.int64]
+) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
+    """For each run of words, their highest value, and the lowest id that has it."""
+    highest = np.maximum.reduceat(values, firsts)
+    is_highest = values == np.repeat(highest, np.diff(firsts, append=len(values)))
+    return highest, np.minimum.reduceat(np.where(is_highest, ids, 2**31 - 1), firsts)
+
+
+def _no_scores(count: int, tags: int, extras: frozenset[str]) -> Scores:
+    def zeros(*rows: int) -> NDArray[np.int64]:
+        return np.zeros((*rows, count), np.int64)
+
+    no_word = np.full(count, -1, np.int32)
+    scores = Scores(
+        zeros(), zeros(), zeros(LENGTH_CLASSES), no_word, None, zeros(tags), zeros(tags)
+    )
+    if "cells_used" in extras:
+        scores = scores._replace(cells_used=zeros())
+    if "best" in extras:
+        scores = scores._replace(best=no_word.copy(), best_points=zeros())
+    return scores

@@ -5,14 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bogglelab.game.alphabet import MAX_TILE_LETTERS, Alphabet
-from bogglelab.game.board import TileSet
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 from bogglelab.jit import inline, kernel
 from bogglelab.solver.bits import popcount
+from bogglelab.solver.spellings import LetterCodes
 
 NO_WORD = -1
-NO_LETTER = -1
 
 # Nodes lie level by level, so that siblings are side by side, in letter order. Node 0 is the root.
 NODE = np.dtype(
@@ -22,34 +20,11 @@ NODE = np.dtype(
         ("first_child", np.uint32),
         ("child_bits", np.uint32),  # bit k: a child has letter k; bit 31 stands for all the rest
         ("word", np.int32),
-        ("words_left", np.int32),  # at or below this node, and not yet found on this board
+        ("words_left", np.int32),  # at or below this node, and still wanted on this board
+        ("find", np.int32),  # 0, or one more than the word's place among this board's finds
     ],
     align=True,
 )
-
-
-class LetterCodes:
-    """A word list's letters, numbered from 0 in code-point order."""
-
-    def __init__(self, words: WordList) -> None:
-        code_points = words.code_points()
-        present = np.zeros(int(code_points.max(initial=0)) + 1, np.bool_)
-        present[code_points] = True
-        present[: ord("\n") + 1] = False
-        self._numbers = {chr(point): n for n, point in enumerate(np.flatnonzero(present))}
-        self.text = (np.cumsum(present, dtype=np.int32) - 1)[code_points]  # a newline is NO_LETTER
-
-    def __len__(self) -> int:
-        return len(self._numbers)
-
-    def of_tiles(self, tiles: TileSet, alphabet: Alphabet) -> NDArray[np.int32]:
-        """A row for each tile: its letters, then NO_LETTER. A tile in no word has none."""
-        spellings = np.full((len(tiles), MAX_TILE_LETTERS + 1), NO_LETTER, np.int32)
-        for code, tile in enumerate(tiles):
-            letters = alphabet.fold(tile)
-            if all(letter in self._numbers for letter in letters):
-                spellings[code, : len(letters)] = [self._numbers[letter] for letter in letters]
-        return spellings
 
 
 def build_trie(letters: LetterCodes, words: WordList) -> NDArray[Any]:

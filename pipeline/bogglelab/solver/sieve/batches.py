@@ -11,7 +11,7 @@ from bogglelab.game.board import Boards
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import kernel
-from bogglelab.solver.limits import BATCH_SIZE
+from bogglelab.solver.limits import BATCH_SIZE, Pause
 from bogglelab.solver.scores import ScoreSheet
 from bogglelab.solver.sieve.counting import Counts, empty_counts, write_scores
 from bogglelab.solver.sieve.path_format import BOARD, CAPACITY, NEXT, USED, PathFormat
@@ -34,7 +34,7 @@ class Sieve:
         seen = np.bincount(sample.codes.ravel(), minlength=len(self.tiles)) + 1
         self._trie = build_tile_trie(rules, self.shape, self.tiles, seen / seen.sum())
 
-    def score_some(self, boards: Boards, sheet: ScoreSheet) -> int:
+    def score_some(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> int:
         """Score the first boards, or none if the very first has too many paths for the stack.
 
         Return the number of paths that this took.
@@ -42,8 +42,8 @@ class Sieve:
         while True:
             batches = math.ceil(len(boards) / self._batch_size)
             batch = boards.take(slice(math.ceil(len(boards) / batches))).recoded(self.tiles)
-            counts = empty_counts(self._trie, len(batch), log=sheet.wants_words)
-            if (paths := self._sift(batch.codes, counts)) is not None:
+            counts = empty_counts(self._trie, len(batch), log="words" in sheet.extras)
+            if (paths := self._sift(batch.codes, counts, pause)) is not None:
                 break
             if len(batch) == 1:
                 return CAPACITY
@@ -52,13 +52,14 @@ class Sieve:
         self._batch_size = min(math.ceil(self._batch_size * _REGROWTH), BATCH_SIZE)
         return paths
 
-    def _sift(self, codes: NDArray[np.uint8], counts: Counts) -> int | None:
+    def _sift(self, codes: NDArray[np.uint8], counts: Counts, pause: Pause) -> int | None:
         """Return the number of paths that it took, or None if they did not fit."""
         self._push_boards(codes)
         levels = np.zeros((MAX_WORD_LETTERS + 1, 2), np.uint64)
         levels[0, 1] = len(codes)
         edges, progress = self._trie.edges, np.zeros(1, PROGRESS)
         while progress["edge"][0] < len(edges):
+            pause()
             if not sift(self._stack, edges, self._grid, levels, counts, progress, _PATHS_PER_CALL):
                 return None
         return int(progress["paths"][0])

@@ -61,13 +61,14 @@ def count_words(stack: Stack, start: u64, end: u64, edge: Any, at: u64, counts: 
 
 def write_scores(counts: Counts, trie: TileTrie, sheet: ScoreSheet) -> None:
     """Write a finished batch onto the sheet."""
-    points = np.array(sheet.rules.points[1:], np.int64)
-    columns = sheet.score, sheet.word_count, sheet.by_length, sheet.longest
+    [scores], [word_boards] = sheet.scores, sheet.word_boards
+    points = np.array(sheet.vocabulary.selections[0].rules.points[1:], np.int64)
+    columns = scores.score, scores.word_count, scores.by_length, scores.longest
     _add_up(counts.by_length, counts.ranks, points, sheet.done, *columns)
-    if sheet.word_boards is not None:
-        np.add.at(sheet.word_boards, trie.word_ids, counts.boards_at[trie.word_edges].astype(int))
-    if sheet.wants_words:
-        sheet.word_ids.append(_logged_words(counts, trie).ids)
+    if word_boards is not None:
+        np.add.at(word_boards, trie.word_ids, counts.boards_at[trie.word_edges].astype(int))
+    if "words" in sheet.extras:
+        sheet.word_ids[0].append(_logged_words(counts, trie).ids)
     sheet.done += len(counts.ranks)
 
 

@@ -16,7 +16,7 @@ from bogglelab.game.board import Shape, TileSet
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import inline, kernel
-from bogglelab.solver.trie import NO_LETTER, LetterCodes
+from bogglelab.solver.spellings import NO_LETTER, LetterCodes
 
 # A symbol packs up to four edges, shortest tile first, each as `(cuts back) << 8 | tile`.
 EDGE_BITS = 11
@@ -62,7 +62,9 @@ def link_words(
 ) -> tuple[NDArray[Any], NDArray[np.uint32]]:
     """The nodes, and for each word where it ends forwards and backwards: 0 if it cannot be made."""
     words, letters = rules.words, LetterCodes(rules.words)
-    spellings = letters.of_tiles(tiles, rules.alphabet)
+    table = letters.spellings(tiles, rules)
+    spellings = np.full((len(tiles), MAX_TILE_LETTERS + 1), NO_LETTER, np.int32)
+    spellings[np.diff(table.starts) > 0] = table.letters
     order = np.argsort(spellings[:, 0])
     letter_starts = np.searchsorted(spellings[order, 0], np.arange(len(letters) + 1))
     scratch = _Scratch(
@@ -74,9 +76,9 @@ def link_words(
     nodes = np.zeros(2 * len(words.text) + 1, NODE)
     ends = np.zeros((len(words), 2), np.uint32)
     longest = shape.cells * int((spellings != NO_LETTER).sum(axis=1).max())
-    table = _Tiles(spellings, order, letter_starts, frequencies)
+    known = _Tiles(spellings, order, letter_starts, frequencies)
     any_order = rules.topology(shape).is_any_order
-    count = _link(letters.text, words.starts, longest, table, any_order, scratch, nodes, ends)
+    count = _link(letters.text, words.starts, longest, known, any_order, scratch, nodes, ends)
     return nodes[:count], ends
 
 

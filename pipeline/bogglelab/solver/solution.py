@@ -1,0 +1,70 @@
+"""Everything about one solved board."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from bogglelab.game.board import Board
+from bogglelab.game.rules import Rules
+from bogglelab.game.words import WordList
+from bogglelab.solver.walk import Walk
+
+Cell = tuple[int, int]  # (row, column)
+Path = tuple[Cell, ...]
+
+
+class CellWords(NamedTuple):
+    """How many words have a path, best or not, that uses a cell, and one that starts there."""
+
+    uses: int
+    starts: int
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A board's words, in alphabetical order, with the points and the best path of each."""
+
+    board: Board
+    points: dict[str, int]
+    paths: dict[str, Path]
+    tags: dict[str, dict[str, int]] = field(default_factory=dict)  # each tag's words and points
+    rules: Rules | None = field(default=None, compare=False)  # only `cell_words` needs them
+
+    @property
+    def words(self) -> list[str]:
+        return list(self.points)
+
+    @property
+    def word_count(self) -> int:
+        return len(self.points)
+
+    @property
+    def score(self) -> int:
+        return sum(self.points.values())
+
+    @property
+    def best_word(self) -> str | None:
+        """The word worth most; of several, the first."""
+        return max(self.points, key=self.points.__getitem__, default=None)
+
+    @property
+    def best_points(self) -> int:
+        return max(self.points.values(), default=0)
+
+    @cached_property
+    def cell_words(self) -> dict[Cell, CellWords]:
+        """Hints for every cell. They take a search of their own, which follows every path."""
+        assert self.rules is not None
+        counts = Walk(WordList.of(self.points), self.rules).cell_words(self.board).T.tolist()
+        cells = np.ndindex(self.board.shape)
+        return {(r, c): CellWords(*pair) for (r, c), pair in zip(cells, counts, strict=True)}
+
+    @property
+    def cells_used(self) -> int:
+        """How many cells lie on any path of any word."""
+        return sum(hint.uses > 0 for hint in self.cell_words.values())
+
+    def __repr__(self) -> str:
+        return f"<Solution of {self.board}: {self.word_count} words, {self.score} points>"

@@ -1,0 +1,69 @@
+"""Every word that one pass looks for, and which of them each set of rules and each tag counts."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bogglelab.game.rules import Rules
+from bogglelab.game.words import MAX_WORD_LETTERS, WordList
+
+Mask = NDArray[np.bool_]  # over a vocabulary's words
+
+
+class Selection:
+    """The part of a vocabulary that one set of rules counts."""
+
+    def __init__(self, rules: Rules, allowed: Mask, tagged: list[Mask]) -> None:
+        self.rules, self.allowed, self.tagged = rules, allowed, tagged
+
+    @cached_property
+    def _own_ids(self) -> NDArray[np.int32]:
+        return np.append(np.cumsum(self.allowed, dtype=np.int32) - 1, np.int32(-1))
+
+    @cached_property
+    def _is_whole(self) -> bool:
+        return bool(self.allowed.all())
+
+    def own_ids(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
+        """Turn the vocabulary's ids of allowed words into those of `rules.words`. -1 stays."""
+        return ids if self._is_whole else self._own_ids.take(ids)
+
+
+class Vocabulary:
+    def __init__(self, all_rules: Sequence[Rules]) -> None:
+        unlisted = [tag.words for rules in all_rules for tag in rules.tags if tag.unlisted]
+        dictionaries = dict.fromkeys(rules.dictionary for rules in all_rules)
+        lists = [_widest([r for r in all_rules if r.dictionary == d]) for d in dictionaries]
+        self.words = lists[0]
+        if len(lists) > 1 or unlisted:
+            self.words = WordList.of(chain(*(words.words for words in lists + unlisted)))
+        self._masks = {self.words: np.ones(len(self.words), np.bool_)}
+        widest = dict(zip(dictionaries, lists, strict=True))
+        self.selections = [self._select(rules, widest[rules.dictionary]) for rules in all_rules]
+
+    def _select(self, rules: Rules, listed: WordList) -> Selection:
+        allowed = self._mask_of(listed) & _fitting(self.words, rules)
+        tagged = [self._mask_of(tag.words) & (allowed | tag.unlisted) for tag in rules.tags]
+        return Selection(rules, allowed, tagged)
+
+    def _mask_of(self, words: WordList) -> Mask:
+        if words not in self._masks:
+            is_held = map(set(words.words).__contains__, self.words.words)
+            self._masks[words] = np.fromiter(is_held, np.bool_, len(self.words))
+        return self._masks[words]
+
+
+def _widest(all_rules: list[Rules]) -> WordList:
+    """The words that any of these rules allows. They have one dictionary."""
+    if len(all_rules) == 1:
+        return all_rules[0].words
+    words = all_rules[0].dictionary
+    return words.where(np.any([_fitting(words, rules) for rules in all_rules], axis=0))
+
+
+def _fitting(words: WordList, rules: Rules) -> Mask:
+    longest = rules.max_length or MAX_WORD_LETTERS
+    return (words.lengths >= rules.min_length) & (words.lengths <= longest)
