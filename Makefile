@@ -1,15 +1,20 @@
 PYTHON ?= python3
-CONFIG ?= configs/dice.toml
+CONFIG ?= pipeline/bogglelab/data/examples/dice.toml
 VENV ?= .venv
-BIN := $(VENV)/bin
+BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
-.PHONY: run test lint bench
+.PHONY: run quick test lint bench lock
 
 run: $(VENV)/.installed
 	$(BIN)/bogglelab run $(CONFIG)
 
+quick: lint
+	$(PYTEST) -m "not slow"
+
 test: lint
-	$(BIN)/pytest
+	$(PYTEST)
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -20,16 +25,24 @@ lint: $(VENV)/.installed-dev
 bench: $(VENV)/.installed
 	$(BIN)/python benchmarks/speed.py
 	$(BIN)/python benchmarks/stages.py
+	$(BIN)/python benchmarks/games.py
 	$(BIN)/python benchmarks/solvers.py
 	$(BIN)/python benchmarks/processes.py
 
-$(BIN)/pip:
+lock: | $(VENV)/pyvenv.cfg
+	$(BIN)/python -m pip install --quiet uv
+	echo '# The versions that `make` installs. `make lock` brings them up to date.' > $(VENV)/pins
+	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--no-annotate --no-header >> $(VENV)/pins
+	mv $(VENV)/pins constraints.txt
+
+$(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)
 
-$(VENV)/.installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+$(VENV)/.installed: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
+	$(INSTALL) --editable .
 	touch $@
 
-$(VENV)/.installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(VENV)/pyvenv.cfg
+	$(INSTALL) --editable '.[dev]'
 	touch $@ $(VENV)/.installed
