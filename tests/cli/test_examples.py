@@ -7,7 +7,8 @@ import bogglelab
 from bogglelab.settings.config import load_settings
 from tests.support import ROOT
 
-CONFIGS = sorted((ROOT / "configs").glob("*.toml"))
+EXAMPLES = ROOT / "pipeline/bogglelab/data/examples"
+CONFIGS = sorted(EXAMPLES.glob("*.toml"))
 
 
 def test_init_offers_exactly_the_configs_of_the_checkout(cli):
@@ -38,7 +39,7 @@ def test_every_example_is_valid_and_repeatable(path):
 
 def test_changing_one_face_changes_one_tile_of_a_sixth_of_the_boards():
     before, after = (
-        bogglelab.tiles(bogglelab.roll(3000, config=ROOT / "configs/one-face.toml", variant=name))
+        bogglelab.tiles(bogglelab.roll(3000, config=EXAMPLES / "one-face.toml", variant=name))
         for name in ("original", "z-to-s")
     )
     changed = (before.to_numpy() != after.to_numpy()).sum(axis=1)
