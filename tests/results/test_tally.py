@@ -40,7 +40,8 @@ def tally_of(rows, metrics=(RATIO,)):
 
     by_length = np.array([column(name) for name in LENGTH_COLUMNS])
     longest = column("longest_length") // 3 - 1
-    scores = Scores(column("score"), column("word_count"), by_length, longest, None)
+    no_tags = np.zeros((2, 0, len(rows)), np.int64)
+    scores = Scores(column("score"), column("word_count"), by_length, longest, None, *no_tags)
     boards = Boards(Shape(1, 1), ("A",), np.zeros((len(rows), 1), np.uint8))
     return Tally.of(Solved(column("board_id"), boards, scores, RULES), columns_for(), metrics)
 

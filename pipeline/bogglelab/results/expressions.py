@@ -58,6 +58,8 @@ class Expression:
             place = min((error.offset or 1 + len(written)) - 1, len(written))
             hint = "Write == to compare." if written[place : place + 1] == "=" else _ALLOWED
             raise _mistake(written, place, "this cannot be read", hint) from None
+        except InputError:
+            raise
         except (ValueError, RecursionError, MemoryError):
             raise _mistake(written, 0, "this cannot be read", _ALLOWED) from None
 
