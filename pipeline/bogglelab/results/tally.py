@@ -33,9 +33,10 @@ class Histogram:
 
     @classmethod
     def of(cls, column: Integers) -> Self:
-        if not column.any():
+        bits = np.bitwise_or.reduce(column)  # bounds them all in one quick pass
+        if not bits:
             return cls(column[:1].astype(np.int64), np.full(min(len(column), 1), len(column)))
-        if column.min() < 0 or column.max() >= _DENSE_BELOW:
+        if not 0 < bits < _DENSE_BELOW:
             return cls(*np.unique(column, return_counts=True))
         counts = np.bincount(column)
         return cls(np.flatnonzero(counts), counts[counts > 0])

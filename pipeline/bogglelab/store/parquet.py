@@ -1,6 +1,7 @@
 """Tables into one Parquet file, as cheaply as pandas, Polars and DuckDB all allow."""
 
 import hashlib
+import inspect
 import io
 from collections.abc import Iterable, Mapping
 from typing import IO, Any, NamedTuple
@@ -15,6 +16,10 @@ FOOTER_KEY = b"bogglelab"
 # Small tables, as `keep` leaves them, wait until they fill a row group.
 _GROUP_ROWS = 1 << 15
 _GROUP_BYTES = 8 << 20
+
+# Later versions of pyarrow end a page at 20,000 rows, which is a tenth slower to write.
+_LIMITS_PAGES = "max_rows_per_page" in inspect.signature(pq.ParquetWriter).parameters
+_WHOLE_PAGES = {"max_rows_per_page": 1 << 17} if _LIMITS_PAGES else {}
 
 
 class Receipt(NamedTuple):
@@ -92,6 +97,7 @@ def _options(schema: pa.Schema) -> dict[str, Any]:
         "write_batch_size": 8192,
         "write_page_checksum": True,
         "store_schema": False,
+        **_WHOLE_PAGES,
     }
 
 
