@@ -1,0 +1,128 @@
+"""How many times as fast this checkout is as an earlier release, on one core.
+
+    python benchmarks/against_release.py RELEASE_PYTHON [--rounds 3] [--only TEXT]
+
+RELEASE_PYTHON is the interpreter of an environment that has the release:
+
+    git worktree add ../release 5305986 && make -C ../release .venv/.installed
+    python benchmarks/against_release.py ../release/.venv/bin/python
+
+Each round times both sides in turn, so that a busy spell slows both. Their rows must be equal.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from statistics import median
+
+import pyarrow.parquet as pq
+from measuring import heading, one_core, processor, row, seconds
+
+SWEEP = '\n[sweep]\nrules.min_length = [3, 4, 5]\nrules.scoring = ["standard", "length"]'
+
+# The child times itself, so that the figure leaves out start-up, as a night's run does.
+JOB = """
+import sys, time, tomllib, bogglelab
+text, count, out = sys.argv[1:]
+for boards in (70_000, int(count)):
+    config = tomllib.loads(f"[boards]\\nseed = 1\\ncount = {boards}\\n{text}")
+    config["output"] = {"shard_size": 2_500_000}
+    started = time.perf_counter()
+    bogglelab.run(config, out=out, workers=1, overwrite=True, progress=False)
+print(time.perf_counter() - started)
+"""
+FRAME = """
+import json, resource, time, bogglelab
+bogglelab.score_boards(bogglelab.roll(70_000, seed=2))
+started = time.perf_counter()
+frame = bogglelab.score_boards(bogglelab.roll(5_000_000, seed=1))
+seconds, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+size = int(frame.memory_usage(deep=True).sum())
+print(json.dumps([seconds, peak * 1024, size, int(frame.score.sum())]))
+"""
+
+
+def python(interpreter, *arguments, **variables):
+    environment = os.environ | variables
+    if interpreter != sys.executable:
+        environment.pop("PYTHONPATH", None)
+    command = [interpreter, *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout
+
+
+def rows_of(folder):
+    rows = pq.read_table(folder / "boards")
+    shutil.rmtree(folder)
+    return rows
+
+
+def job(text, count, interpreter, folder, **variables):
+    took = float(python(interpreter, "-c", JOB, text, count, folder, **variables))
+    return took, rows_of(folder), ""
+
+
+def frame(interpreter, _):
+    took, peak, size, total = json.loads(python(interpreter, "-c", FRAME))
+    return took, total, f", {peak / 1e6:,.0f} MB for a frame of {size / 1e6:,.0f}"
+
+
+def first_run(interpreter, folder):
+    """What `make run` does once it has installed: on every core, with nothing compiled."""
+    config = Path(__file__).parents[1] / "pipeline/bogglelab/data/examples/dice.toml"
+    with tempfile.TemporaryDirectory() as cache:
+        arguments = "-m", "bogglelab", "run", config, "--out", folder
+        took = seconds(python, interpreter, *arguments, BOGGLELAB_CACHE_DIR=cache)
+    return took, rows_of(folder), ""
+
+
+WORK = {
+    "4×4 `new` dice, best vectors": partial(job, 'dice = "new"', 5_000_000),
+    "4×4 `new` dice, AVX2": partial(job, 'dice = "new"', 5_000_000, BOGGLELAB_SIMD="avx2"),
+    "4×4 uniform letters": partial(job, 'letters = "uniform"', 7_500_000),
+    "5×5 `master` dice": partial(job, 'dice = "master"', 1_000_000),
+    "A sweep of three `min_length`s and two `scoring`s": partial(job, SWEEP, 1_000_000),
+    "`roll` and `score_boards`, 5 million boards": frame,
+    "A first `make run`, on every core": first_run,
+}
+
+
+def compare(name, release, folder, rounds):
+    before, after = [], []
+    for _ in range(rounds):
+        with nullcontext() if WORK[name] is first_run else one_core():
+            old, expected, old_note = WORK[name](release, folder)
+            new, found, new_note = WORK[name](sys.executable, folder)
+        if found != expected:
+            sys.exit(f"{name}: the rows differ from the release's.")
+        before.append(old)
+        after.append(new)
+    gains = sorted(old / new for old, new in zip(before, after, strict=True))
+    gain = f"**{median(gains):.2f}×** ({gains[0]:.2f}–{gains[-1]:.2f})"
+    row(name, f"{median(before):.1f} s{old_note}", f"{median(after):.1f} s{new_note}", gain)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("release")
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--only", default="", help="Only the work whose name has this text.")
+    arguments = parser.parse_args()
+    print(f"{processor()}. Medians of {arguments.rounds} rounds.")
+    heading("Work", "Release", "This checkout", "Gain")
+    with tempfile.TemporaryDirectory() as folder:
+        for name in (name for name in WORK if arguments.only in name):
+            compare(name, arguments.release, Path(folder, "run"), arguments.rounds)
+
+
+if __name__ == "__main__":
+    main()
