@@ -1,13 +1,11 @@
 import os
-import subprocess
-import sys
-import uuid
+from functools import cache
 from pathlib import Path
 
-import fsspec
 import pytest
 
-from tests.runner.runs import WORDS, free_port, is_listening, process, run, wait_for
+from tests.runner.runs import WORDS, run
+from tests.runner.s3_server import S3Server
 
 
 @pytest.fixture(scope="session")
@@ -25,6 +23,12 @@ def config(word_list):
         "rules": {"dictionary": word_list},
         "output": {"shard_size": 100},
     }
+
+
+@pytest.fixture
+def expected(config, tmp_path):
+    """An undisturbed run of `config`."""
+    return run(config, tmp_path / "expected").folder.storage.root
 
 
 @pytest.fixture
@@ -77,13 +81,17 @@ def gate(tmp_path, monkeypatch):
     return Gate(tmp_path / "gate")
 
 
+@cache
+def shared_loader(search_path):
+    from botocore.loaders import create_loader
+
+    return create_loader(search_path)
+
+
 @pytest.fixture(scope="session")
 def s3_server():
-    port = free_port()
-    command = [sys.executable, "-m", "moto.server", "-H", "127.0.0.1", "-p", port]
-    with process(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
-        wait_for(lambda: is_listening(port))
-        yield f"http://127.0.0.1:{port}"
+    with S3Server() as server:
+        yield server
 
 
 @pytest.fixture
@@ -92,16 +100,31 @@ def bucket(s3_server, monkeypatch):
     for name in [name for name in os.environ if name.startswith(("AWS_", "FSSPEC_"))]:
         monkeypatch.delenv(name)
     for name, value in {
-        "AWS_ENDPOINT_URL": s3_server,
+        "AWS_ENDPOINT_URL": s3_server.endpoint,
         "AWS_ACCESS_KEY_ID": "dummy",
         "AWS_SECRET_ACCESS_KEY": "dummy",
         "AWS_DEFAULT_REGION": "us-east-1",
         "AWS_EC2_METADATA_DISABLED": "true",
         "AWS_CONFIG_FILE": os.devnull,
         "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
+        "AWS_MAX_ATTEMPTS": "1",  # botocore's retries would only sleep
         "no_proxy": "127.0.0.1",
     }.items():
         monkeypatch.setenv(name, value)
-    name = uuid.uuid4().hex
-    fsspec.filesystem("s3", skip_instance_cache=True).mkdir(name)
-    return f"s3://{name}"
+    # Each new client would read botocore's description of S3 again, which is most of its cost.
+    monkeypatch.setattr("botocore.session.create_loader", shared_loader)
+    s3_server.start_afresh()
+    return s3_server.url
+
+
+@pytest.fixture
+def s3(s3_server, bucket):
+    """The server of `bucket`, for a test that makes it fail."""
+    return s3_server
+
+
+@pytest.fixture
+def short_outages(monkeypatch):
+    """Try again at once, where a real run would pause."""
+    monkeypatch.setattr("bogglelab.runner.dispatch._LONGEST_PAUSE_SECONDS", 0.01)
+    monkeypatch.setattr("bogglelab.runner.dispatch._POLL_SECONDS", 0.01)

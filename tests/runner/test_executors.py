@@ -1,6 +1,5 @@
 """Every executor gives the same rows, on a local disk and in S3."""
 
-import json
 import logging
 import os
 import signal
@@ -9,22 +8,17 @@ import sys
 from contextlib import ExitStack, contextmanager
 from functools import cache
 
-import fsspec
 import pytest
 
-import bogglelab
 from bogglelab import InputError
 from bogglelab.errors import RunError
-from bogglelab.runner import cluster, executors
+from bogglelab.runner import cluster, dispatch
 from bogglelab.runner.options import Part
-from bogglelab.runner.shard import Task, run_shard
-from bogglelab.runner.verify import audit
-from bogglelab.store import s3
+from bogglelab.runner.shard import Task, run_shards
 from bogglelab.store.locations import storage_at
 from tests.runner.runs import (
     assert_same,
     free_port,
-    invoke,
     is_listening,
     process,
     run,
@@ -44,7 +38,7 @@ SILENT = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 
 @pytest.fixture(params=["local", "s3"])
 def place(request, out):
-    return str(out) if request.param == "local" else request.getfixturevalue("bucket") + "/run"
+    return str(out) if request.param == "local" else request.getfixturevalue("s3").url + "/run"
 
 
 def finished(place):
@@ -71,7 +65,8 @@ def wait_for_workers(address, count):
         client.wait_for_workers(count, timeout=60)
 
 
-def test_joblib_resumes_after_a_kill(long_config, place, gate, undisturbed):
+def test_joblib_resumes_in_s3_after_a_kill(long_config, s3, gate, undisturbed):
+    place = f"{s3.url}/run"
     with started(long_config, place, "--workers", 2) as parent:
         wait_for(lambda: finished(place) >= 2)
         os.killpg(parent.pid, signal.SIGKILL)
@@ -80,14 +75,14 @@ def test_joblib_resumes_after_a_kill(long_config, place, gate, undisturbed):
     assert_same(place, undisturbed)
 
 
-def test_three_parts_start_together_and_one_is_requeued(long_config, place, undisturbed):
+def test_parts_start_together_and_one_is_requeued(long_config, place, undisturbed):
     with ExitStack() as stack:
         parts = [
-            stack.enter_context(started(long_config, place, "--workers", 1, "--part", f"{n}/3"))
-            for n in (0, 1, 2, 1)
+            stack.enter_context(started(long_config, place, "--workers", 1, "--part", f"{n}/2"))
+            for n in (0, 1, 1)
         ]
         notes = [part.communicate(timeout=200)[1] for part in parts]
-    assert [part.returncode for part in parts] == [0] * 4, notes
+    assert [part.returncode for part in parts] == [0] * 3, notes
     assert_same(place, undisturbed)
 
 
@@ -106,6 +101,34 @@ def test_a_dask_cluster_loses_a_worker_and_gains_one(long_config, place, gate, u
     assert parent.returncode == 0, notes
     assert "Traceback" not in notes
     assert_same(place, undisturbed)
+
+
+def test_late_dask_workers_that_cannot_do_the_work_write_nothing(
+    long_config, out, gate, undisturbed, tmp_path
+):
+    def worker_with(name, version_module):
+        package = tmp_path / name / "bogglelab"
+        package.mkdir(parents=True)
+        (package / "__init__.py").touch()
+        (package / "version.py").write_text(version_module)
+        return worker(address, env=os.environ | {"PYTHONPATH": str(package.parent)})
+
+    def wait_for_note(parent, text):
+        assert any(text in line for line in parent.stderr)
+
+    with scheduler() as (address, _):
+        with started(long_config, out, "--scheduler", address) as parent:
+            wait_for_note(parent, "Waiting for workers")
+            with worker_with("bare", "raise ImportError('No module named bogglelab')"):
+                wait_for_note(parent, "Install bogglelab wherever Dask runs")
+                assert (parent.wait(timeout=60), shards(out)) == (1, [])
+        with started(long_config, out, "--scheduler", address) as parent, worker(address):
+            wait_for(lambda: len(shards(out)) == 2)
+            with worker_with("old", "__version__ = '0.9'"):
+                wait_for_note(parent, "is left out: It has bogglelab 0.9")
+                gate.allow()
+                assert parent.wait(timeout=120) == 0
+    assert_same(out, undisturbed)
 
 
 def test_a_run_that_loses_its_dask_scheduler_says_so(long_config, out, gate, undisturbed):
@@ -154,7 +177,7 @@ def test_a_task_whose_run_has_ended_writes_nothing(config, out):
     manifest = run(config, out, part=Part(0, 3)).folder.manifest
     *_, last = manifest.shards()
     with pytest.raises(RunError, match="cannot see the run"):
-        run_shard(Task(str(out), "ended", manifest.output, manifest.entries[0], last))
+        run_shards(Task(str(out), "ended", manifest.output, (), manifest.entries, *last[1:]))
     assert len(shards(out)) == 1
 
 
@@ -174,82 +197,24 @@ def test_a_missing_extra_gives_the_command_that_installs_it(config, out, monkeyp
         run(config, "s3://bucket/run")
 
 
-def test_a_shard_that_outlasts_the_time_limit_is_abandoned(config, out, monkeypatch):
-    monkeypatch.setattr(executors, "_GRACE_SECONDS", 0)
+def test_a_shard_that_outlasts_the_time_limit_is_abandoned(config, out, gate, monkeypatch):
+    monkeypatch.setattr(dispatch, "_GRACE_SECONDS", 0)
+    gate.allow(0)
     assert run(config, out, time_limit=1e-9).is_out_of_time
     assert [*shards(out), *out.glob("_tmp/*")] == []
 
 
 def test_a_passing_storage_fault_is_retried(config, out, tmp_path, monkeypatch, caplog):
-    faults = [OSError("stale file handle")] * 2
+    faults = [OSError("a draft has gone")] * 2
 
-    def flaky(task, pause):
+    def flaky(*arguments):
         if faults:
             raise faults.pop()
-        run_shard(task, pause)
+        run_shards(*arguments)
 
     run(config, tmp_path / "expected")
-    monkeypatch.setattr("bogglelab.runner.executors.run_shard", flaky)
+    monkeypatch.setattr("bogglelab.runner.executors.run_shards", flaky)
     with caplog.at_level(logging.INFO):
         run(config, out)
-    assert "done again, after this: stale file handle" in caplog.text
+    assert "done again, after this: a draft has gone" in caplog.text
     assert_same(out, tmp_path / "expected")
-
-
-def test_s3_extends_repairs_and_overwrites(config, bucket, tmp_path):
-    place, fs = f"{bucket}/it's [new]", fsspec.filesystem("s3", skip_instance_cache=True)
-    run(config, tmp_path / "expected")
-    run(config, place, {"boards.seed": 8, "output.keep": {"score": "1.."}})
-    run(config, place, {"boards.count": 120}, overwrite=True)
-    assert bogglelab.run(config, out=place, workers=1, progress=False) == place
-    storage = storage_at(place)
-    assert storage.names("kept") == []
-
-    name = storage.names_under("boards")[0]
-    fs.pipe_file(f"{place}/{name}", b"PAR1")
-    found = audit(storage)
-    assert [fault.name for fault in found.faults] == [name]
-    found.repair()
-    assert run(config, place).boards == 100
-    assert_same(place, tmp_path / "expected")
-    assert audit(storage).faults == []
-
-
-def test_every_command_reads_a_run_in_s3(config, bucket, tmp_path):
-    place, local = f"{bucket}/run", tmp_path / "run"
-    for folder in (place, local):
-        run(config | {"sweep": {"rules.min_length": [3, 4]}}, folder)
-    for command, *arguments in [
-        ["status"],
-        ["verify"],
-        ["summary"],
-        ["compare"],
-        ["sql", "SELECT sum(score) AS total, (SELECT count(*) FROM words) AS words FROM boards"],
-    ]:
-        ours, theirs = (invoke(command, f, *arguments, "--json") for f in (place, local))
-        assert ours.exit_code == 0, ours.stderr
-        assert json.loads(ours.stdout) == json.loads(theirs.stdout)
-    assert bogglelab.load(place).equals(bogglelab.load(local))
-    assert invoke("report", place).exit_code == 0
-    assert b"<html" in storage_at(place).read("report.html")
-
-
-def test_s3_files_are_exclusive_and_whole_even_in_parts(bucket, monkeypatch):
-    monkeypatch.setattr(s3, "_ONE_REQUEST_BYTES", 10)
-    storage = storage_at(f"{bucket}/run")
-    assert [storage.create("once", data) for data in (b"first", b"second")] == [True, False]
-    storage.write("large", b"x" * 100)
-    with pytest.raises(KeyError), storage.writing("broken") as file:  # noqa: PT012
-        file.write(b"x" * 100)
-        raise KeyError
-    assert list(storage.read_each(["once", "large", "broken"])) == [b"first", b"x" * 100, None]
-
-
-def test_a_missing_bucket_or_run_is_bad_input(config, bucket):
-    with pytest.raises(InputError, match="there is no bucket"):
-        run(config, f"{bucket}-not/run")
-    with pytest.raises(InputError, match="does not exist"):
-        bogglelab.summary(f"{bucket}/nothing")
-    for place in ("s3://", "ftp://127.0.0.1/run"):
-        with pytest.raises(InputError, match="s3://BUCKET/FOLDER"):
-            run(config, place)

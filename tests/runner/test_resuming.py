@@ -21,11 +21,6 @@ from tests.runner.runs import WORDS, assert_same, manifest, run, shards, snapsho
 SWEEP = {"sweep": {"rules.min_length": [3, 4]}}
 
 
-@pytest.fixture
-def expected(config, tmp_path):
-    return run(config, tmp_path / "expected").folder.storage.root
-
-
 def test_running_again_solves_only_what_is_missing(config, out, expected):
     run(config, out)
     first, lost, _ = shards(out)
@@ -159,7 +154,7 @@ def test_a_newer_format_is_refused_by_name(config, out, overwrite):
     (out / "manifest.json").write_text(json.dumps(manifest(out) | {"format": 3, "version": "9.1"}))
     with pytest.raises(InputError, match=r"format 3, from bogglelab 9\.1.*upgrade"):
         run(config, out, overwrite=overwrite)
-    with pytest.raises(InputError, match="format 2"):
+    with pytest.raises(InputError, match="format 3"):
         RunFolder.open(out)
 
 

@@ -3,7 +3,8 @@ import itertools
 import pytest
 
 from bogglelab import InputError
-from bogglelab.runner.plan import batches, plan
+from bogglelab.runner.plan import plan
+from bogglelab.runner.sizes import batches
 from bogglelab.settings.config import load_settings
 from bogglelab.wording import duration, progress_line, size
 

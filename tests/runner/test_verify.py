@@ -8,7 +8,7 @@ import bogglelab
 from bogglelab.errors import RunError
 from bogglelab.runner.options import Part
 from bogglelab.runner.verify import audit
-from bogglelab.solver.engine import Solver
+from bogglelab.solver.engine import Solvers
 from bogglelab.store.locations import storage_at
 from tests.runner.runs import assert_same, run, shards, snapshot, state
 
@@ -106,12 +106,11 @@ def test_damaged_inputs_are_found_and_stored_again(config, out, tmp_path, patter
 @pytest.mark.parametrize("output", [{}, {"output.keep": {"score": "9999.."}}])
 def test_a_solver_that_was_wrong_is_found_out(config, out, monkeypatch, output):
     def generous(*arguments, **options):
-        scores = score(*arguments, **options)
-        return scores._replace(score=scores.score + 1)
+        return [each._replace(score=each.score + 1) for each in score(*arguments, **options)]
 
-    score = Solver.score
+    score = Solvers.score
     with monkeypatch.context() as patch:
-        patch.setattr(Solver, "score", generous)
+        patch.setattr(Solvers, "score", generous)
         run(config, out, output)
     assert list(faults(out).values()) == ["differs from its boards solved again"] * 3
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_VARIANTS = 12
 _MOST_FAULTS = 40
+_NOTABLE_START_SECONDS = 2
 
 
 def closing_text(result: "Result") -> str:
@@ -25,6 +26,8 @@ def closing_text(result: "Result") -> str:
     if result.boards:
         pace = f"{duration(result.seconds)}, {rate(result.boards / result.seconds)}"
         lines.append(f"Solved {counted(result.boards, 'board')} in {pace}.")
+        if result.seconds_starting >= _NOTABLE_START_SECONDS:
+            lines[0] += f" Starting took {duration(result.seconds_starting)} before that."
     else:
         lines.append("Solved no boards." if result.is_out_of_time else "Nothing was left to solve.")
     if not folder.has_every_shard:
@@ -43,10 +46,7 @@ def _headline(folder: RunFolder, entry: Entry) -> list[str]:
     from bogglelab.analysis.outcome import outcomes_of
 
     outcome = outcomes_of(folder)[entry.index]
-    score, words = (
-        plus_minus(outcome.distribution(column).moments.estimate())
-        for column in ("score", "word_count")
-    )
+    score, words = (plus_minus(outcome.mean(column)) for column in ("score", "word_count"))
     best = outcome.tally.best[0]
     shown = best.board if len(best.board) <= 80 else f"board {best.board_id:,}"
     return [
@@ -94,6 +94,9 @@ def status_text(folder: RunFolder, status: Status) -> str:
         share = f": {progress_line(done, entry.count, 0)}" * folder.manifest.is_experiment
         lines.append(f"  {entry}{share}")
     lines += _and_more(folder.entries, _MOST_VARIANTS, "variant")
+    shown = status.damage[:_MOST_FAULTS]
+    lines += [f"{folder.storage.shown(error.name)} {error.fault}." for error in shown]
+    lines += _and_more(status.damage, _MOST_FAULTS, "damaged file")
     lines += [f"At work: {process}" for process in status.processes]
     if status.state == "stopped":
         lines.append("To finish it, run its config again.")

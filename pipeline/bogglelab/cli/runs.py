@@ -10,6 +10,7 @@ from bogglelab.cli.output import JsonFlag, harmless, note, print_json
 
 NO, OUT_OF_TIME = 1, 3
 
+_STOPPED = "Stopped at the time limit"
 _HOW_TO_RESUME = "What is finished is safe. To resume, run the same command again"
 
 
@@ -48,6 +49,7 @@ def run(
     Running it again finishes what is missing. A higher count or a new swept value extends the run.
     """
     from bogglelab.cli import run_texts
+    from bogglelab.runner.dispatch import OutOfTimeError
     from bogglelab.runner.forecast import forecast
     from bogglelab.runner.job import Job
     from bogglelab.runner.options import Options, Part
@@ -63,19 +65,21 @@ def run(
     )
     given = {"output.dir": out, "boards.count": count}
     settings = load_settings(config, overrides | {k: v for k, v in given.items() if v is not None})
-    if dry_run:
-        expected = forecast(settings, options)
-        _show(expected.to_json() if as_json else run_texts.forecast_text(expected))
-        return
-
     how_to_resume = _HOW_TO_RESUME + (", without --overwrite." if overwrite else ".")
     try:
+        if dry_run:
+            expected = forecast(settings, options)
+            _show(expected.to_json() if as_json else run_texts.forecast_text(expected))
+            return
         result = Job(settings, options).run()
     except KeyboardInterrupt:
-        note(f"Interrupted. {how_to_resume}")
+        note("Interrupted." if dry_run else f"Interrupted. {how_to_resume}")
         raise
+    except OutOfTimeError:  # while solving a sample, or in an outage: there is nothing to show
+        note(_STOPPED + (", before a sample was solved." if dry_run else f". {how_to_resume}"))
+        raise typer.Exit(OUT_OF_TIME) from None
     if result.is_out_of_time:
-        note(f"Stopped at the time limit. {how_to_resume}")
+        note(f"{_STOPPED}. {how_to_resume}")
     _show(Status.of(result.folder).to_json() if as_json else run_texts.closing_text(result))
     if result.is_out_of_time:
         raise typer.Exit(OUT_OF_TIME)

@@ -4,25 +4,29 @@ import io
 import logging
 import time
 from collections import Counter
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from bogglelab.errors import InputError
-from bogglelab.game.board import Boards
 from bogglelab.game.sources import BoardFile
 from bogglelab.reading.board_files import reread_boards
+from bogglelab.runner.dispatch import Deadline
 from bogglelab.runner.options import Options
-from bogglelab.runner.plan import batches, plan, work_per_board
-from bogglelab.runner.shard import RowMaker
+from bogglelab.runner.plan import plan
+from bogglelab.runner.shard import Batch, RowMaker, ShardOut
+from bogglelab.runner.sizes import batches, passes, work_per_board
 from bogglelab.settings.resolved import Settings, Variant
 from bogglelab.settings.stored import Json
-from bogglelab.store.claim import existing_run, row_files
+from bogglelab.store.claim import existing_run
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.locations import storage_at
-from bogglelab.store.manifest import ROW_FOLDERS, Entry, Manifest, Output
+from bogglelab.store.manifest import ROW_FOLDERS, Entry, Manifest
 from bogglelab.store.shards import Shard
 from bogglelab.store.status import State, Status
 from bogglelab.store.storage import Storage
@@ -30,7 +34,8 @@ from bogglelab.wording import size
 
 log = logging.getLogger(__name__)
 
-_VARIANTS_SAMPLED = 8
+_PASSES_SAMPLED = 8
+_LONG_SAMPLE_SECONDS = 1
 _SAMPLE_WORK = 1 << 16
 _SHARD_BYTES = 12_000  # a footer, and three files that each take whole disk blocks
 _BYTES_PER_FOUND_WORD = 2
@@ -68,7 +73,8 @@ def forecast(settings: Settings, options: Options) -> Forecast:
     """Make a dry run."""
     storage = storage_for(settings)
     work = work_left(settings, options, storage)
-    (seconds, needed), free = estimate(settings, work), _room(options, storage)
+    seconds, needed = estimate(settings, work, Deadline(options.time_limit))
+    free = _room(options, storage)
     if free is not None and needed > free:
         log.warning("%s", _shortage(storage, needed, free))
     workers = min(options.worker_count, len(work.shards)) or 1
@@ -103,7 +109,7 @@ def check_room(settings: Settings, options: Options, storage: Storage, work: Wor
     free = _room(options, storage)
     if free is None or most_bytes(work) <= free:
         return
-    needed = estimate(settings, work)[1]
+    needed = estimate(settings, work, Deadline(options.time_limit))[1]
     if needed > free:
         message = _shortage(storage, needed, free)
         if options.time_limit is None:
@@ -114,7 +120,7 @@ def check_room(settings: Settings, options: Options, storage: Storage, work: Wor
 def _room(options: Options, storage: Storage) -> int | None:
     free = storage.free_bytes()
     if free is not None and options.overwrite:
-        free += sum(storage.fs.size(storage.path(name)) for name in row_files(storage))
+        free += sum(size for folder in ROW_FOLDERS for size in storage.sizes(folder).values())
     return free
 
 
@@ -144,21 +150,21 @@ class _Sample(NamedTuple):
     found_words: int
 
 
-def estimate(settings: Settings, work: Work) -> tuple[float, float]:
-    """Estimate one core's seconds and the bytes. A timed variant stands for those that follow."""
-    manifest, (boards, files) = work.manifest, _by_variant(work.shards)
+def estimate(settings: Settings, work: Work, deadline: Deadline) -> tuple[float, float]:
+    """Estimate one core's seconds and the bytes. A timed pass stands for those that follow."""
+    boards, files = _by_variant(work.shards)
     variants = {variant.name: variant for variant in settings.variants}
+    groups = passes(work.manifest, boards, len(work.shards))
     seconds, size = 0.0, 0.0
-    every = -(-len(boards) // _VARIANTS_SAMPLED)
-    for position, index in enumerate(boards):
-        entry = manifest.entries[index]
-        variant = variants[entry.name]
-        if position % every == 0:
-            sample = _sample(variant, entry, manifest.output)
-        seconds += boards[index] * work_per_board(variant) * sample.seconds_per_work
-        size += boards[index] * sample.bytes_per_board
-        counts = min(files[index] * sample.found_words, boards[index] * sample.words_per_board)
-        size += files[index] * _SHARD_BYTES + counts * _BYTES_PER_FOUND_WORD
+    for position, group in enumerate(groups):
+        if position % -(-len(groups) // _PASSES_SAMPLED) == 0:
+            sample = _sample([variants[e.name] for e in group], group, work.manifest, deadline)
+        for entry in group:
+            count, shards = boards[entry.index], files[entry.index]
+            seconds += count * work_per_board(entry.settings) * sample.seconds_per_work
+            counts = min(shards * sample.found_words, count * sample.words_per_board)
+            size += count * sample.bytes_per_board
+            size += shards * _SHARD_BYTES + counts * _BYTES_PER_FOUND_WORD
     return seconds, size
 
 
@@ -170,7 +176,7 @@ def most_bytes(work: Work) -> int:
         stored = manifest.entries[index].settings
         cells = stored.source.shape.cells
         word_list = stored.rules.dictionary.words * _BYTES_PER_FOUND_WORD
-        row = 2 * cells + 32
+        row = 3 * cells + 2 * len(manifest.output.columns) + 64 * len(stored.source.carried)
         if manifest.output.words:
             is_any_order = stored.rules.topology(stored.source.shape).is_any_order
             row += 2 * word_list if is_any_order else min(2 * word_list, 8 * cells**2)
@@ -185,30 +191,51 @@ def _by_variant(shards: list[Shard]) -> tuple[Counter[int], Counter[int]]:
     return boards, Counter(shard.variant for shard in shards)
 
 
-def _sample(variant: Variant, entry: Entry, output: Output) -> _Sample:
-    boards = _first_boards(variant, entry)
+def _sample(
+    variants: list[Variant], entries: Sequence[Entry], manifest: Manifest, deadline: Deadline
+) -> _Sample:
+    """Time ever larger batches of one pass, up to a full one or until one takes a while."""
     # Fresh rules, so that what they cache is freed with the solver.
-    maker = RowMaker(replace(variant.rules), output)
+    rules = [replace(variant.rules) for variant in variants]
+    maker = RowMaker(rules, manifest.output, manifest.metrics.values(), pause=deadline.enforce)
 
-    batch = np.arange(len(boards)), boards
-    maker.write(io.BytesIO(), entry, [batch])  # compiles, and builds the tries
-    started = time.perf_counter()
-    tally, word_counts, receipt = maker.write(io.BytesIO(), entry, [batch])
-    seconds = time.perf_counter() - started
-    footer = maker.write(io.BytesIO(), entry, []).receipt.bytes
+    def written(*batch: Batch) -> list[ShardOut]:
+        with ExitStack() as stack:
+            pairs = zip(entries, rules, strict=True)
+            files = [ShardOut(io.BytesIO(), manifest.output, *pair, {}) for pair in pairs]
+            for out in files:
+                stack.enter_context(out.rows)
+            for each in batch:
+                maker.write(files, each)
+        return files
+
+    work = work_per_board(variants[0])
+    _, most = next(batches(variants[0], 0, min(max(int(_SAMPLE_WORK / work), 4), entries[0].count)))
+    first = partial(_first_boards, variants[0], entries[0])
+    maker.prepare(first(most))
+    written(first(1))  # whatever else has to be compiled
+    for count in sorted({-(-most // 8**n) for n in range(6)}):
+        started = time.perf_counter()
+        batch = first(count)
+        files = written(batch)
+        seconds = time.perf_counter() - started
+        if seconds > _LONG_SAMPLE_SECONDS:
+            break
+    boards = len(batch.ids) * len(files)
+    size, footers = (sum(out.rows.receipt.bytes for out in each) for each in (files, written()))
     return _Sample(
-        seconds_per_work=seconds / len(boards) / work_per_board(variant),
-        bytes_per_board=(receipt.bytes - footer) / len(boards),
-        words_per_board=sum(sums.total for sums in tally.sums.values()) / len(boards),
-        found_words=len(word_counts.ids),
+        seconds_per_work=seconds / boards / work,
+        bytes_per_board=(size - footers) / boards,
+        words_per_board=sum(int(out.word_boards.sum()) for out in files) / boards,
+        found_words=max(int(np.count_nonzero(out.word_boards)) for out in files),
     )
 
 
-def _first_boards(variant: Variant, entry: Entry) -> Boards:
+def _first_boards(variant: Variant, entry: Entry, count: int) -> Batch:
     from bogglelab.generate.rolling import Roller
 
-    wanted = min(max(int(_SAMPLE_WORK / work_per_board(variant)), 4), entry.count)
-    _, count = next(batches(variant, 0, wanted))
     if isinstance(variant.source, BoardFile):
-        return next(reread_boards(variant.source, variant.rules.alphabet)).take(slice(count))
-    return Roller(variant.source, entry.settings.seed or 0).boards(0, count)
+        boards = next(reread_boards(variant.source, variant.rules.alphabet)).take(slice(count))
+    else:
+        boards = Roller(variant.source, entry.settings.seed or 0).boards(0, count)
+    return Batch(np.arange(len(boards)), boards)

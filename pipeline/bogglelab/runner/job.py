@@ -8,28 +8,23 @@ from pathlib import Path
 
 from bogglelab.errors import RunError
 from bogglelab.runner.cluster import Cluster
-from bogglelab.runner.executors import (
-    DISK_FULL,
-    Deadline,
-    Executor,
-    InProcess,
-    OutOfTimeError,
-    Processes,
-    dispatch,
-)
+from bogglelab.runner.dispatch import DISK_FULL, Deadline, Outages, OutOfTimeError, dispatch
+from bogglelab.runner.executors import Executor, InProcess, Processes
 from bogglelab.runner.forecast import check_room, storage_for, work_left
 from bogglelab.runner.options import Options
 from bogglelab.runner.plan import commit_plan
 from bogglelab.runner.progress import Progress, RunLog
 from bogglelab.runner.shard import Task
+from bogglelab.runner.sizes import pieces
 from bogglelab.settings.config import load_settings
 from bogglelab.settings.resolved import Settings
 from bogglelab.store import claim
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.heartbeats import Heartbeat, beating, clear_litter
 from bogglelab.store.manifest import Manifest
+from bogglelab.store.shard_files import damaged_shards
 from bogglelab.store.shards import Shard
-from bogglelab.store.storage import Storage
+from bogglelab.store.storage import OutageError, Storage
 from bogglelab.store.word_table import is_complete, write_word_table
 from bogglelab.version import __version__
 from bogglelab.wording import counted, progress_line
@@ -61,7 +56,8 @@ def run(
 class Result:
     folder: RunFolder  # as this start left it
     boards: int  # that this start solved
-    seconds: float
+    seconds: float  # of solving
+    seconds_starting: float  # before that: starting workers, compiling and building tries
     is_out_of_time: bool
 
 
@@ -73,38 +69,39 @@ class Job:
         self._heartbeat = Heartbeat(part=part, overwriting=options.overwrite)
         self._storage = storage_for(settings, self._heartbeat.owner)
         self._log = RunLog(self._storage, self._heartbeat.owner)
+        self._outages = Outages(self._deadline, self._log.note)
 
     def run(self) -> Result:
-        """Whatever can be refused is refused before anything is written."""
-        storage, options = self._storage, self._options
+        """Do this start's share. Whatever can be refused is refused before anything is written."""
+        settings, storage, options = self._settings, self._storage, self._options
         with _explained(storage), ExitStack() as stack:
-            work = work_left(self._settings, options, storage)
+            work = work_left(settings, options, storage)
             claim.rivals(storage, self._heartbeat)
             clear_litter(storage)  # which may be what fills the disk
-            check_room(self._settings, options, storage, work)
+            check_room(settings, options, storage, work)
             cluster = None
             if options.scheduler:
-                cluster = stack.enter_context(closing(Cluster(options.scheduler)))
+                cluster = stack.enter_context(closing(Cluster(options.scheduler, self._log.note)))
             stack.enter_context(beating(storage, self._heartbeat))
             if cluster:
                 cluster.check_workers(storage.location, self._heartbeat.owner)
             rivals = claim.rivals(storage, self._heartbeat)  # again, now that they can see us
-            folder = RunFolder(storage, commit_plan(self._settings, storage, self._heartbeat))
-            self._introduce(folder.manifest, rivals)
+            manifest = commit_plan(settings, storage, self._heartbeat)
+            self._introduce(manifest, rivals)
             with self._log.ending_recorded():
-                return self._work(folder, cluster)
+                return self._work(manifest, cluster)
 
-    def _work(self, folder: RunFolder, cluster: Cluster | None) -> Result:
-        shards = self._options.share_of(folder)
-        total = self._options.boards_of(folder.manifest)
+    def _work(self, manifest: Manifest, cluster: Cluster | None) -> Result:
+        shards = self._outages.wait_out(lambda: self._shards_to_solve(manifest))
+        total = self._options.boards_of(manifest)
         done = total - sum(shard.boards for shard in shards)
         if 0 < done < total:
             self._log.note(f"Resuming at {progress_line(done, total, 0)}.")
         with closing(Progress(done, total, self._log, show=self._options.progress)) as progress:
             if shards:
                 with suppress(OutOfTimeError):
-                    self._solve(folder.manifest, shards, cluster, progress)
-            folder = self._conclude()
+                    self._solve(manifest, shards, cluster, progress)
+            folder = self._outages.wait_out(self._conclude)
         is_share_done = done + progress.solved == total
         if is_share_done and not self._options.part and not folder.has_every_shard:
             raise RunError(f"{folder} was extended or repaired meanwhile, and has work left.")
@@ -113,7 +110,17 @@ class Job:
             f"{progress_line(folder.boards_done, folder.manifest.boards, 0)}."
         )
         is_out_of_time = not (is_share_done or folder.has_every_shard)
-        return Result(folder, progress.solved, progress.seconds, is_out_of_time)
+        seconds = progress.seconds, progress.seconds_starting
+        return Result(folder, progress.solved, *seconds, is_out_of_time)
+
+    def _shards_to_solve(self, manifest: Manifest) -> list[Shard]:
+        """Those of this start's share that are missing, once the plainly damaged are set aside."""
+        if damaged := damaged_shards(RunFolder(self._storage, manifest)):
+            for shard in filter(damaged.__contains__, self._options.shards_of(manifest)):
+                claim.set_aside(self._storage, [manifest.output.name_of(shard)])
+                name, fault = self._storage.shown(damaged[shard].name), damaged[shard].fault
+                self._log.note(f"{name} {fault}, so its boards will be solved again.")
+        return self._options.share_of(RunFolder(self._storage, manifest))
 
     def _introduce(self, manifest: Manifest, rivals: list[Heartbeat]) -> None:
         self._log.record(f"bogglelab {__version__}, {self._heartbeat}")
@@ -128,37 +135,33 @@ class Job:
     def _solve(
         self, manifest: Manifest, shards: list[Shard], cluster: Cluster | None, progress: Progress
     ) -> None:
-        def pause() -> None:
-            self._deadline.enforce()
-            progress.advance(0)
-
         workers = min(self._options.worker_count, len(shards))
-        executor: Executor = cluster or (Processes(workers) if workers > 1 else InProcess(pause))
-        where = self._storage.location, self._heartbeat.owner
-        tasks = (
-            Task(
-                *where,
-                manifest.output,
-                manifest.entries[s.variant],
-                s,
-                tuple(manifest.metrics.values()),
-            )
-            for s in shards
+        work = pieces(manifest, shards, cluster.capacity // 2 if cluster else workers)
+        # Only another process can be stopped at a time limit whatever it is doing.
+        is_alone = workers == 1 and self._options.time_limit is None
+        executor: Executor = cluster or (
+            InProcess(progress.report) if is_alone else Processes(workers, progress.report)
         )
+        where = self._storage.location, self._heartbeat.owner
+        metrics = tuple(manifest.metrics.values())
+        tasks = (Task(*where, manifest.output, metrics, p.entries, p.start, p.stop) for p in work)
         unsummed: list[Shard] = []
         with closing(executor):
             boards = counted(sum(shard.boards for shard in shards), "board")
             self._log.note(f"Solving {boards} into {self._storage.label}, on {executor}.")
-            for shard in dispatch(executor, tasks, self._deadline, self._log.note):
-                progress.advance(shard.boards if shard else 0)
+            for task in dispatch(executor, tasks, self._deadline, self._outages, self._log.note):
+                if task:
+                    progress.commit(task)
+                    unsummed += task.shards
+                progress.show()
                 self._heartbeat.boards_per_second = progress.rate
-                unsummed += [shard] if shard else []
                 if len(unsummed) >= _SHARDS_PER_SUM:
-                    RunFolder(self._storage, manifest).save_sums({s.variant for s in unsummed})
+                    with suppress(OutageError):  # the next sums will cover these too
+                        RunFolder(self._storage, manifest).save_sums({s.variant for s in unsummed})
                     unsummed.clear()
 
     def _conclude(self) -> RunFolder:
-        """Whichever process first finds every shard there completes the run."""
+        """Complete the run if it has every shard. Whichever process first finds that does so."""
         folder = RunFolder.at(self._storage)
         if folder.has_every_shard and not is_complete(folder):
             folder.save_sums(range(len(folder.entries)))

@@ -1,4 +1,4 @@
-"""Planning: from settings to the manifest, with its shards and batches. A plan only grows."""
+"""Planning: from settings to the manifest that a run must have. A plan only grows."""
 
 import hashlib
 import json
@@ -10,6 +10,7 @@ from datetime import UTC, datetime
 from bogglelab.errors import InputError
 from bogglelab.game.sources import BoardFile
 from bogglelab.reading.board_files import reread_boards
+from bogglelab.runner.sizes import new_segments
 from bogglelab.settings.config import MAX_SHARDS
 from bogglelab.settings.resolved import Settings, Variant
 from bogglelab.settings.stored import Difference, Json, StoredVariant
@@ -17,23 +18,11 @@ from bogglelab.store import claim, tiles
 from bogglelab.store.heartbeats import Heartbeat
 from bogglelab.store.inputs import save_word_list
 from bogglelab.store.manifest import Entry, Manifest, Output, propose, read_manifest
-from bogglelab.store.shards import Segment
 from bogglelab.store.storage import Storage
 from bogglelab.version import __version__
 
 _LABEL_TYPES = {bool: "bool", int: "int64", float: "double", str: "string"}
 _CHANGES_SHOWN = 6
-
-# In the work of one ordinary 4×4 board, which is about a microsecond.
-_BATCH_WORK = 1 << 21
-_LEAST_SHARD_WORK = 500_000  # beside which a shard's fixed costs are small
-_MOST_SHARD_WORK = 5_000_000  # which is all that a crash can cost a worker
-_WORK_OF_LISTING_WORDS = 10
-
-_ENOUGH_SHARDS = 48
-_MOST_SHARDS = 200_000
-_MOST_BATCH_BOARDS = 1 << 16
-_FAST_SOLVER_CELLS = 64
 
 _SOURCES = {"dice", "letters", "bag", "file"}
 _WORD_LIST = {"dictionary"}
@@ -51,7 +40,7 @@ _ALSO_CHANGES = {
 
 
 def plan(settings: Settings, standing: Manifest | None, folder: str) -> Manifest:
-    """`standing` itself if it already plans for these settings, or else its next revision."""
+    """The manifest for these settings: `standing` itself if it will do, or its next revision."""
     entries = {entry.name: entry for entry in standing.entries} if standing else {}
     variants = {variant.name: variant for variant in _seeded(settings.variants, entries)}
     if standing:
@@ -62,11 +51,12 @@ def plan(settings: Settings, standing: Manifest | None, folder: str) -> Manifest
         return standing
 
     output = standing.output if standing else _output(settings, list(variants.values()))
-    additions = [(variant, variant.count - planned[variant.name]) for variant in growing]
-    for variant, size in zip(growing, shard_sizes(additions, settings), strict=True):
-        segment = Segment(planned[variant.name], variant.count, size)
-        entries[variant.name] = _grown(
-            entries.get(variant.name) or _new_entry(len(entries), variant, output), segment
+    additions = new_segments([(variant, planned[variant.name]) for variant in growing], settings)
+    for variant, segments in zip(growing, additions, strict=True):
+        entry = entries.get(variant.name) or _new_entry(len(entries), variant, output)
+        stored = replace(entry.settings, count=variant.count)
+        entries[variant.name] = replace(
+            entry, settings=stored, segments=(*entry.segments, *segments)
         )
     _check_files(list(entries.values()))
     return Manifest(
@@ -94,7 +84,7 @@ def _seeded(variants: tuple[Variant, ...], entries: dict[str | None, Entry]) -> 
 def _output(settings: Settings, variants: list[Variant]) -> Output:
     label_types = {"variant": "string"} if settings.is_experiment else {}
     label_types |= {name: _LABEL_TYPES[type(value)] for name, value in variants[0].swept.items()}
-    return Output(settings.keep, settings.columns, label_types, fixed_settings(settings, variants))
+    return Output(settings.keep, settings.columns, label_types, _fixed_settings(settings, variants))
 
 
 def _new_entry(index: int, variant: Variant, output: Output) -> Entry:
@@ -108,11 +98,6 @@ def _new_entry(index: int, variant: Variant, output: Output) -> Entry:
     determinants += [output.words, *output.beyond_format_1]
     fingerprint = hashlib.sha256(json.dumps(determinants, sort_keys=True).encode()).hexdigest()
     return Entry(index, fingerprint, stored, ())
-
-
-def _grown(entry: Entry, segment: Segment) -> Entry:
-    stored = replace(entry.settings, count=segment.stop)
-    return replace(entry, settings=stored, segments=(*entry.segments, segment))
 
 
 def _check_files(entries: list[Entry]) -> None:
@@ -175,6 +160,7 @@ def _changes_to(entry: Entry, variant: Variant | None) -> Iterator[str]:
 
 
 def commit_plan(settings: Settings, storage: Storage, heartbeat: Heartbeat) -> Manifest:
+    """Store the inputs, and agree on the manifest with any process that starts with us."""
     if heartbeat.overwriting:
         claim.clear(storage, heartbeat)
     standing = None if heartbeat.overwriting else read_manifest(storage)
@@ -199,41 +185,11 @@ def _save_inputs(settings: Settings, storage: Storage) -> None:
             tiles.save_boards(storage, source, reread_boards(source, variant.rules.alphabet))
 
 
-def work_per_board(variant: Variant) -> float:
-    """Guess the work of one board, within a few times, as a multiple of a plain 4×4 board's."""
-    cells = variant.source.shape.cells
-    work = max(cells / 16, 1) ** 3 if cells <= _FAST_SOLVER_CELLS else 32.0 * cells
-    return work * 8 if variant.rules.topology(variant.source.shape).is_any_order else work
+def _fixed_settings(settings: Settings, variants: list[Variant]) -> Json:
+    """The settings for `DataFrame.attrs`: those that all variants share, after any extension too.
 
-
-def shard_sizes(additions: list[tuple[Variant, int]], settings: Settings) -> list[int]:
-    """A size for each variant, given the number of boards to add to it."""
-    if settings.shard_size:
-        return [settings.shard_size] * len(additions)
-    factor = _WORK_OF_LISTING_WORDS if settings.words else 1
-    total = sum(boards * work_per_board(variant) * factor for variant, boards in additions)
-    work = min(max(total / _ENOUGH_SHARDS, _LEAST_SHARD_WORK), _MOST_SHARD_WORK)
-    work = max(work, total / _MOST_SHARDS)
-    return [_round_down(work / work_per_board(variant) / factor) for variant, _ in additions]
-
-
-def batches(variant: Variant, start: int, stop: int) -> Iterator[tuple[int, int]]:
-    """Split a range of ids into equal batches. A short one costs more for each board."""
-    most = min(max(int(_BATCH_WORK / work_per_board(variant)), 1), _MOST_BATCH_BOARDS)
-    boards = stop - start
-    count = -(-boards // most)
-    for n in range(count):
-        yield start + boards * n // count, start + boards * (n + 1) // count
-
-
-def _round_down(size: float) -> int:
-    """Round down to 1, 2.5 or 5 times a power of ten, which reads well in a file's name."""
-    whole = max(int(size), 1)
-    power = 10 ** (len(str(whole)) - 1)
-    return int(max(step for step in (power, power * 5 // 2, power * 5) if step <= whole))
-
-
-def fixed_settings(settings: Settings, variants: list[Variant]) -> Json:
+    Each file of rows carries them for good, so one that might become untrue is left out.
+    """
     output: Json = {
         "keep": {column: [low, high] for column, low, high in settings.keep.ranges},
         "words": settings.words,

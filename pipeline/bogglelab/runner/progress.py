@@ -1,6 +1,7 @@
 """What a run says as it goes: a bar on a terminal, an occasional line elsewhere, and its log."""
 
 import logging
+import math
 import sys
 import time
 import traceback
@@ -10,13 +11,16 @@ from datetime import UTC, datetime
 from typing import Any
 
 from bogglelab.errors import RunError
+from bogglelab.runner.shard import Headway, Task
 from bogglelab.store.claim import LOGS
+from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
 from bogglelab.wording import progress_line
 
 log = logging.getLogger(__name__)
 
-_FIRST_LINE_SECONDS = 5  # the wait doubles from here, so that a night's log stays short
+_FIRST_LINE_SECONDS = 0.2
+_FIRST_WAIT_SECONDS = 5  # it doubles from here, so that a night's log stays short
 _LONGEST_WAIT_SECONDS = 600
 _REPEAT_SECONDS = 0.5
 
@@ -27,20 +31,22 @@ class RunLog:
     def __init__(self, storage: Storage, owner: str) -> None:
         self._storage = storage
         self._name = f"{LOGS}/{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{owner}.log"
+        self._unwritten = ""  # kept through an outage
         self._last_note = ("", 0.0)
 
     def record(self, text: str) -> None:
-        line = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%SZ} {text}\n"
+        self._unwritten += f"{datetime.now(UTC):%Y-%m-%d %H:%M:%SZ} {text}\n"
         with suppress(OSError, RunError):
-            self._storage.append(self._name, line.encode(errors="replace"))
+            self._storage.append(self._name, self._unwritten.encode(errors="replace"))
+            self._unwritten = ""
 
     def note(self, text: str) -> None:
-        """Tell the user too, but only once when one fault hits many shards."""
+        """Record a line and show it, but only once when one fault hits many shards."""
         last_text, last_time = self._last_note
         self._last_note = text, time.monotonic()
         if text != last_text or time.monotonic() - last_time > _REPEAT_SECONDS:
-            self.record(text)
             log.info("%s", text)
+            self.record(text)
 
     @contextmanager
     def ending_recorded(self) -> Iterator[None]:
@@ -56,33 +62,51 @@ class RunLog:
 
 
 class Progress:
+    """Boards solved, and their rate from the moment that the first worker was ready to solve."""
+
     def __init__(self, done: int, total: int, run_log: RunLog, *, show: bool) -> None:
-        self.solved = 0  # by this start
+        self.solved = 0  # and committed, by this start
+        self._under_way: dict[Shard, int] = {}  # solved but not committed, by task
         self._done_before, self._total = done, total
         self._log, self._show = run_log, show
-        self._started = self._last_commit = time.monotonic()
-        self._next_line = self._wait = _FIRST_LINE_SECONDS
+        self._started = self._began = self._latest = time.monotonic()
+        self._has_begun = False
+        self._next_line, self._wait = _FIRST_LINE_SECONDS, _FIRST_WAIT_SECONDS
         self._bar: Any = _start_bar(done, total) if show and _is_terminal() else None
 
     @property
+    def seconds_starting(self) -> float:
+        return self._began - self._started
+
+    @property
     def seconds(self) -> float:
-        return time.monotonic() - self._started
+        return self._latest - self._began
 
     @property
     def rate(self) -> float:
-        return self.solved / (self._last_commit - self._started) if self.solved else 0.0
+        return (self.solved + sum(self._under_way.values())) / (self.seconds or math.inf)
 
-    def advance(self, boards: int) -> None:
-        if boards:
-            self.solved += boards
-            self._last_commit = time.monotonic()
-        done = self._done_before + self.solved
+    def report(self, headway: Headway) -> None:
+        if not self._has_begun:
+            self._has_begun, self._began = True, headway.moment
+        self._under_way[headway.shard] = headway.boards
+        self._latest = max(self._latest, headway.moment)
+        self.show()
+
+    def commit(self, task: Task) -> None:
+        self._under_way.pop(task.shards[0], None)
+        self.solved += task.boards
+        self._latest = time.monotonic()
+
+    def show(self) -> None:
+        done = self._done_before + self.solved + sum(self._under_way.values())
         line = progress_line(done, self._total, self.rate)
         if self._bar:
             self._bar.update(self._bar.task_ids[0], completed=done, description=line)
-        if self.seconds >= self._next_line:
+        elapsed = time.monotonic() - self._began
+        if self._done_before < done < self._total and elapsed >= self._next_line:
+            self._next_line = elapsed + self._wait
             self._wait = min(2 * self._wait, _LONGEST_WAIT_SECONDS)
-            self._next_line = int(self.seconds) + self._wait
             self._log.record(line)
             if self._show and not self._bar:
                 with suppress(OSError, ValueError):  # nobody is listening any more

@@ -1,14 +1,17 @@
-"""Computing one shard: from board ids to a committed file of rows."""
+"""Computing shards: from a range of board ids to committed files of rows."""
 
 import gc
 import threading
-from collections.abc import Callable, Iterable, Iterator
-from typing import IO, TYPE_CHECKING, NamedTuple, Protocol
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache, partial
+from typing import IO, TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from bogglelab.errors import RunError
+from bogglelab.errors import InputError, RunError
 from bogglelab.game.board import Boards, Shape, TileSet
 from bogglelab.game.rules import Rules
 from bogglelab.game.sources import BoardFile
@@ -17,13 +20,14 @@ from bogglelab.results.columns import extras_for
 from bogglelab.results.expressions import Expression
 from bogglelab.results.rows import Solved
 from bogglelab.results.tally import Tally
-from bogglelab.runner.plan import batches
-from bogglelab.settings.resolved import Variant
+from bogglelab.runner.sizes import KEPT_SOLVERS, KEPT_WORDS, batches
+from bogglelab.settings.stored import StoredVariant
+from bogglelab.solver.limits import BoardTooHard, Pause, no_pause
 from bogglelab.store.heartbeats import heartbeat_name
-from bogglelab.store.inputs import load_variant
+from bogglelab.store.inputs import load_word_list
 from bogglelab.store.locations import storage_at
 from bogglelab.store.manifest import Entry, Output
-from bogglelab.store.parquet import Receipt, write_parquet
+from bogglelab.store.parquet import ParquetOut
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
 from bogglelab.store.tallies import Tallies, WordCounts
@@ -37,149 +41,172 @@ _MOST_LISTED_WORDS = 500_000  # at a time, which bounds the memory of `words = t
 
 
 class Task(NamedTuple):
-    """All that a worker needs, which is little: the words and boards are in the run folder."""
+    """One range of ids, for variants that share their boards. The words are in the run folder."""
 
     location: str
     owner: str  # of the heartbeat of the process that asks
     output: Output
-    entry: Entry
+    metrics: tuple[Expression, ...]
+    entries: tuple[Entry, ...]
+    start: int
+    stop: int
+
+    @property
+    def shards(self) -> list[Shard]:
+        return [Shard(entry.index, self.start, self.stop) for entry in self.entries]
+
+    @property
+    def boards(self) -> int:
+        return (self.stop - self.start) * len(self.entries)
+
+
+class Headway(NamedTuple):
+    """A worker's word that it has solved some boards of the task whose first shard this is."""
+
     shard: Shard
-    metrics: tuple[Expression, ...] = ()
+    boards: int
+    moment: float  # by `time.monotonic`
 
 
-def run_shard(task: Task, pause: Callable[[], None] = lambda: None) -> None:
-    """Solve one range of boards and commit it to the run folder."""
+class UnseenRunError(RunError):
+    pass
 
+
+class _AlreadyThereError(Exception):
+    pass
+
+
+def run_shards(task: Task, report: Callable[[Headway], None] = lambda _: None) -> None:
+    """Solve a task's boards, and commit a shard for each of its variants."""
     storage = _cache.storage_for(task)
     require_owner(storage, task.owner)
-    variant, maker = _cache.tools_for(task, storage)
-    source = source_of(variant, storage)
-    boards = numbered_batches(variant, source, task.shard.start, task.shard.stop, pause)
-    with storage.writing(task.output.name_of(task.shard)) as file:
-        written = maker.write(file, task.entry, boards)
-        require_owner(storage, task.owner)
-        Tallies(storage, task.entry).write(task.shard, *written)
+    maker, variant = _cache.maker_for(task, storage), task.entries[0].settings
+    supply = BoardSupply(variant, storage)
+    with ExitStack() as stack:
+        files = [stack.enter_context(_committed(storage, task, maker, n)) for n in maker.positions]
+        for start, stop in batches(variant, task.start, task.stop):
+            batch = supply.batch(start, stop)
+            if start == task.start and variant.count >= _LONG_JOB_BOARDS:
+                maker.prepare(batch)
+            done = (start - task.start) * len(files)
+            report(Headway(task.shards[0], done, time.monotonic()))
+            maker.write(files, batch)
 
 
 def require_owner(storage: Storage, owner: str) -> None:
-    """Keeps rows off the wrong disk, and a forgotten task out of a run that has started over."""
+    """Keep rows off the wrong disk, and a forgotten task out of a run that has started over."""
     if not storage.exists(heartbeat_name(owner)):
-        raise RunError(
+        raise UnseenRunError(
             f"A worker cannot see the run in {storage.location}. Every worker needs that folder, "
             "on a shared disk or in S3, and it must stay in place during the run."
         )
 
 
-class _WorkerCache(threading.local):
-    """What a worker built for its last shard, and no more, so that its memory stays level."""
-
-    storage: tuple[str, Storage] | None = None
-    maker: tuple[object, "RowMaker"] | None = None
-
-    def storage_for(self, task: Task) -> Storage:
-        if self.storage is None or self.storage[0] != task.owner:
-            self.storage = task.owner, storage_at(task.location, task.owner)
-        return self.storage[1]
-
-    def tools_for(self, task: Task, storage: Storage) -> tuple[Variant, "RowMaker"]:
-
-        key = task.entry.settings.rules, task.output, task.metrics
-        if self.maker is None or self.maker[0] != key:
-            release_tools()  # before the next are built
-            self.maker = (
-                key,
-                RowMaker(
-                    load_variant(storage, task.entry).rules, task.output, metrics=task.metrics
-                ),
-            )
-        maker = self.maker[1]
-        return task.entry.settings.with_rules(maker.rules), maker
+@contextmanager
+def _committed(storage: Storage, task: Task, maker: "RowMaker", n: int) -> Iterator["ShardOut"]:
+    """The file of a task's nth variant. If the block ends well, its tallies and then it appear."""
+    shard, tallies = task.shards[n], Tallies(storage, task.entries[n])
+    name = task.output.name_of(shard)
+    with suppress(_AlreadyThereError), storage.writing(name) as file:
+        out = ShardOut(file, task.output, task.entries[n], maker.rules[n], tallies.footer(shard))
+        with out.rows:
+            yield out
+        require_owner(storage, task.owner)
+        if storage.exists(name):  # with a receipt that our bytes, though of equal rows, may not fit
+            raise _AlreadyThereError
+        tallies.write(shard, out.tally, WordCounts.of(out.word_boards), out.rows.receipt)
 
 
-_cache = _WorkerCache()
+class Batch(NamedTuple):
+    ids: Integers
+    boards: Boards
+    carried: pa.Table = None  # the columns that came with the boards
 
 
-def release_tools() -> None:
-    if _cache.maker:
-        _cache.maker = None
-        gc.collect()
+class BoardSupply:
+    """A variant's boards by position: rolled, or from the run's copy of its file."""
+
+    def __init__(self, variant: StoredVariant, storage: Storage) -> None:
+        from bogglelab.generate.rolling import Roller
+
+        source = variant.source
+        self._boards = (
+            StoredBoards(storage, source)
+            if isinstance(source, BoardFile)
+            else Roller(source, variant.seed or 0)
+        )
+
+    def batch(self, start: int, stop: int) -> Batch:
+        return Batch(np.arange(start, stop), self._boards.boards(start, stop))
+
+    def with_ids(self, shard: Shard, ids: Sequence[int]) -> Batch:
+        """A few of a shard's boards."""
+        each = [self.batch(n, n + 1) for n in ids]
+        return Batch(np.array(ids), Boards.of([board for one in each for board in one.boards]))
 
 
-class BoardSource(Protocol):
-    def boards(self, start: int, stop: int) -> Boards: ...
+class ShardOut:
+    """A shard in the making: its rows, its tally and how many boards held each word."""
 
-
-def source_of(variant: Variant, storage: Storage) -> BoardSource:
-    from bogglelab.generate.rolling import Roller
-
-    if isinstance(variant.source, BoardFile):
-        return StoredBoards(storage, variant.source)
-    assert variant.seed is not None
-    return Roller(variant.source, variant.seed)
-
-
-class Written(NamedTuple):
-    tally: Tally
-    word_counts: WordCounts
-    receipt: Receipt
+    def __init__(
+        self, file: IO[bytes], output: Output, entry: Entry, rules: Rules, footer: dict[bytes, str]
+    ) -> None:
+        self.entry = entry
+        self.rows = ParquetOut(file, output.schema, output.footer | footer)
+        self.tally = Tally()
+        self.word_boards = np.zeros(len(rules.words), np.int64)
 
 
 class RowMaker:
-    """It takes a moment to build, so variants with the same rules share one."""
+    """Solves batches of boards under one or more sets of rules, and makes their rows."""
 
     def __init__(
         self,
-        rules: Rules,
+        rules: Sequence[Rules],
         output: Output,
+        metrics: Iterable[Expression] = (),
         method: "Method" = "auto",
-        metrics: tuple[Expression, ...] = (),
+        pause: Pause = no_pause,
     ) -> None:
-        from bogglelab.solver.engine import Solver
+        from bogglelab.solver.engine import Solvers
 
-        self.rules, self.output = rules, output
-        self._metrics = metrics
+        self.rules, self.positions = rules, range(len(rules))
+        self._output, self._metrics, self._pause = output, tuple(metrics), pause
         used = [column.name for column in output.columns] + [*output.keep.columns]
-        used += [name for metric in metrics for name in metric.columns]
-        self._solver = Solver(rules, method, *filter(None, [extras_for(used)]))
-        self._prepared_for: tuple[Shape, TileSet] | None = None
+        used += [name for metric in self._metrics for name in metric.columns]
+        self._solvers = Solvers(rules, method, extras_for(used))
+        self._prepared: set[tuple[Shape, TileSet]] = set()
 
-    def write(
-        self, file: IO[bytes], entry: Entry, batches_of_boards: Iterable[tuple[Integers, Boards]]
-    ) -> Written:
-        tally, word_boards = Tally(), np.zeros(len(self.rules.words), np.int64)
+    def prepare(self, batch: Batch) -> None:
+        """Compile and build for a long job. Left to itself, the solver assumes a short one."""
+        boards = batch.boards
+        if (boards.shape, boards.tiles) not in self._prepared:
+            with _boards_named(batch):
+                self._solvers.prepare(boards, pause=self._pause)
+            self._prepared.add((boards.shape, boards.tiles))
 
-        def tables() -> Iterator[pa.Table]:
-            nonlocal tally
-            for ids, boards in batches_of_boards:
-                self._prepare(entry, boards)
-                solved = self.solve(ids, boards, word_boards)
-                tally += Tally.of(solved, self.output.columns, self._metrics)
-                yield from self.as_stored(solved, entry)
+    def solve(self, batch: Batch, word_boards: Sequence[Integers] | None = None) -> list[Solved]:
+        with _boards_named(batch):
+            scores = self._solvers.score(batch.boards, word_boards=word_boards, pause=self._pause)
+        first = Solved(batch.ids, batch.boards, scores[0], self.rules[0], batch.carried)
+        return list(map(first.under, self.rules, scores))
 
-        receipt = write_parquet(file, self.output.schema, tables(), self.output.footer)
-        return Written(tally, WordCounts.of(word_boards), receipt)
-
-    def solve(self, ids: Integers, boards: Boards, word_boards: Integers | None = None) -> Solved:
-        return Solved(ids, boards, self._solver.score(boards, word_boards=word_boards), self.rules)
+    def write(self, files: Sequence[ShardOut], batch: Batch) -> None:
+        """Add a batch to a shard for each set of rules."""
+        each = self.solve(batch, [out.word_boards for out in files])
+        for out, solved in zip(files, each, strict=True):
+            out.tally += Tally.of(solved, self._output.columns, self._metrics)
+            for table in self.as_stored(solved, out.entry):
+                out.rows.write(table)
 
     def as_stored(self, solved: Solved, entry: Entry) -> Iterator[pa.Table]:
         """The rows to keep, with an experiment's labels. A dropped board is never spelled out."""
-        output = self.output
+        output = self._output
         if output.keep:
             solved = solved.take(np.flatnonzero(output.keep.mask(solved.numbers, len(solved))))
         for piece in self._with_words(solved) if output.words else [solved]:
-            columns = [
-                *piece.table(output.columns).columns,
-                *output.label_columns(entry, len(piece)),
-            ]
+            columns = piece.table(output.columns).columns + output.label_columns(entry, len(piece))
             yield pa.Table.from_arrays(columns, schema=output.schema)
-
-    def _prepare(self, entry: Entry, boards: Boards) -> None:
-        """Left to itself, the solver starts slowly, in case the job is a short one."""
-        kind = boards.shape, boards.tiles
-        if kind != self._prepared_for and entry.count >= _LONG_JOB_BOARDS:
-            self._solver.prepare(boards)
-            self._prepared_for = kind
 
     def _with_words(self, solved: Solved) -> Iterator[Solved]:
         """Solve again, listing words. That costs little, and the counts say how much will fit."""
@@ -187,13 +214,53 @@ class RowMaker:
         starts = np.flatnonzero(np.diff(piece_of_row, prepend=-1)).tolist()
         for start, stop in zip(starts, [*starts[1:], len(solved)], strict=False):
             piece = solved.take(np.arange(start, stop))
-            yield piece.under(self.rules, self._solver.score(piece.boards, words=True))
+            # Variants that list their words never share a maker.
+            [scores] = self._solvers.score(piece.boards, words=True, pause=self._pause)
+            yield piece.under(solved.rules, scores)
 
 
-def numbered_batches(
-    variant: Variant, source: BoardSource, start: int, stop: int, pause: Callable[[], None]
-) -> Iterator[tuple[Integers, Boards]]:
-    """`pause` is called before each batch, and may raise to abandon the rest."""
-    for first, end in batches(variant, start, stop):
-        pause()
-        yield np.arange(first, end), source.boards(first, end)
+@contextmanager
+def _boards_named(batch: Batch) -> Iterator[None]:
+    try:
+        yield
+    except BoardTooHard as refusal:
+        raise InputError(f"board_id {batch.ids[refusal.index]}: {refusal}") from None
+
+
+class _WorkerCache(threading.local):
+    """What a worker built for its last few tasks, and no more, so that its memory stays level."""
+
+    def __init__(self) -> None:
+        self.storage: tuple[str, Storage] | None = None
+        self.makers: list[tuple[object, RowMaker]] = []  # the last used is last
+
+    def storage_for(self, task: Task) -> Storage:
+        if self.storage is None or self.storage[0] != task.owner:
+            self.storage = task.owner, storage_at(task.location, task.owner)
+        return self.storage[1]
+
+    def maker_for(self, task: Task, storage: Storage) -> RowMaker:
+        stored = [entry.settings.rules for entry in task.entries]
+        key = stored, task.output, task.metrics
+        self.makers.sort(key=lambda kept: kept[0] == key)
+        if not self.makers or self.makers[-1][0] != key:
+            self._make_room(sum(rules.dictionary.words for rules in stored))
+            load = cache(partial(load_word_list, storage))
+            rules = [each.with_words(load) for each in stored]
+            self.makers.append((key, RowMaker(rules, task.output, task.metrics)))
+        return self.makers[-1][1]
+
+    def _make_room(self, words: int) -> None:
+        def held() -> int:
+            return sum(len(rules.dictionary) for _, maker in self.makers for rules in maker.rules)
+
+        while self.makers and (len(self.makers) >= KEPT_SOLVERS or held() + words > KEPT_WORDS):
+            del self.makers[0]
+            gc.collect()
+
+
+_cache = _WorkerCache()
+
+
+def release_solvers() -> None:
+    _cache.makers.clear()

@@ -1,6 +1,5 @@
 """`verify`: is every file of a run what the run wrote, and did it write the right answers?"""
 
-import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,29 +8,26 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from bogglelab.game.board import Boards
 from bogglelab.game.sources import BoardFile
-from bogglelab.results.arrays import Integers, to_numpy
+from bogglelab.results.arrays import to_arrow
 from bogglelab.results.tally import BestBoard
-from bogglelab.runner.plan import work_per_board
-from bogglelab.runner.shard import RowMaker, source_of
+from bogglelab.runner.shard import Batch, BoardSupply, RowMaker
+from bogglelab.runner.sizes import batches, work_per_board
 from bogglelab.settings.stored import Json
 from bogglelab.store import tallies, tiles
-from bogglelab.store.claim import SET_ASIDE
+from bogglelab.store.claim import set_aside
 from bogglelab.store.damage import DamageError
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.inputs import load_word_list
 from bogglelab.store.manifest import Entry, require_unchanged
+from bogglelab.store.shard_files import are_equal, check_shard, holds_exactly, open_shard
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
-from bogglelab.store.tallies import Tallies
 from bogglelab.store.word_table import WORD_TABLE, check_word_table, covered_boards
 
 _SHARDS_SAMPLED = 24
 _BOARDS_SAMPLED = 2_400
-_BLOCK_BYTES = 8 << 20
 
 
 class Fault(NamedTuple):
@@ -49,11 +45,9 @@ class Audit:
     is_repaired: bool = False
 
     def repair(self) -> None:
-        """The next `run` refills whatever is missing. Nothing is deleted but sums."""
+        """Set the damaged files aside, for the next `run` to refill. Only sums are deleted."""
         storage = self.folder.storage
-        for name in (name for fault in self.faults for name in fault.spoils):
-            if storage.exists(name):
-                storage.move(name, f"{SET_ASIDE}/{name}")
+        set_aside(storage, (n for f in self.faults for n in f.spoils if storage.exists(n)))
         storage.delete([WORD_TABLE, *storage.names_under(tallies.SUMS)])
         self.is_repaired = True
 
@@ -78,7 +72,7 @@ class Audit:
 
 
 def audit(storage: Storage) -> Audit:
-    """Safe on a live run: whatever vouches for a file is read before the file is looked for."""
+    """Check a run, even a live one: what vouches for a file is read before the file is sought."""
     manifest = RunFolder.at(storage).manifest
     require_unchanged(storage, manifest)
     names = storage.names(manifest.output.folder)
@@ -110,7 +104,7 @@ def _check_inputs(result: Audit) -> None:
 
 
 def _check_names(result: Audit, names: list[str], covered: list[int]) -> None:
-    """A shard that is absent is a fault only if the run once had it."""
+    """Find stray files, and shards that the run once had and has lost."""
     folder, output = result.folder, result.folder.manifest.output
     for name in names:
         shard = Shard.named(name)
@@ -124,15 +118,15 @@ def _check_names(result: Audit, names: list[str], covered: list[int]) -> None:
                 result.faults.append(Fault(output.name_of(shard), "is missing", ()))
 
 
-def _check_shards(result: Audit) -> list[Shard]:
-    """Returns the sound ones."""
-    folder, sound = result.folder, []
+def _check_shards(result: Audit) -> dict[Shard, bool]:
+    """Find the sound ones, and for each whether it has the very bytes of its receipt."""
+    folder, sound = result.folder, {}
     for entry in folder.entries:
         for shard in folder.finished(entry):
             result.shards_checked += 1
             with result.noting(*_files_of(folder, shard)):
-                _check_shard(folder, entry, shard)
-                sound.append(shard)
+                folder.tallies(shard).read(shard)
+                sound[shard] = check_shard(folder, shard, thorough=True)
     return sound
 
 
@@ -140,66 +134,60 @@ def _files_of(folder: RunFolder, shard: Shard) -> list[str]:
     return [folder.manifest.output.name_of(shard), *tallies.names_of(shard)]
 
 
-def _check_shard(folder: RunFolder, entry: Entry, shard: Shard) -> None:
-    storage, name = folder.storage, folder.manifest.output.name_of(shard)
-    _, _, receipt = tallies.Tallies(storage, entry).read(shard)
-    checksum, size = hashlib.sha256(), 0
-    with storage.open(name) as file:
-        while block := file.read(_BLOCK_BYTES):
-            checksum.update(block)
-            size += len(block)
-    if size != receipt.bytes:
-        raise DamageError(storage, name, f"has {size:,} bytes instead of {receipt.bytes:,}")
-    if checksum.hexdigest() != receipt.sha256:
-        raise DamageError(storage, name, "does not match its checksum")
-
-
-def _solve_again(result: Audit, shards: list[Shard]) -> None:
+def _solve_again(result: Audit, shards: dict[Shard, bool]) -> None:
+    """Solve a sample with the walk, and all of any shard that its checksum cannot vouch for."""
     folder = result.folder
-    chosen = shards[:: -(-len(shards) // _SHARDS_SAMPLED) or 1]
+    sampled = set([*shards][:: -(-len(shards) // _SHARDS_SAMPLED) or 1])
+    chosen = [shard for shard, is_exact in shards.items() if shard in sampled or not is_exact]
     for index, own in groupby(chosen, lambda shard: shard.variant):
-        opinion = SecondOpinion(folder, folder.entries[index])
+        opinion = _SecondOpinion(folder, folder.entries[index])
         for shard in own:
             with result.noting(*_files_of(folder, shard)):
-                result.boards_solved_again += opinion.check(shard, _BOARDS_SAMPLED // len(chosen))
+                effort = _BOARDS_SAMPLED // len(sampled)
+                boards = opinion.sample(shard, effort) if shards[shard] else opinion.whole(shard)
+                result.boards_solved_again += boards
 
 
-class SecondOpinion:
+class _SecondOpinion:
+    """Makes a variant's rows again. Each method returns how many boards it solved, or raises."""
+
     def __init__(self, folder: RunFolder, entry: Entry) -> None:
-        self._folder, self._entry = folder, entry
-        self._variant = folder.variant(entry)
-        self._source = source_of(self._variant, folder.storage)
-        self._maker = RowMaker(self._variant.rules, folder.manifest.output, method="walk")
+        self._folder, self._entry, self._output = folder, entry, folder.manifest.output
+        self._rules = folder.variant(entry).rules
+        self._supply = BoardSupply(entry.settings, folder.storage)
+        self._walk = RowMaker([self._rules], self._output, method="walk")
 
-    def check(self, shard: Shard, effort: int) -> int:
-        """Returns how many boards it solved: as many as `effort` 4×4 boards are worth."""
-        storage, name = self._folder.storage, self._folder.manifest.output.name_of(shard)
-        count = max(int(effort / work_per_board(self._variant)), 1)
-        stored = self._stored_sample(name, count)
-        # The best boards are the likeliest to go wrong, and are there even if no row was kept.
-        best = Tallies(storage, self._entry).read(shard)[0].best[:count]
-        ids = np.array([board.board_id for board in best])
-        columns = [c for c in self._maker.output.columns if c.name in BestBoard._fields]
-        again = self._maker.solve(ids, self._boards(ids)).table(columns).to_pylist()
-        if again != [board.to_json() for board in best] or not self._agrees_with(stored):
-            raise DamageError(storage, name, "differs from its boards solved again")
-        return len({*ids.tolist(), *stored["board_id"].to_pylist()})
-
-    def _stored_sample(self, name: str, count: int) -> pa.Table:
-        with self._folder.storage.open(name) as file:
-            parquet = pq.ParquetFile(file)
+    def sample(self, shard: Shard, effort: int) -> int:
+        """Check as many boards as `effort` plain 4×4 boards are worth."""
+        count = max(int(effort / work_per_board(self._entry.settings)), 1)
+        with open_shard(self._folder, shard) as parquet:
             groups = parquet.num_row_groups
-            rows = parquet.read_row_groups([groups // 2] if groups else [])
-        return rows.take(np.arange(0, len(rows), -(-len(rows) // count) or 1))
+            stored = parquet.read_row_groups([groups // 2] if groups else [])
+        stored = stored.take(to_arrow(np.arange(0, len(stored), -(-len(stored) // count) or 1)))
+        # The best boards are the likeliest to go wrong, and are there even if no row was kept.
+        best = self._folder.tallies(shard).read(shard)[0].best[:count]
+        ids = [board.board_id for board in best]
+        columns = [column for column in self._output.columns if column.name in BestBoard._fields]
+        [again] = self._walk.solve(self._supply.with_ids(shard, ids))
+        self._require(shard, again.table(columns).to_pylist() == [b.to_json() for b in best])
+        stored_ids = stored["board_id"].to_pylist()
+        if stored_ids:
+            rows = self._rows(self._walk, self._supply.with_ids(shard, stored_ids))
+            self._require(shard, are_equal(pa.concat_tables(rows or [stored[:0]]), stored))
+        return len({*ids, *stored_ids})
 
-    def _agrees_with(self, stored: pa.Table) -> bool:
-        if not len(stored):
-            return True
-        ids = to_numpy(stored["board_id"])
-        boards = self._boards(ids)
-        again = self._maker.as_stored(self._maker.solve(ids, boards), self._entry)
-        return [row for table in again for row in table.to_pylist()] == list(stored.to_pylist())
+    def whole(self, shard: Shard) -> int:
+        maker = RowMaker([self._rules], self._output)
+        ranges = batches(self._entry.settings, shard.start, shard.stop)
+        rows = (table for ids in ranges for table in self._rows(maker, self._supply.batch(*ids)))
+        with open_shard(self._folder, shard) as parquet:
+            self._require(shard, holds_exactly(parquet, rows))
+        return shard.boards
 
-    def _boards(self, ids: Integers) -> Boards:
-        each = [self._source.boards(n, n + 1) for n in ids.tolist()]
-        return Boards.of([board for one in each for board in one])
+    def _rows(self, maker: RowMaker, batch: Batch) -> list[pa.Table]:
+        return list(maker.as_stored(maker.solve(batch)[0], self._entry))
+
+    def _require(self, shard: Shard, agrees: bool) -> None:
+        if not agrees:
+            name = self._output.name_of(shard)
+            raise DamageError(self._folder.storage, name, "differs from its boards solved again")

@@ -1,8 +1,11 @@
 """Whether a run may write to a folder, and how to empty one without touching others' files."""
 
 import re
+from collections.abc import Iterable
+from contextlib import suppress
 
 from bogglelab.errors import InputError
+from bogglelab.store.folder import REPORT
 from bogglelab.store.heartbeats import LIVE, Heartbeat, heartbeat_name, live_heartbeats
 from bogglelab.store.inputs import INPUTS
 from bogglelab.store.manifest import (
@@ -62,7 +65,7 @@ def rivals(storage: Storage, own: Heartbeat) -> list[Heartbeat]:
     return others
 
 
-def row_files(storage: Storage) -> list[str]:
+def _row_files(storage: Storage) -> list[str]:
     return [
         f"{folder}/{name}"
         for folder in ROW_FOLDERS
@@ -71,14 +74,21 @@ def row_files(storage: Storage) -> list[str]:
     ]
 
 
+def set_aside(storage: Storage, names: Iterable[str]) -> None:
+    """Move damaged files out of the way, so that a run refills their places."""
+    for name in names:
+        with suppress(FileNotFoundError):
+            storage.move(name, f"{SET_ASIDE}/{name}")
+
+
 def clear(storage: Storage, own: Heartbeat) -> None:
     """Delete what a run wrote, but for manifest.json, which the new run replaces.
 
     The order leaves a valid, emptier run at every moment.
     """
     storage.delete(name for name in storage.names_under(LIVE) if name != heartbeat_name(own.owner))
-    storage.delete([WORD_TABLE])
-    storage.delete(row_files(storage))
+    storage.delete([REPORT, WORD_TABLE])
+    storage.delete(_row_files(storage))
     for folder in ROW_FOLDERS:
         storage.remove_if_empty(folder)
     storage.delete(f"{LOGS}/{name}" for name in storage.names(LOGS) if LOG_NAME.fullmatch(name))

@@ -2,17 +2,23 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 from bogglelab.errors import InputError
 from bogglelab.results.tally import Tally
 from bogglelab.settings.resolved import Variant
 from bogglelab.store.inputs import load_variant
 from bogglelab.store.locations import storage_at
-from bogglelab.store.manifest import MANIFEST, Entry, Manifest, read_manifest
+from bogglelab.store.manifest import MANIFEST, REVISIONS, Entry, Manifest, read_manifest
+from bogglelab.store.parquet import Receipt
 from bogglelab.store.shards import Shard
-from bogglelab.store.storage import Storage
+from bogglelab.store.storage import AccessError, Storage
 from bogglelab.store.tallies import Tallies, WordCounts
+
+REPORT = "report.html"
+SEARCH_ROWS = "boards/search.parquet"  # what `search --out` writes, with no manifest
 
 
 class RunFolder:
@@ -21,6 +27,7 @@ class RunFolder:
     def __init__(self, storage: Storage, manifest: Manifest) -> None:
         self.storage = storage
         self.manifest = manifest
+        self._saved_receipts: dict[int, dict[str, list[Any]]] = {}
 
     @classmethod
     def open(cls, run: "str | os.PathLike[str] | RunFolder") -> "RunFolder":
@@ -56,6 +63,16 @@ class RunFolder:
     def has_every_shard(self) -> bool:
         return self.boards_done == self.manifest.boards
 
+    def tallies(self, shard: Shard) -> Tallies:
+        return Tallies(self.storage, self.entries[shard.variant])
+
+    def receipt(self, shard: Shard) -> Receipt:
+        """What a finished shard's file must be: from the sums if they have it, which is quicker."""
+        if shard.variant not in self._saved_receipts:
+            self._saved_receipts[shard.variant] = self.tallies(shard).saved_receipts()
+        saved = self._saved_receipts[shard.variant].get(shard.stem)
+        return Receipt(*saved) if saved else self.tallies(shard).receipt(shard)
+
     def tally(self, entry: Entry) -> Tally:
         """The tally of every finished board of a variant, whether or not its row was kept."""
         return Tallies(self.storage, entry).tally(self.finished(entry))
@@ -85,11 +102,19 @@ class RunFolder:
 def _why_not_a_run(storage: Storage) -> str:
     if not storage.exists(""):
         return f"{storage.label} does not exist. Give a folder that `bogglelab run` wrote."
+    if storage.names(REVISIONS):
+        return (
+            f"{storage.label} has lost its {MANIFEST}. Running its config again restores it, and "
+            f"so does copying the last file in {storage.shown(REVISIONS)} to that name."
+        )
+    if storage.exists(SEARCH_ROWS):
+        return f"{storage.label} holds a search, not a run. `load` and `sql` open it."
     above = storage.location
     for _ in range(2):  # as deep as a run's own files lie
         above = above.rpartition("/")[0]
-        if above not in ("", "s3:", "s3:/") and read_manifest(storage_at(above)):
-            return f"{storage.label} is only a part of a run. Give the run folder, {above}."
+        with suppress(AccessError):
+            if above not in ("", "s3:", "s3:/") and read_manifest(storage_at(above)):
+                return f"{storage.label} is only a part of a run. Give the run folder, {above}."
     return (
         f"{storage.label} holds no {MANIFEST} of a run. Give a folder that `bogglelab run` wrote."
     )

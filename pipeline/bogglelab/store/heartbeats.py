@@ -19,7 +19,7 @@ from pathlib import Path
 import psutil
 
 from bogglelab.errors import RunError
-from bogglelab.store.storage import TEMPORARY, Storage
+from bogglelab.store.storage import TEMPORARY, OutageError, Storage
 
 LIVE = "_live"
 
@@ -136,10 +136,11 @@ def _is_litter(storage: Storage, draft: str, live: set[str], known: list[Heartbe
 
 
 def _read_all(storage: Storage) -> list[Heartbeat]:
-    known = {each.name for each in fields(Heartbeat)}
-    heartbeats = []
-    for data in storage.read_each(storage.names_under(LIVE)):
-        with suppress(ValueError, TypeError, KeyError):
-            written = json.loads(data or b"")
-            heartbeats.append(Heartbeat(**{key: written[key] for key in known}))
-    return heartbeats
+    def read(name: str) -> Heartbeat | None:
+        # They are only advice, so one that is garbled, gone or being replaced is passed over.
+        with suppress(ValueError, TypeError, KeyError, FileNotFoundError, OutageError):
+            written = json.loads(storage.read(name))
+            return Heartbeat(**{each.name: written[each.name] for each in fields(Heartbeat)})
+        return None
+
+    return list(filter(None, storage.map(read, storage.names_under(LIVE))))

@@ -12,61 +12,88 @@ from typing import IO
 from fsspec.implementations.local import LocalFileSystem
 
 from bogglelab.errors import InputError
-from bogglelab.store.storage import TEMPORARY, Storage
+from bogglelab.store.storage import TEMPORARY, AccessError, OutageError, Storage
+
+# What a network file system gives while its server is away. Not every system has every name.
+_OUTAGES = {
+    *("ESTALE", "EIO", "ETIMEDOUT", "ENOTCONN", "ENOLINK", "EREMOTEIO", "ESHUTDOWN"),
+    *("EHOSTDOWN", "EHOSTUNREACH", "ENETDOWN", "ENETUNREACH"),
+    *("ECONNABORTED", "ECONNREFUSED", "ECONNRESET"),
+}
 
 
 class LocalStorage(Storage):
     def __init__(self, folder: str, owner: str) -> None:
         self._folder = Path(folder).expanduser().absolute()
         self._owner = owner
+        self._has_written = False
         self.fs = LocalFileSystem()
         self.root = self.location = self._folder.as_posix()
         self.label = folder
 
-    def read(self, name: str) -> bytes:
-        return (self._folder / name).read_bytes()
+    def exists(self, name: str) -> bool:
+        with suppress(FileNotFoundError, NotADirectoryError), self._reaching(name):
+            return bool((self._folder / name).stat())
+        return False
 
-    def read_each(self, names: list[str]) -> Iterator[bytes | None]:
-        for name in names:
-            try:
-                yield self.read(name)
-            except FileNotFoundError:
-                yield None
+    def read(self, name: str, start: int = 0, stop: int | None = None) -> bytes:
+        def read() -> bytes:
+            with self.open(name) as file:
+                file.seek(start)
+                return file.read(-1 if stop is None else stop - start)
+
+        with suppress(OutageError):  # on NFS, a file that was just replaced must be opened again
+            return read()
+        return read()
+
+    @contextmanager
+    def open(self, name: str) -> Iterator[IO[bytes]]:
+        with self._reaching(name), (self._folder / name).open("rb") as file:
+            yield file
 
     def names(self, folder: str = "") -> list[str]:
-        try:
+        with suppress(FileNotFoundError, NotADirectoryError), self._reaching(folder):
             return sorted(os.listdir(self._folder / folder))  # noqa: PTH208 (Paths are slow)
-        except (FileNotFoundError, NotADirectoryError):
-            return []
+        return []
+
+    def sizes(self, folder: str) -> dict[str, int]:
+        sizes = {}
+        with self._reaching(folder):
+            for name in self.names(folder):
+                with suppress(FileNotFoundError):
+                    sizes[name] = os.stat(f"{self.root}/{folder}/{name}").st_size  # noqa: PTH116
+        return sizes
 
     @contextmanager
     def writing(self, name: str) -> Iterator[IO[bytes]]:
-        with self._temporary() as draft:
+        with self._reaching(name), self._temporary() as draft:
             with _durable(draft) as file:
                 yield file
             with self._arriving(name) as target:
                 draft.replace(target)
 
     def create(self, name: str, data: bytes) -> bool:
-        with self._temporary() as draft:
+        with self._reaching(name), self._temporary() as draft:
             with _durable(draft) as file:
                 file.write(data)
             with self._arriving(name) as target:
                 return _link(draft, target)
 
     def append(self, name: str, data: bytes) -> None:
-        (self._folder / name).parent.mkdir(exist_ok=True)
-        with (self._folder / name).open("ab") as file:
-            file.write(data)
+        with self._reaching(name):
+            (self._folder / name).parent.mkdir(exist_ok=True)
+            with (self._folder / name).open("ab") as file:
+                file.write(data)
 
     def move(self, name: str, new_name: str) -> None:
-        with self._arriving(new_name) as target:
+        with self._reaching(name), self._arriving(new_name) as target:
             (self._folder / name).replace(target)
 
     def delete(self, names: Iterable[str]) -> None:
         folders = set()
         for name in names:
-            (self._folder / name).unlink(missing_ok=True)
+            with self._reaching(name):
+                (self._folder / name).unlink(missing_ok=True)
             folders.add((self._folder / name).parent)
         for folder in folders:
             _sync_folder(folder)
@@ -93,9 +120,27 @@ class LocalStorage(Storage):
         return next(path for path in paths if path.exists() or path.is_symlink())
 
     @contextmanager
+    def _reaching(self, name: str) -> Iterator[None]:
+        """Tell a refusal and an outage from the errors that are about the file itself."""
+        try:
+            yield
+        except PermissionError as error:
+            raise AccessError(
+                f"No permission for {self.shown(name)} ({error.strerror}). "
+                "Check its owner and its mode."
+            ) from error
+        except OSError as error:
+            if errno.errorcode.get(error.errno or 0) not in _OUTAGES:
+                raise
+            reason = os.strerror(error.errno or 0)
+            raise OutageError(f"{self.label} cannot be reached ({reason})") from error
+
+    @contextmanager
     def _temporary(self) -> Iterator[Path]:
         draft = self._folder / TEMPORARY / f"{self._owner}.{uuid.uuid4().hex}"
-        draft.parent.mkdir(parents=True, exist_ok=True)
+        # A folder that has gone is not made again: its disk may have been unmounted.
+        draft.parent.mkdir(parents=not self._has_written, exist_ok=True)
+        self._has_written = True
         try:
             yield draft
         finally:
@@ -103,7 +148,7 @@ class LocalStorage(Storage):
 
     @contextmanager
     def _arriving(self, name: str) -> Iterator[Path]:
-        """Syncing the folder keeps files in the order of their arrival through a power cut."""
+        """Sync a new file's folder, so that a power cut keeps files in their order of arrival."""
         target = self._folder / name
         target.parent.mkdir(parents=True, exist_ok=True)
         yield target
@@ -128,7 +173,7 @@ def _sync_folder(folder: Path) -> None:
 
 
 def _link(draft: Path, target: Path) -> bool:
-    """Unlike a rename, a link fails if its name is taken, on NFS too."""
+    """Name a file unless the name is taken. A link does that on NFS too; a rename does not."""
     try:
         target.hardlink_to(draft)
     except FileExistsError:

@@ -1,16 +1,23 @@
-"""A folder in S3, where an object appears whole or not at all."""
+"""A folder in S3, where an object appears whole or not at all.
 
-import shutil
+No request names the bucket alone, since keys are often limited to one prefix.
+"""
+
 import tempfile
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from typing import IO
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from http import HTTPStatus
+from time import sleep
+from typing import IO, Any
 
 from bogglelab.errors import InputError, RunError
-from bogglelab.store.storage import Storage
+from bogglelab.store.storage import AccessError, OutageError, Storage, T, U
 
-_ONE_REQUEST_BYTES = 64 << 20
-_READ_AHEAD = 64
+_PART_BYTES = 64 << 20  # a larger file is uploaded in parts
+_REQUESTS_AT_ONCE = 32
+_CONFLICT_WAITS = (0.1, 0.2, 0.5, 1, 2, 4, 8)
+_TRY_LATER = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS}
 
 
 class S3Storage(Storage):
@@ -23,103 +30,181 @@ class S3Storage(Storage):
             raise InputError(f"{url} needs s3fs. Install it with: pip install s3fs") from None
         # Other processes add files all the time, so a cached listing would be wrong.
         self.fs = S3FileSystem(use_listings_cache=False, skip_instance_cache=True)
+        self.fs.max_concurrency = 1  # or each read would first ask for the size
+        # The libraries retry briefly. Long waits are the run's, which has a time limit to keep.
+        self.fs.retries = 2
+        self.fs.config_kwargs = {"retries": {"mode": "standard"}, **self.fs.config_kwargs}
         self.location = self.label = url.rstrip("/")
         self.root = url.removeprefix("s3://").rstrip("/")
-        if not self.root or self.root.startswith("/"):
+        self._bucket = self.root.partition("/")[0]
+        if not self._bucket:
             raise InputError(f"{url} names no bucket. Write s3://BUCKET/FOLDER.")
 
+    def map(self, request: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
+            for start in range(0, len(items), _REQUESTS_AT_ONCE):
+                yield from threads.map(request, items[start : start + _REQUESTS_AT_ONCE])
+
     def exists(self, name: str) -> bool:
-        with self._requesting():
-            return super().exists(name)
+        """Ask by listing, since keys limited to a prefix may get 403 for a missing file."""
+        key = self._key(name)
+        with suppress(FileNotFoundError), self._requesting(name):
+            found = self._call("list_objects_v2", Prefix=key, MaxKeys=1).get("Contents", [])
+            return any(not name or each["Key"] == key for each in found)
+        return False
 
-    def read(self, name: str) -> bytes:
-        with self._requesting():
-            return bytes(self.fs.cat_file(self.path(name)))
+    def read(self, name: str, start: int = 0, stop: int | None = None) -> bytes:
+        with self._reading(name):
+            return bytes(self.fs.cat_file(self.path(name), start=start or None, end=stop))
 
-    def read_each(self, names: list[str]) -> Iterator[bytes | None]:
-        for start in range(0, len(names), _READ_AHEAD):
-            paths = [self.path(name) for name in names[start : start + _READ_AHEAD]]
-            with self._requesting():
-                contents = self.fs.cat_ranges(paths, None, None, on_error="return")
-                for data in contents:
-                    if isinstance(data, Exception) and not isinstance(data, FileNotFoundError):
-                        raise data
-            yield from (data if isinstance(data, bytes) else None for data in contents)
+    @contextmanager
+    def open(self, name: str) -> Iterator[IO[bytes]]:
+        with self._reading(name), self.fs.open(self.path(name), "rb", cache_type="none") as file:
+            yield file
 
     def names(self, folder: str = "") -> list[str]:
-        prefix = self.path(folder).rstrip("/") + "/"
-        try:
-            with self._requesting():
-                paths = self.fs.ls(prefix, detail=False)
-        except FileNotFoundError:
-            return []
-        return sorted({p.removeprefix(prefix) for p in paths if p.startswith(prefix)} - {""})
+        return sorted(self.sizes(folder))
+
+    def sizes(self, folder: str) -> dict[str, int]:
+        prefix = self._key(folder and f"{folder}/")
+        sizes, more = dict[str, int](), dict[str, str]()
+        with suppress(FileNotFoundError), self._requesting(folder):
+            while True:
+                page = self._call("list_objects_v2", Prefix=prefix, Delimiter="/", **more)
+                sizes |= {each["Key"]: each["Size"] for each in page.get("Contents", [])}
+                sizes |= {each["Prefix"][:-1]: 0 for each in page.get("CommonPrefixes", [])}
+                if not page.get("IsTruncated"):
+                    break
+                more = {"ContinuationToken": page["NextContinuationToken"]}
+        return {key.removeprefix(prefix): size for key, size in sizes.items() if key != prefix}
 
     @contextmanager
     def writing(self, name: str) -> Iterator[IO[bytes]]:
-        with tempfile.SpooledTemporaryFile(_ONE_REQUEST_BYTES) as draft:
+        with tempfile.SpooledTemporaryFile(_PART_BYTES // 8) as draft:
             yield draft
             size = draft.tell()
             draft.seek(0)
-            with self._requesting():
-                if size <= _ONE_REQUEST_BYTES:
-                    self.fs.pipe_file(self.path(name), draft.read())
+            with self._requesting(name):
+                if size <= _PART_BYTES:
+                    self._call("put_object", Key=self._key(name), Body=draft.read())
                 else:
-                    self._upload_in_parts(draft, name)
-
-    def _upload_in_parts(self, draft: IO[bytes], name: str) -> None:
-        # Left to commit by itself, s3fs would publish a part of the file after an error.
-        with self.fs.open(self.path(name), "wb", autocommit=False) as upload:
-            shutil.copyfileobj(draft, upload)
-        upload.commit()
+                    self._upload_in_parts(draft, self._key(name))
 
     def create(self, name: str, data: bytes) -> bool:
-        try:
-            with self._requesting():
-                self.fs.pipe_file(self.path(name), data, mode="create")
-        except OSError:
-            if not self.exists(name):
-                raise
+        with self._requesting(name):
+            for wait in (*_CONFLICT_WAITS, None):
+                try:
+                    self._call("put_object", Key=self._key(name), Body=data, IfNoneMatch="*")
+                    return True
+                except OSError as error:
+                    status = _status(error)
+                    if status == HTTPStatus.CONFLICT and wait:  # with a rival's write: try again
+                        sleep(wait)
+                    elif status == HTTPStatus.PRECONDITION_FAILED:
+                        return False
+                    elif status in (HTTPStatus.NOT_IMPLEMENTED, HTTPStatus.BAD_REQUEST):
+                        break
+                    else:
+                        raise
+        if self.exists(name):  # the best that a server without conditional writes allows
             return False
+        self.write(name, data)
         return True
 
     def append(self, name: str, data: bytes) -> None:
         self.write(name, (self.read(name) if self.exists(name) else b"") + data)
 
     def move(self, name: str, new_name: str) -> None:
-        with self._requesting():
+        with self._reading(name):
             self.fs.cp_file(self.path(name), self.path(new_name))
         self.delete([name])
 
     def delete(self, names: Iterable[str]) -> None:
-        with self._requesting():
-            for name in names:
-                self.fs.rm_file(self.path(name))
+        def delete_one(name: str) -> None:
+            with suppress(FileNotFoundError), self._requesting(name):
+                self._call("delete_object", Key=self._key(name))
 
-    def remove_if_empty(self, folder: str) -> None:
-        pass  # a folder is only the start of its files' names
+        list(self.map(delete_one, list(names)))
 
     def require_usable(self) -> None:
-        bucket = self.root.partition("/")[0]
-        with self._requesting():
-            if not self.fs.exists(bucket):
-                raise InputError(
-                    f"{self.label}: there is no bucket {bucket} that these keys can reach. "
-                    "Create it, or check the AWS keys and AWS_ENDPOINT_URL."
-                )
+        try:
+            with self._requesting(""):
+                self._call("list_objects_v2", Prefix=self._key(""), MaxKeys=1)
+        except FileNotFoundError:
+            raise InputError(
+                f"{self.label}: there is no bucket {self._bucket}. "
+                "Create it, or check AWS_ENDPOINT_URL."
+            ) from None
+        except AccessError as error:  # at the start, that is a mistake in the command
+            raise InputError(str(error)) from None
 
-    def free_bytes(self) -> None:
-        return None
+    def _key(self, name: str) -> str:
+        return self.path(name).partition("/")[2]
+
+    def _call(self, method: str, **arguments: object) -> Any:
+        return self.fs.call_s3(method, Bucket=self._bucket, **arguments)
+
+    def _upload_in_parts(self, draft: IO[bytes], key: str) -> None:
+        """Parts are billed until their upload is completed or aborted."""
+        upload = {
+            "Key": key,
+            "UploadId": self._call("create_multipart_upload", Key=key)["UploadId"],
+        }
+        try:
+            parts = []
+            for number, part in enumerate(iter(lambda: draft.read(_PART_BYTES), b""), 1):
+                sent = self._call("upload_part", **upload, PartNumber=number, Body=part)
+                parts.append({"PartNumber": number, "ETag": sent["ETag"]})
+            self._call("complete_multipart_upload", **upload, MultipartUpload={"Parts": parts})
+        except BaseException:
+            with suppress(Exception):
+                self._call("abort_multipart_upload", **upload)
+            raise
+        # An earlier attempt cannot have aborted its own if it was killed or met an outage.
+        with suppress(Exception):
+            for left in self._call("list_multipart_uploads", Prefix=key).get("Uploads", []):
+                self._call("abort_multipart_upload", Key=key, UploadId=left["UploadId"])
 
     @contextmanager
-    def _requesting(self) -> Iterator[None]:
-        from botocore.exceptions import BotoCoreError, ParamValidationError
+    def _reading(self, name: str) -> Iterator[None]:
+        try:
+            with self._requesting(name):
+                yield
+        except AccessError:
+            if not self.exists(name):
+                raise FileNotFoundError(self.shown(name)) from None
+            raise
 
+    @contextmanager
+    def _requesting(self, name: str) -> Iterator[None]:
+        """Sort the libraries' errors into ours. s3fs makes an `OSError` of any refusal."""
+        from aiohttp import ClientError
+        from botocore import exceptions as boto
+        from botocore.parsers import ResponseParserError
+
+        cut_off = (
+            *(boto.ConnectionError, boto.HTTPClientError, boto.IncompleteReadError),
+            *(boto.CredentialRetrievalError, ResponseParserError, ClientError, TimeoutError),
+        )
         try:
             yield
-        except ParamValidationError:
+        except boto.ParamValidationError:
             raise InputError(f"{self.label} is not of the form s3://BUCKET/FOLDER.") from None
-        except (BotoCoreError, PermissionError) as error:
-            raise RunError(
-                f"{self.label}: {str(error).rstrip('.')}. Check the AWS keys and AWS_ENDPOINT_URL."
-            ) from error
+        except (*cut_off, boto.BotoCoreError, OSError) as error:
+            status, reason = _status(error), str(error.__cause__ or error).rstrip(".")
+            if isinstance(error, cut_off) or status in _TRY_LATER or status >= 500:
+                raise OutageError(f"{self.label} cannot be reached ({reason})") from error
+            if isinstance(error, boto.BotoCoreError | PermissionError) or status in (401, 403):
+                raise AccessError(
+                    f"No permission for {self.shown(name)} ({reason}). "
+                    "Check the AWS keys and AWS_ENDPOINT_URL."
+                ) from error
+            if status and not isinstance(error, FileNotFoundError):
+                raise RunError(f"{self.shown(name)}: {reason}.") from error
+            raise
+
+
+def _status(error: BaseException) -> int:
+    """The HTTP status behind one of s3fs's errors, or 0."""
+    response = getattr(error.__cause__, "response", None) or {}
+    return int(response.get("ResponseMetadata", {}).get("HTTPStatusCode", 0))

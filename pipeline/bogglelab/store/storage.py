@@ -1,17 +1,34 @@
 """Files that appear whole or not at all, on a local disk or in S3."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from typing import IO, Any, TypeVar
+
+from bogglelab.errors import RunError
 
 TEMPORARY = "_tmp"
 
 T = TypeVar("T")
+U = TypeVar("U")
+
+
+class AccessError(RunError):
+    """The storage answered, and refused. It says nothing about the state of the file."""
+
+
+class OutageError(RunError):
+    """The storage did not answer, or could not. The same request may work later."""
+
+    def __str__(self) -> str:
+        return f"{self.args[0]}. Nothing is damaged: try again once it is back."
 
 
 class Storage(ABC):
-    """One folder. Names are relative to it, with forward slashes."""
+    """One folder. Names are relative to it, with forward slashes.
+
+    Any method may raise `AccessError` or `OutageError`. A missing file is a `FileNotFoundError`.
+    """
 
     fs: Any  # its fsspec file system
     root: str  # the folder, as `fs` knows it
@@ -28,31 +45,35 @@ class Storage(ABC):
         with self.writing(name) as file:
             file.write(data)
 
-    def exists(self, name: str) -> bool:
-        return bool(self.fs.exists(self.path(name)))
-
-    def open(self, name: str) -> IO[bytes]:
-        file: IO[bytes] = self.fs.open(self.path(name), "rb")
-        return file
-
     def names_under(self, folder: str) -> list[str]:
         """Like `names`, but each starts with the folder."""
         return [f"{folder}/{name}" for name in self.names(folder)]
 
-    @abstractmethod
-    def read(self, name: str) -> bytes: ...
+    def map(self, request: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
+        """Make many small requests, in order, and several at a time where that is quicker."""
+        return map(request, items)
 
     @abstractmethod
-    def read_each(self, names: list[str]) -> Iterator[bytes | None]:
-        """The contents of many small files, in order. None stands for one that is missing."""
+    def exists(self, name: str) -> bool:
+        """Whether a file exists. The empty name asks about the folder itself."""
+
+    @abstractmethod
+    def read(self, name: str, start: int = 0, stop: int | None = None) -> bytes: ...
+
+    @abstractmethod
+    def open(self, name: str) -> AbstractContextManager[IO[bytes]]: ...
 
     @abstractmethod
     def names(self, folder: str = "") -> list[str]:
         """What a folder holds now, in order. A missing folder holds nothing."""
 
     @abstractmethod
+    def sizes(self, folder: str) -> dict[str, int]:
+        """The bytes of each of `names`."""
+
+    @abstractmethod
     def writing(self, name: str) -> AbstractContextManager[IO[bytes]]:
-        """The file takes its name, durably, if and when the block ends well."""
+        """Write a file. It takes its name, durably, if and when the block ends well."""
 
     @abstractmethod
     def create(self, name: str, data: bytes) -> bool:
@@ -60,22 +81,22 @@ class Storage(ABC):
 
     @abstractmethod
     def append(self, name: str, data: bytes) -> None:
-        """For logs, which have one writer and need not be durable."""
+        """Add to a log, which has one writer and need not be durable."""
 
     @abstractmethod
     def move(self, name: str, new_name: str) -> None: ...
 
     @abstractmethod
     def delete(self, names: Iterable[str]) -> None:
-        """Files that are gone already are no error."""
-
-    @abstractmethod
-    def remove_if_empty(self, folder: str) -> None: ...
+        """Delete files. One that is gone already is no error."""
 
     @abstractmethod
     def require_usable(self) -> None:
         """Refuse a place where no run folder can be made."""
 
-    @abstractmethod
+    def remove_if_empty(self, folder: str) -> None:  # noqa: B027 (S3 has no folders to remove)
+        pass
+
     def free_bytes(self) -> int | None:
-        """None where there is no limit."""
+        """The room that is left, or None where there is no limit."""
+        return None

@@ -8,7 +8,8 @@ import gzip
 import json
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,19 +18,18 @@ import pyarrow.parquet as pq
 from bogglelab.results.arrays import Integers, to_arrow, to_numpy
 from bogglelab.results.tally import Tally
 from bogglelab.settings.stored import Json
-from bogglelab.store.damage import DECODING_ERRORS, DamageError
+from bogglelab.store.damage import DamageError, read_decoded
 from bogglelab.store.manifest import Entry
 from bogglelab.store.parquet import FOOTER_KEY, Receipt
 from bogglelab.store.shards import Ranges, Shard, ranges_of
-from bogglelab.store.storage import Storage
+from bogglelab.store.storage import Storage, T
 
 TALLIES = "_tallies"
 SUMS = "_sums"
 
 _TALLY = ".json.gz"
 _WORD_COUNTS = ".words.parquet"
-
-T = TypeVar("T")
+_RECEIPTS = ".receipts.json.gz"
 
 
 class WordCounts(NamedTuple):
@@ -57,13 +57,24 @@ class Tallies:
         self._sum_stem = f"{SUMS}/{entry.index:03}"
 
     def write(self, shard: Shard, tally: Tally, words: WordCounts, receipt: Receipt) -> None:
-        header = self._header([shard]) | {"file": receipt._asdict()}
+        header = self.header([shard]) | {"file": receipt._asdict()}
         self._write(f"{TALLIES}/{shard.stem}", header, tally, words)
 
-    def read(self, shard: Shard) -> tuple[Tally, WordCounts, Receipt]:
-        ((header, tally),) = self._of_shards([shard], _TALLY, _decode_tally)
-        ((_, words),) = self._of_shards([shard], _WORD_COUNTS, _decode_word_counts)
-        return tally, words, Receipt(**header["file"])
+    def read(self, shard: Shard) -> tuple[Tally, WordCounts]:
+        """Read a shard's own files, whether or not a sum covers it."""
+        _, tally = self._of_shard(shard, _TALLY, _decode_tally)
+        return tally, self._of_shard(shard, _WORD_COUNTS, _decode_word_counts)[1]
+
+    def receipt(self, shard: Shard) -> Receipt:
+        return self._of_shard(shard, _TALLY, _decode_receipt)[1]
+
+    def saved_receipts(self) -> dict[str, list[Any]]:
+        """The receipts that were saved with the sums, by their shards' stems."""
+        with suppress(DamageError):
+            saved = read_decoded(self._storage, self._sum_stem + _RECEIPTS, _unpack)
+            if saved.get("fingerprint") == self._entry.fingerprint:
+                return dict(saved["files"])
+        return {}
 
     def tally(self, shards: Sequence[Shard]) -> Tally:
         return Tally.total(self._terms(shards, _TALLY, _decode_tally))
@@ -77,44 +88,46 @@ class Tallies:
     def save_sum(self, shards: Sequence[Shard]) -> None:
         if len(shards) > 1:
             tally, words = self.tally(shards), self.word_counts(shards)
-            self._write(self._sum_stem, self._header(shards), tally, words)
+            self._write(self._sum_stem, self.header(shards), tally, words)
+            files = self.saved_receipts()
+            new = [shard for shard in shards if shard.stem not in files]
+            for shard, receipt in zip(new, self._storage.map(self.receipt, new), strict=True):
+                files[shard.stem] = list(receipt)
+            saved = {"fingerprint": self._entry.fingerprint, "files": files}
+            self._storage.write(self._sum_stem + _RECEIPTS, _pack(saved))
 
-    def _header(self, shards: Sequence[Shard]) -> Json:
+    def header(self, shards: Sequence[Shard]) -> Json:
+        """What a file says to show that it is of these shards."""
         return {"fingerprint": self._entry.fingerprint, "covers": ranges_of(shards)}
+
+    def footer(self, shard: Shard) -> dict[bytes, str]:
+        """The header, as a shard's own file carries it."""
+        return {FOOTER_KEY: json.dumps(self.header([shard]))}
 
     def _write(self, stem: str, header: Json, tally: Tally, words: WordCounts) -> None:
         self._storage.write(stem + _WORD_COUNTS, _encode_word_counts(header, words))
-        self._storage.write(stem + _TALLY, _encode_tally(header, tally))
+        self._storage.write(stem + _TALLY, _pack(header | {"tally": tally.to_json()}))
 
     def _terms(
         self, shards: Sequence[Shard], suffix: str, decode: Callable[[bytes], tuple[Json, T]]
     ) -> Iterator[T]:
         """The saved sum, if it is of use, and then each shard that it leaves out."""
-        try:
-            header, saved = decode(self._storage.read(self._sum_stem + suffix))
+        with suppress(DamageError):
+            header, saved = read_decoded(self._storage, self._sum_stem + suffix, decode)
             inside, outside = _split(shards, header["covers"])
-        except DECODING_ERRORS:
-            pass
-        else:
-            if header == self._header(inside):
+            if header == self.header(inside):
                 yield saved
                 shards = outside
-        yield from (term for _, term in self._of_shards(shards, suffix, decode))
+        yield from self._storage.map(lambda shard: self._of_shard(shard, suffix, decode)[1], shards)
 
-    def _of_shards(
-        self, shards: Sequence[Shard], suffix: str, decode: Callable[[bytes], tuple[Json, T]]
-    ) -> Iterator[tuple[Json, T]]:
-        names = [f"{TALLIES}/{shard.stem}{suffix}" for shard in shards]
-        for shard, name, data in zip(shards, names, self._storage.read_each(names), strict=True):
-            if data is None:
-                raise DamageError(self._storage, name, "is missing")
-            try:
-                header, term = decode(data)
-            except DECODING_ERRORS as error:
-                raise DamageError(self._storage, name, "is damaged") from error
-            if not self._header([shard]).items() <= header.items():
-                raise DamageError(self._storage, name, "belongs to another run or shard")
-            yield header, term
+    def _of_shard(
+        self, shard: Shard, suffix: str, decode: Callable[[bytes], tuple[Json, T]]
+    ) -> tuple[Json, T]:
+        name = f"{TALLIES}/{shard.stem}{suffix}"
+        header, term = read_decoded(self._storage, name, decode)
+        if not self.header([shard]).items() <= header.items():
+            raise DamageError(self._storage, name, "belongs to another run or shard")
+        return header, term
 
 
 def _split(shards: Sequence[Shard], ranges: Ranges) -> tuple[list[Shard], list[Shard]]:
@@ -126,14 +139,23 @@ def _split(shards: Sequence[Shard], ranges: Ranges) -> tuple[list[Shard], list[S
     return inside, outside
 
 
-def _encode_tally(header: Json, tally: Tally) -> bytes:
-    text = json.dumps(header | {"tally": tally.to_json()}, separators=(",", ":"))
+def _pack(data: Json) -> bytes:
+    text = json.dumps(data, separators=(",", ":"))
     return gzip.compress(text.encode(), compresslevel=1, mtime=0)  # for its checksum, too
 
 
+def _unpack(data: bytes) -> Json:
+    return dict(json.loads(gzip.decompress(data)))
+
+
 def _decode_tally(data: bytes) -> tuple[Json, Tally]:
-    header = json.loads(gzip.decompress(data))
+    header = _unpack(data)
     return header, Tally.from_json(header.pop("tally"))
+
+
+def _decode_receipt(data: bytes) -> tuple[Json, Receipt]:
+    header = _unpack(data)
+    return header, Receipt(**header["file"])
 
 
 def _encode_word_counts(header: Json, words: WordCounts) -> bytes:

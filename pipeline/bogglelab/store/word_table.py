@@ -13,6 +13,7 @@ from bogglelab.store.damage import DamageError, decoding
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import Entry, Manifest
 from bogglelab.store.parquet import FOOTER_KEY, write_parquet
+from bogglelab.store.shard_files import holds_exactly
 from bogglelab.store.storage import Storage
 
 WORD_TABLE = "words.parquet"
@@ -26,31 +27,17 @@ _COLUMNS = {
 
 
 def write_word_table(folder: RunFolder) -> None:
-    """Write the word table of a folder that has every shard."""
+    """The folder must have every shard."""
     footer = {FOOTER_KEY: json.dumps(_whole_plan(folder.manifest)), **folder.manifest.output.footer}
     with folder.storage.writing(WORD_TABLE) as file:
         write_parquet(file, _schema(folder.manifest), word_tables(folder), footer)
 
 
 def check_word_table(folder: RunFolder) -> None:
-    """A batch at a time, since the words of a thousand variants would not fit in memory."""
-    stored, waiting = _stored_batches(folder.storage), _schema(folder.manifest).empty_table()
-    for expected in word_tables(folder):
-        while len(waiting) < len(expected) and (batch := next(stored, None)) is not None:
-            if not batch.schema.equals(waiting.schema):
-                raise DamageError(folder.storage, WORD_TABLE, "has other columns")
-            waiting = pa.concat_tables([waiting, pa.Table.from_batches([batch])])
-        if not waiting.slice(0, len(expected)).equals(expected):
-            raise DamageError(folder.storage, WORD_TABLE, "does not match the word counts")
-        waiting = waiting.slice(len(expected))
-    if len(waiting) or next(stored, None) is not None:
-        raise DamageError(folder.storage, WORD_TABLE, "has too many rows")
-
-
-def _stored_batches(storage: Storage) -> Iterator[pa.RecordBatch]:
-    with decoding(storage, WORD_TABLE), storage.open(WORD_TABLE) as file:
+    with decoding(folder.storage, WORD_TABLE), folder.storage.open(WORD_TABLE) as file:
         parquet = pq.ParquetFile(file, page_checksum_verification=True)
-        yield from parquet.iter_batches(use_threads=False)
+        if not holds_exactly(parquet, word_tables(folder)):
+            raise DamageError(folder.storage, WORD_TABLE, "does not match the word counts")
 
 
 def word_tables(
