@@ -131,6 +131,14 @@ class Job:
             self._log.note(f"The config has no seed, so this run has seed = {seed}.")
         if rivals and not self._options.part:
             self._log.note(f"The folder may also be in use by {rivals[0]}. That is safe.")
+        if manifest.output.keep and manifest.metrics:
+            with suppress(RunError):  # whatever is wrong with a tally is dealt with later
+                tally = RunFolder(self._storage, manifest).tally(manifest.entries[0])
+                for name in (name for name, m in manifest.metrics.items() if not tally.metric(m)):
+                    self._log.note(
+                        f"The metric {name} was not tallied for the boards so far, and kept rows "
+                        "are no fair sample. To have it, start over with --overwrite."
+                    )
 
     def _solve(
         self, manifest: Manifest, shards: list[Shard], cluster: Cluster | None, progress: Progress

@@ -130,11 +130,11 @@ def _changes(
             Difference("output.keep", str(output.keep) or "none", str(settings.keep) or "none")
         )
     before, after = (
-        {c.name: c.type for c in each.columns if c.when != "words"} for each in (output, settings)
+        {c.name for c in each.columns if c.when in ("asked", "bonuses")}
+        for each in (output, settings)
     )
-    for name in before | after:
-        if before.get(name) != after.get(name):
-            yield f"the column {name} is {'gone' if name not in after else 'new'}"
+    for name in sorted(before ^ after):
+        yield f"the column {name} is {'new' if name in after else 'gone'}"
     if output.words != settings.words:
         yield str(Difference("output.words", json.dumps(output.words), json.dumps(settings.words)))
 
