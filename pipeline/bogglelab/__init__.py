@@ -8,8 +8,9 @@ from bogglelab.version import __version__
 
 if TYPE_CHECKING:
     from bogglelab import plot
+    from bogglelab.adhoc.dice_sets import dice
     from bogglelab.adhoc.frames import roll, score_boards, tiles
-    from bogglelab.adhoc.solutions import solve
+    from bogglelab.adhoc.solutions import check, solve
     from bogglelab.analysis.comparing import compare
     from bogglelab.analysis.loading import load
     from bogglelab.analysis.summaries import histogram, summary
@@ -19,7 +20,9 @@ if TYPE_CHECKING:
 
 # Imported on first use, because pandas and Numba take a second that `--help` should not pay.
 _HOMES = {
+    "check": "bogglelab.adhoc.solutions",
     "compare": "bogglelab.analysis.comparing",
+    "dice": "bogglelab.adhoc.dice_sets",
     "histogram": "bogglelab.analysis.summaries",
     "load": "bogglelab.analysis.loading",
     "load_words": "bogglelab.analysis.words",
@@ -35,7 +38,9 @@ _HOMES = {
 __all__ = [
     "InputError",
     "__version__",
+    "check",
     "compare",
+    "dice",
     "histogram",
     "load",
     "load_words",

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from string import ascii_lowercase
@@ -9,6 +10,8 @@ import pytest
 import bogglelab
 from bogglelab import InputError
 from bogglelab.adhoc.setup import Setup
+from bogglelab.game.board import Board, Shape
+from bogglelab.game.grids import html_solution
 from bogglelab.solver.engine import Solver
 from tests import reference
 
@@ -181,3 +184,45 @@ def test_boards_of_one_shape_may_have_more_tiles_between_them_than_a_batch_holds
     frame = bogglelab.score_boards(boards, dictionary=words)
     assert list(frame["board"]) == boards
     assert list(frame["longest_word"]) == ["CAT", "TIE"] * len(pairs)
+
+
+def test_the_rows_do_not_depend_on_the_workers(words):
+    boards = ["CA/TS", "TEN/", "TI/EZ"] * 1500
+    alone = bogglelab.score_boards(boards, dictionary=words, words=True)
+    shared = bogglelab.score_boards(iter(boards), dictionary=words, words=True, workers=3)
+    pd.testing.assert_frame_equal(alone, shared)
+    alone.loc[0, "score"] = 7  # the frame is the caller's to change
+    assert alone["score"].tolist()[:4] == [7, 1, 1, 3]
+
+
+def test_a_solution_shows_in_a_notebook_as_a_grid_of_escaped_tiles(words):
+    page = bogglelab.solve("CA/TS", dictionary=words, letter_values="ruzzle", bonuses="t./..")
+    texts = re.findall(r">([^<]+)<", html_solution(page.board, page.points, is_hex=False))
+    assert texts == ["C", "TL", "A", "T", "S", "3 words, 43 points", "CATS 15, ACT 14, CAT 14"]
+    assert "<i>" not in html_solution(Board(Shape(1, 1), ("<i>",)), {"<i>": 1}, is_hex=True)
+
+
+def test_check_takes_words_one_by_one_or_together(words):
+    verdicts = bogglelab.check("CA/TS", "cat", "at", "sat", dictionary=words)
+    assert verdicts[["word", "valid", "points"]].to_numpy().tolist() == [
+        ["CAT", True, 1],
+        ["AT", False, 0],
+        ["SAT", False, 0],
+    ]
+    assert verdicts["reason"].tolist()[1:] == ["too-short", "not-a-word"]
+    assert verdicts.equals(bogglelab.check("CA/TS", iter(["cat", "at", "sat"]), dictionary=words))
+    assert list(bogglelab.check("CA/TS", []).columns) == list(verdicts.columns)
+    with pytest.raises(InputError, match="is not a word"):
+        bogglelab.check("CA/TS", pd.Series(["cat", None]))
+
+
+def test_dice_gives_the_presets_a_set_or_what_it_can_show(words):
+    assert bogglelab.dice().set_index("name").loc["big", "rows"] == 5
+    faces = bogglelab.dice("classic")
+    assert bogglelab.roll(3, dice=faces, seed=1).equals(bogglelab.roll(3, dice="classic", seed=1))
+    assert [bogglelab.dice("new", can_roll=b) for b in ("FO/RT", "FO/RK")] == [True, False]
+    assert bogglelab.dice(["C", "AE", "T", "N"], words=True, dictionary=words) == [
+        "ACT",
+        "CAT",
+        "TEN",
+    ]

@@ -39,7 +39,7 @@ def test_solve_shows_the_grid_the_words_the_score_and_the_rules(cli):
 
 def test_json_is_one_object_and_plain_is_only_its_words(cli):
     found = json.loads(cli("solve", BOARD.lower(), "--json").stdout)
-    assert list(found) == ["board", "word_count", "score", "words"]
+    assert list(found)[:4] == ["board", "word_count", "score", "words"]
     assert (found["board"], found["word_count"], found["score"]) == (BOARD, 287, 579)
     assert cli("solve", BOARD, "--plain").stdout.split("\n") == [*sorted(found["words"]), ""]
     assert cli("solve", "XX/XX", "--plain").stdout == ""

@@ -153,6 +153,13 @@ def test_every_board_holds_the_required_words(words, settings):
         ({"keep": "scroe=1..2"}, "Did you mean score"),
         ({"rollable": True, "rows": 5, "cols": 5}, "needs 25 dice"),
         ({"objective": "length"}, "objective"),
+        ({"objective": "board_id"}, "not a column of numbers"),
+        ({"keep": "score"}, "neither a condition"),
+        ({"keep": "cells_used=21..", "layout": "donut"}, "cells_used is at most 20"),
+        ({"require": "cat", "layout": "..#.."}, "no way to fit CAT on a 1×5 board of this layout"),
+        ({"layout": "CA/T#"}, "no cell to fill"),
+        ({"bonuses": {"DL": 1}}, "letter_values"),
+        ({"adjacency": "hex", "wrap": True, "rows": 3}, "even number of rows"),
         ({"top": 0}, "top"),
         ({"time_limit": "soon"}, "time limit"),
         ({"out": "."}, "holds something else"),
@@ -178,9 +185,9 @@ def test_an_earlier_search_is_replaced_only_when_asked(tmp_path):
 def test_a_board_that_the_walk_does_not_confirm_is_never_returned(monkeypatch):
     offer = searching.Shortlist.offer
 
-    def miscounted(shortlist, found):
+    def miscounted(shortlist, found, is_late):
         found.value[:] += 1
-        offer(shortlist, found)
+        offer(shortlist, found, is_late)
 
     monkeypatch.setattr(searching.Shortlist, "offer", miscounted)
     with pytest.raises(RuntimeError, match="disagree"):

@@ -1,7 +1,10 @@
 """Roll, score and split many boards at once, with pandas."""
 
+import logging
+import threading
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -10,17 +13,22 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bogglelab.adhoc.setup import Setup
+from bogglelab.cores import MAX_WORKERS, usable_cores
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, tile_set
 from bogglelab.generate.text import board_strings
 from bogglelab.reading.boards import parse_boards
 from bogglelab.results.arrays import Integers
-from bogglelab.results.columns import columns_for
+from bogglelab.results.columns import Column
 from bogglelab.results.rows import Solved, row_schema
 from bogglelab.settings.values import about, shown, whole
+from bogglelab.solver.limits import BATCH_SIZE
+
+log = logging.getLogger(__name__)
 
 _MOST_IN_MEMORY = 10**9
+_LEAST_FOR_A_THREAD = 1000
 
 
 def roll(
@@ -36,6 +44,8 @@ def roll(
     setup = Setup.from_keywords(config, boards, variant)
     strings = pa.chunked_array(list(map(board_strings, setup.rolled(ids))), pa.string())
     series: pd.Series[str] = strings.to_pandas().rename("board")
+    if setup.source.has_bonuses:
+        log.info("These are only the tiles. score_boards adds the bonuses of the same settings.")
     series.attrs = {"source": str(setup.source), "seed": setup.seed}
     return series
 
@@ -45,31 +55,73 @@ def score_boards(
     *,
     config: Any = None,
     words: bool = False,
+    workers: int | None = 1,
     variant: str | None = None,
     **rules: Any,
 ) -> pd.DataFrame:
-    """Solve boards at batch speed: a row each, with a run's columns and a Series' index.
+    """Solve boards at batch speed: a row each, with a run's columns and the index of the input.
 
-    `words=True` adds each board's words. `config` is a config's path, a dict or a run folder,
-    and `rules` are its keys: `dictionary="us"`, `min_length=4`.
+    `boards` is any iterable, or a DataFrame with a column `board`, and perhaps `bonuses`.
+    `words=True` adds each board's words, and `workers=None` uses every core. `config` is a
+    config's path, a dict or a run folder, and `rules` are its keys: `dictionary="us"`,
+    `tags={"rude": "blocked.txt"}`, `columns=["cells_used"]`.
     """
-    from bogglelab.solver.engine import BATCH_SIZE
-
+    with about("workers"):
+        workers = usable_cores() if workers is None else whole(workers, 1, MAX_WORKERS)
     setup = Setup.from_keywords(config, rules, variant)
-    items = _items(boards)
-    chunks = setup.boards(items)
-    solver = setup.solver
-    columns = columns_for(words=words)
-    tables = [row_schema(columns).empty_table()]
-    for ids, batch in _batches_by_shape(chunks, BATCH_SIZE):
-        scores = solver.score(batch, words=words)
-        tables.append(Solved(ids, batch, scores, solver.rules).table(columns))
-    table = pa.concat_tables(tables)
-    if len({chunk.shape for chunk in chunks}) > 1:
-        table = table.sort_by("board_id")
-    frame = _indexed_like(items, table.to_pandas())
+    items, more = _items(boards), dict[str, Any]()
+    if isinstance(boards, pd.DataFrame) and "bonuses" in boards.columns:
+        if setup.rules.letter_values:
+            more["bonuses"] = boards["bonuses"]
+        else:
+            log.warning("The column bonuses is not used, since letter_values is not set.")
+    chunks = setup.with_bonuses(setup.boards(items, **more), deal=True)
+    has_bonuses = bool(more) or any(chunk.bonuses is not None for chunk in chunks)
+    columns = setup.columns(bonuses=has_bonuses, words=words)
+    frame = _indexed_like(items, _scored(setup, chunks, columns, workers))
     frame.attrs = {"rules": str(setup.rules)}
     return frame
+
+
+def _scored(
+    setup: Setup, chunks: list[Boards], columns: Sequence[Column], workers: int
+) -> pd.DataFrame:
+    """Numbers go straight to their place in the frame, so that they are never held twice."""
+    count, texts = sum(map(len, chunks)), [column for column in columns if column.type != "int64"]
+    numbers = {c.name: np.empty(count, np.int64) for c in columns if c not in texts}
+    size = min(BATCH_SIZE, max(-(-count // workers), _LEAST_FOR_A_THREAD))
+    batches, tables = list(_batches_by_shape(chunks, size)), {}
+    workers, stopped = max(1, min(workers, len(batches))), threading.Event()
+
+    def pause() -> None:
+        if stopped.is_set():
+            raise CancelledError
+
+    def work(thread: int) -> None:
+        solver, words = setup.solver_for(columns, thread), any(c.name == "words" for c in texts)
+        for number in range(thread, len(batches), workers):
+            ids, boards = batches[number]
+            solved = Solved(
+                ids, boards, solver.score(boards, words=words, pause=pause), setup.rules
+            )
+            place = slice(ids[0], ids[-1] + 1) if ids[-1] - ids[0] < len(ids) else ids
+            for name, column in numbers.items():
+                column[place] = solved.numbers(name)
+            tables[number] = solved.table(texts)
+
+    with ThreadPoolExecutor(workers) as pool:
+        try:
+            others = [pool.submit(work, thread) for thread in range(1, workers)]
+            work(0)
+            for other in others:
+                other.result()
+        finally:
+            stopped.set()
+    table = pa.concat_tables([row_schema(texts).empty_table(), *map(tables.get, sorted(tables))])
+    if len({chunk.shape for chunk in chunks}) > 1:
+        table = table.take(np.argsort(np.concatenate([ids for ids, _ in batches])))
+    data = numbers | dict(table.to_pandas().items())
+    return pd.DataFrame({column.name: data[column.name] for column in columns}, copy=False)
 
 
 def tiles(boards: Iterable[Any]) -> pd.DataFrame:
@@ -111,7 +163,8 @@ def _batches_by_shape(chunks: list[Boards], size: int) -> Iterator[tuple[Integer
 def _joined(chunks: Sequence[Boards]) -> Boards:
     seen = tile_set(tile for chunk in chunks for tile in chunk.tiles)
     codes = np.concatenate([chunk.recoded(seen).codes for chunk in chunks])
-    return Boards(chunks[0].shape, seen, codes)
+    bonuses = [chunk.bonuses for chunk in chunks if chunk.bonuses is not None]
+    return Boards(chunks[0].shape, seen, codes, np.concatenate(bonuses) if bonuses else None)
 
 
 def _items(boards: Any) -> Any:

@@ -6,25 +6,31 @@ import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
+from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
-from bogglelab.game.board import Board, Boards
+from bogglelab.game.board import Board, Boards, Shape
 from bogglelab.game.rules import Rules
-from bogglelab.game.sources import Die, Source
+from bogglelab.game.sources import Die, Letters, Source
+from bogglelab.game.topology import Topology
+from bogglelab.game.words import WordList
 from bogglelab.reading.boards import parse_board, parse_boards
-from bogglelab.settings.config import as_config, draft_of
+from bogglelab.results.columns import Column, columns_for, extras_for
+from bogglelab.settings import layout
+from bogglelab.settings.config import as_config, check_playable, draft_of
 from bogglelab.settings.draft import Draft
 from bogglelab.settings.experiments import read_drafts
 from bogglelab.settings.keys import key_of_keyword
 from bogglelab.settings.layers import Layers
 from bogglelab.settings.layout import COLS, ROWS
-from bogglelab.settings.rules import RulesResolver
+from bogglelab.settings.output import COLUMNS
+from bogglelab.settings.rules import ADJACENCY, RulesResolver
 from bogglelab.settings.sources import FILE, SEED, SourceResolver
 from bogglelab.settings.values import about, one_of, shown
-from bogglelab.settings.words import alphabet_of
+from bogglelab.settings.words import alphabet_of, word_lists
 
 if TYPE_CHECKING:
     from bogglelab.solver.engine import Solver
@@ -112,7 +118,31 @@ class Setup:
 
     @property
     def solver(self) -> "Solver":
-        return _solver(self.rules)
+        return _solver(self.rules, frozenset())
+
+    def solver_for(self, columns: Iterable[Column], thread: int = 0) -> "Solver":
+        """One that works out those columns. Each thread needs its own, to run at once."""
+        extras = extras_for([column.name for column in columns])
+        return (
+            _solver(self.rules, extras) if thread == 0 else _solver.__wrapped__(self.rules, extras)
+        )
+
+    def columns(
+        self, *, bonuses: bool, words: bool, also: Iterable[str] = ()
+    ) -> tuple[Column, ...]:
+        """Those of a run with these settings, and `also` any optional ones that are named."""
+        tags, asked = [tag.name for tag in self.rules.tags], [*(self.draft[COLUMNS] or ()), *also]
+        return columns_for(tags, asked, bonuses=bonuses, words=words)
+
+    def word_list(self, given: object) -> WordList:
+        """The words of files, bundled lists or a set, read as a tag's are."""
+        return _RULES.words.tagged(self.draft, word_lists(given, Path()), None)
+
+    @property
+    def is_hex(self) -> bool:
+        """Whether to draw hexagons. It needs no word list."""
+        adjacency = self.draft[ADJACENCY]
+        return isinstance(adjacency, str) and Topology(Shape(1, 1), adjacency).is_hex
 
     def rolled(self, ids: range) -> Iterator[Boards]:
         """A run's boards with these ids, in batches. Bad settings are refused before the first."""
@@ -122,20 +152,53 @@ class Setup:
         step = _CELLS_AT_ONCE // self.source.shape.cells
         return (roller.boards(start, min(start + step, ids.stop)) for start in ids[::step])
 
-    def board(self, written: object) -> Board:
-        """One board, from text or from a list of rows."""
+    def bare_board(self, written: object) -> Board:
+        """One board without bonuses, from text or from a list of rows."""
         if isinstance(written, str):
             return self.in_shape(partial(parse_board, written, self.alphabet))
-        [boards] = self.boards([written])
+        return next(iter(self.boards([written])[0]))
+
+    def boards(self, items: Iterable[object], **more: Any) -> list[Boards]:
+        """`items` may be read twice. `more` is for `parse_boards`."""
+        return self.in_shape(lambda **shape: [*parse_boards(items, self.alphabet, **shape, **more)])
+
+    def board(self, written: object, *, deal: bool = False) -> Board:
+        [boards] = self.with_bonuses([Boards.of([self.bare_board(written)])], deal=deal)
         return next(iter(boards))
 
-    def boards(self, items: Iterable[object]) -> list[Boards]:
-        """`items` may be read twice."""
-        return self.in_shape(lambda **shape: list(parse_boards(items, self.alphabet, **shape)))
+    def with_bonuses(self, chunks: list[Boards], *, deal: bool) -> list[Boards]:
+        """Give the settings' bonuses to boards that brought none.
+
+        With `deal`, random ones fall as in a run of these boards. Otherwise they are left out.
+        """
+        if any(chunk.bonuses is not None for chunk in chunks):
+            if _sets_bonuses(self.given):
+                raise InputError("The boards bring their own bonuses. Do not give others too.")
+        elif _sets_bonuses(self.draft):
+            from bogglelab.generate.rolling import with_bonuses
+
+            shapes = {chunk.shape for chunk in chunks}
+            sources = {
+                shape: layout.with_bonuses(Letters(shape, ()), self.draft) for shape in shapes
+            }
+            for source in sources.values():
+                check_playable(source, self.rules)
+            is_random = any(source.random_bonuses for source in sources.values())
+            if deal or not is_random:
+                seed = self.seed if is_random else None
+                starts = zip(chunks, accumulate(map(len, chunks), initial=0), strict=False)
+                return [with_bonuses(chunk, sources[chunk.shape], seed, n) for chunk, n in starts]
+            advice = 'Give the places of a board\'s own, as in --bonuses "..d./T.../...D/.t..".'
+            if _sets_bonuses(self.given):
+                raise InputError(f"Counts of bonuses are for random boards. {advice}")
+            log.warning("The settings place bonuses at random, so none count here. %s", advice)
+        return chunks
 
     def in_shape(self, read: Callable[..., T]) -> T:
         """Call `read(rows=, cols=)`. A config's shape is a hint, but an override is a demand."""
         hinted = {"rows": self.draft[ROWS], "cols": self.draft[COLS]}
+        if self.draft[layout.LAYOUT] != "none":
+            hinted = layout.layout_of(self.draft).shape._asdict()
         demanded = {"rows": self.given[ROWS], "cols": self.given[COLS]}
         if hinted != demanded:
             try:
@@ -145,11 +208,15 @@ class Setup:
         return read(**demanded)
 
 
+def _sets_bonuses(draft: Draft) -> bool:
+    return draft[layout.BONUSES] != "none" or bool(draft.edits_of(layout.BONUSES))
+
+
 @lru_cache(_KEPT)
-def _solver(rules: Rules) -> "Solver":
+def _solver(rules: Rules, extras: frozenset[str]) -> "Solver":
     from bogglelab.solver.engine import Solver
 
-    return Solver(rules)
+    return Solver(rules, extras=extras)
 
 
 def _base(config: object, variant: str | None) -> Draft:

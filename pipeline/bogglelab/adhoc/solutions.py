@@ -3,12 +3,20 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from bogglelab.adhoc.setup import Setup
+from bogglelab.errors import InputError
 from bogglelab.game.board import Board, Boards
 from bogglelab.game.rules import Rules
-from bogglelab.solver.engine import Solution, Solver, trace
+from bogglelab.settings.values import shown
+from bogglelab.solver.engine import Solver, best_path
+from bogglelab.solver.solution import Path, Solution
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Reason = Literal["too-short", "too-long", "not-on-board", "not-a-word"]
 
 _BOARDS_AT_ONCE = 4096  # each brings all its words
 
@@ -24,27 +32,41 @@ def solve(board: Any, *, config: Any = None, variant: str | None = None, **rules
     return setup.solver.solve(parsed)
 
 
-def solve_all(solver: Solver, chunks: Iterable[Boards], *, paths: bool) -> Iterator[Solution]:
-    """Each board's solution in turn. Without `paths` they are left empty, which is far quicker."""
-    for boards in _in_batches(chunks, _BOARDS_AT_ONCE):
-        if paths or len(boards) == 1:
-            yield from map(solver.solve, boards)
-            continue
-        found = solver.score(boards, words=True).words
-        assert found is not None
-        spellings, points = solver.rules.words.words, solver.rules.points
-        for board, (start, stop) in zip(boards, pairwise(found.offsets), strict=True):
-            words = (spellings[word_id] for word_id in found.ids[start:stop].tolist())
-            yield Solution(board, {word: points[len(word)] for word in words}, {})
+def check(
+    board: Any, *words: Any, config: Any = None, variant: str | None = None, **rules: Any
+) -> "pd.DataFrame":
+    """Say whether words count on a board: a row each, with `valid`, `reason`, `points` and `path`.
+
+    Give the words one by one, or as any iterable. The rest is as for `solve`.
+    """
+    import pandas as pd
+
+    words = (*words, rules.pop("words", ()))
+    lists = (w if isinstance(w, Iterable) and not isinstance(w, str) else [w] for w in words)
+    typed = [word for each in lists for word in each]
+    if strangers := [word for word in typed if not isinstance(word, str)]:
+        raise InputError(f"{shown(strangers[0])} is not a word. Give each as text.")
+    setup = Setup.from_keywords(config, rules, variant)
+    parsed, played = setup.board(board), setup.rules
+    records = [judge(parsed, word, played).record(played) for word in typed]
+    return pd.DataFrame(records, columns=list(Verdict("").record(played)))
 
 
-def _in_batches(chunks: Iterable[Boards], size: int) -> Iterator[Boards]:
+def in_batches(chunks: Iterable[Boards]) -> Iterator[Boards]:
+    """The same boards, few enough at a time to list all their words."""
     for chunk in chunks:
-        for start in range(0, len(chunk), size):
-            yield chunk.take(slice(start, start + size))
+        for start in range(0, len(chunk), _BOARDS_AT_ONCE):
+            yield chunk.take(slice(start, start + _BOARDS_AT_ONCE))
 
 
-Reason = Literal["too-short", "too-long", "not-on-board", "not-a-word"]
+def words_on(solver: Solver, chunks: Iterable[Boards]) -> Iterator[list[str]]:
+    """Each board's words in turn, far more quickly than from its solution."""
+    for boards in in_batches(chunks):
+        found, words = solver.score(boards, words=True).words, solver.rules.words
+        assert found is not None
+        spell = (words if len(boards) == 1 else words.words).__getitem__
+        for start, stop in pairwise(found.offsets):
+            yield list(map(spell, found.ids[start:stop].tolist()))
 
 
 class Verdict(NamedTuple):
@@ -52,7 +74,8 @@ class Verdict(NamedTuple):
     valid: bool = False
     reason: Reason | None = None
     points: int = 0
-    path: tuple[tuple[int, int], ...] | None = None
+    path: Path | None = None
+    tags: tuple[str, ...] = ()  # those that count the word on this board
 
     def explanation(self, rules: Rules) -> str:
         return {
@@ -63,19 +86,31 @@ class Verdict(NamedTuple):
             "not-a-word": f"not a word in {rules.dictionary_name}",
         }[self.reason]
 
+    @property
+    def tag_text(self) -> str:
+        return f" ({', '.join(self.tags)})" if self.tags else ""
+
+    def record(self, rules: Rules) -> dict[str, object]:
+        return {key: value for key, value in self._asdict().items() if key != "tags" or rules.tags}
+
 
 def judge(board: Board, typed: str, rules: Rules) -> Verdict:
+    """Whether a word counts, on its best path, or else the first reason that it does not."""
     word = rules.alphabet.fold(typed.strip())
-    if len(word) < rules.min_length:
-        return Verdict(word, reason="too-short")
-    if rules.max_length and len(word) > rules.max_length:
-        return Verdict(word, reason="too-long")
-    path = trace(board, word, rules)
-    if path is None:
-        return Verdict(word, reason="not-on-board")
-    if word not in rules.dictionary:
-        return Verdict(word, reason="not-a-word")
-    return Verdict(word, valid=True, points=rules.points[len(word)], path=path)
+    best = best_path(board, word, rules)
+    failures: dict[Reason, object] = {
+        "too-short": len(word) < rules.min_length,
+        "too-long": rules.max_length and len(word) > rules.max_length,
+        "not-on-board": best is None,
+        "not-a-word": word not in rules.dictionary,
+    }
+    reason = next((reason for reason, applies in failures.items() if applies), None)
+    tags = tuple(
+        t.name for t in rules.tags if best and (t.unlisted or not reason) and word in t.words
+    )
+    if reason or not best:
+        return Verdict(word, reason=reason, tags=tags)
+    return Verdict(word, True, None, *best, tags)
 
 
 @dataclass
@@ -98,7 +133,7 @@ class Game:
         if verdict.word in self.found:
             return f"{verdict.word}: already found"
         self.found[verdict.word] = verdict.points
-        return f"{verdict.word}: +{verdict.points}, making {self.score}"
+        return f"{verdict.word}: +{verdict.points}, making {self.score}{verdict.tag_text}"
 
     def missed(self) -> list[str]:
         """The words not found, the most valuable first."""

@@ -1,5 +1,6 @@
 """`roll` and `arrangements`."""
 
+from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Annotated
 
@@ -54,15 +55,17 @@ def roll(
         ids = range(first, first + whole(wanted, 1, MAX_BOARDS - first))
     boards = chain.from_iterable(setup.rolled(ids))
     if as_json or jsonl:
-        numbered = enumerate(boards, first)
-        output.print_records(({"board_id": n, "board": str(b)} for n, b in numbered), lines=jsonl)
+        records = ({"board_id": n, **output.board_record(b)} for n, b in enumerate(boards, first))
+        output.print_records(records, lines=jsonl)
     elif plain:
+        if setup.source.has_bonuses:
+            output.note("These are only the tiles. --json and --jsonl add the bonuses.")
         output.print_lines(map(str, boards))
     else:
-        output.print_blocks(map(output.grid, boards))
+        output.print_blocks(map(partial(output.grid, is_hex=setup.is_hex), boards))
 
 
-@with_overrides_hiding("dictionary", "adjacency", "scoring", "dice", "letters", "seed")
+@with_overrides_hiding("dictionary", "adjacency", "scoring", "dice", "letters", "bonuses", "seed")
 def arrangements(
     overrides: Overrides,
     board: BoardArgument,
@@ -83,12 +86,11 @@ def arrangements(
     from bogglelab.adhoc.setup import Setup
     from bogglelab.game import arrangements as orderings
     from bogglelab.game.alphabet import BLOCKED
+    from bogglelab.settings.rules import MAX_LENGTH, MIN_LENGTH
 
     output.one_format(json=as_json, jsonl=jsonl)
     given = {"rules.min_length": min_length, "rules.max_length": max_length}
     setup = Setup.of(config, overrides | {k: v for k, v in given.items() if v is not None}, variant)
-    from bogglelab.settings.rules import MAX_LENGTH, MIN_LENGTH
-
     lengths = _lengths(setup.draft[MIN_LENGTH], setup.draft[MAX_LENGTH])
     tiles = [tile for tile in _tiles(setup, board) if tile != BLOCKED]
     if totals:
@@ -109,11 +111,11 @@ def arrangements(
 def _tiles(setup: "Setup", text: str) -> tuple[str, ...]:
     """Read a board's tiles. Its shape does not matter, so they need not fill a square."""
     try:
-        return setup.board(text).tiles
+        return setup.bare_board(text).tiles
     except InputError:
         if "/" in text:
             raise
-        return setup.board(f"{''.join(text.split())}/").tiles
+        return setup.bare_board(f"{''.join(text.split())}/").tiles
 
 
 def _lengths(shortest: int | None, longest: int | None) -> range:

@@ -1,6 +1,5 @@
 """`dice`."""
 
-import math
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -18,7 +17,7 @@ def register(app: typer.Typer) -> None:
     app.command()(dice)
 
 
-@with_overrides_hiding("adjacency", "scoring", "letters", "seed")
+@with_overrides_hiding("adjacency", "scoring", "letters", "bonuses", "seed")
 def dice(
     overrides: Overrides,
     name: Annotated[
@@ -36,8 +35,8 @@ def dice(
     variant: VariantOption = None,
 ) -> None:
     """List the dice presets, or examine one set."""
+    from bogglelab.adhoc import dice_sets
     from bogglelab.adhoc.setup import Setup
-    from bogglelab.game.editions import EDITIONS
 
     output.one_format(json=as_json, jsonl=jsonl)
     output.one_format(**{"can-roll": can_roll is not None, "words": words})
@@ -49,28 +48,14 @@ def dice(
     if can_roll is not None:
         _can_roll(setup, can_roll, is_json)
     elif words:
-        spelled = _words(setup)
+        spelled = dice_sets.spellable_words(setup)
         output.print_records(spelled, lines=jsonl) if is_json else output.print_lines(spelled)
     elif overrides or config is not None:
-        record = _record(setup)
+        record = dice_sets.described(setup)
         output.print_json(record, one_line=jsonl) if is_json else _print_set(record)
     else:
-        records = [_record(Setup.of(None, {"boards.dice": preset})) for preset in EDITIONS]
+        records = dice_sets.presets()
         output.print_records(records, lines=jsonl) if is_json else _print_presets(records)
-
-
-def _record(setup: "Setup") -> dict[str, Any]:
-    from bogglelab.game.editions import EDITIONS
-
-    name, faces = setup.dice
-    record: dict[str, Any] = {"name": name}
-    from bogglelab.settings.sources import given_dice
-
-    if given_dice(setup.draft) == name:
-        edition, side = EDITIONS[name], math.isqrt(len(faces))
-        record |= {"edition": edition.title, "rows": side, "cols": side}
-        record |= {"min_length": edition.min_length, "scoring": edition.scoring}
-    return record | {"dice": ["".join(die) for die in faces]}
 
 
 def _print_presets(records: list[dict[str, Any]]) -> None:
@@ -88,21 +73,10 @@ def _print_set(record: dict[str, Any]) -> None:
 
 
 def _can_roll(setup: "Setup", text: str, is_json: bool) -> None:
-    from bogglelab.game.rollable import bottleneck
+    from bogglelab.adhoc.dice_sets import why_not_rollable
 
-    (name, faces), board = setup.dice, setup.board(text)
-    scarce = bottleneck(faces, board.tiles)
-    reason = None
-    if len(board.tiles) > len(faces):
-        reason = f"it has {len(board.tiles):,} cells, and the number of dice is {len(faces):,}"
-    elif scarce:
-        needed = sum(tile in scarce for tile in board.tiles)
-        carriers = sum(not scarce.isdisjoint(die) for die in faces)
-        tiles = " or ".join(sorted(scarce))
-        reason = f"no die has {tiles}"
-        if carriers:
-            have = "only 1 die has one" if carriers == 1 else f"only {carriers:,} dice have one"
-            reason = f"{needed:,} cells need {tiles}, and {have}"
+    name, board = setup.dice[0], setup.bare_board(text)
+    reason = why_not_rollable(setup, board)
     if is_json:
         verdict = {"can_roll": reason is None, "reason": reason}
         output.print_json({"board": str(board), "dice": name, **verdict})
@@ -112,16 +86,3 @@ def _can_roll(setup: "Setup", text: str, is_json: bool) -> None:
         print(output.harmless(f"Yes, the {name} dice can roll {board}."))
     if reason:
         raise typer.Exit(1)
-
-
-def _words(setup: "Setup") -> list[str]:
-    from bogglelab.game.rollable import Speller
-    from bogglelab.settings.sources import shape_for_dice
-
-    (name, faces), rules = setup.dice, setup.rules
-    shape = shape_for_dice(setup.draft, len(faces))
-    words = list(filter(Speller(faces, rules.alphabet, shape.cells), rules.words.words))
-    output.note(
-        f"The {name} dice can spell {len(words):,} of {len(rules.words):,} words ({rules})."
-    )
-    return words

@@ -27,12 +27,13 @@ VariantOption = Annotated[
 # Each stands for `--set SECTION.NAME=VALUE`.
 _SHORT_FORMS = {
     "dictionary": ("rules", "LIST", "yawl, us, uk or a file. Repeat it for their union."),
-    "adjacency": ("rules", "NAME", "standard, orthogonal or none (tiles in any order)."),
+    "adjacency": ("rules", "NAME", "standard, orthogonal, hex or none (tiles in any order)."),
     "min_length": ("rules", "N", "The fewest letters in a word."),
     "max_length": ("rules", "N", "The most letters in a word."),
-    "scoring": ("rules", "NAME", "standard, length, super-big, or a table: '{3=1, 5=2}'."),
+    "scoring": ("rules", "NAME", "standard, length, word-hunt…, or a table: '{3=1, 5=2}'."),
     "dice": ("boards", "NAME", "A preset (see `bogglelab dice`), a file or a list."),
     "letters": ("boards", "NAME", "uniform, dictionary, or weights: '{E=12, Qu=0.5}'."),
+    "bonuses": ("boards", "ROWS", "Such as ..d./T.../...D/.t.., or counts: '{DL=2, TW=1}'."),
     "rows": ("boards", "N", "Rows on a board."),
     "cols": ("boards", "N", "Columns on a board."),
     "seed": ("boards", "N", "The same seed gives the same boards."),

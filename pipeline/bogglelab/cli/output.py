@@ -17,6 +17,8 @@ from bogglelab.errors import InputError
 from bogglelab.spreadsheets import csv_lines
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from bogglelab.game.board import Board
 
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
@@ -123,10 +125,22 @@ def width() -> int:
     return min(shutil.get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else 80
 
 
-def grid(board: "Board") -> str:
-    cell = max(map(len, board.tiles))
-    rows = (" ".join(tile.ljust(max(cell, 2)) for tile in row).rstrip() for row in board.rows())
+def grid(board: "Board", is_hex: bool) -> str:
+    from bogglelab.game.grids import labels, text_rows
+
+    rows = text_rows(board.shape, labels(board), is_hex=is_hex)
     return "\n".join(styled(row, bold=True) for row in rows)
+
+
+def board_record(board: "Board") -> dict[str, Any]:
+    return {"board": str(board)} | ({"bonuses": board.bonus_text} if board.bonuses else {})
+
+
+def csv_rows(rows: "pa.Table") -> Iterator[tuple[object, ...]]:
+    """A table's rows for `print_csv`, with spaces between the words of a list."""
+    columns = (column.to_pylist() for column in rows.columns)
+    for row in zip(*columns, strict=True):
+        yield tuple(" ".join(cell) if isinstance(cell, list) else cell for cell in row)
 
 
 def flowed(words: Iterable[str], label: str = "") -> str:

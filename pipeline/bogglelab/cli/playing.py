@@ -60,7 +60,7 @@ def play(
     if seconds is not None and not hasattr(signal, "SIGALRM"):
         raise InputError("--time-limit needs SIGALRM, which this system lacks. Play without it.")
     setup = Setup.of(config, overrides, variant)
-    [chosen] = next(setup.rolled(range(1))) if board is None else [setup.board(board)]
+    [chosen] = next(setup.rolled(range(1))) if board is None else [setup.board(board, deal=True)]
     game = Game(setup.solver.solve(chosen), setup.rules)
     say = partial(print, file=sys.stderr if as_json else sys.stdout, flush=True)
     try:
@@ -73,7 +73,8 @@ def play(
 
 
 def _take_turns(game: "Game", seconds: float | None, say: Callable[[str], None]) -> None:
-    grid = f"\n{output.grid(game.solution.board)}\n"
+    board = game.solution.board
+    grid = f"\n{output.grid(board, game.rules.topology(board.shape).is_hex)}\n"
     say(output.harmless(f"Rules: {game.rules}") + f"\n{grid}")
     if sys.stdin.isatty():
         say("Type words. An empty line shows the grid again, and Ctrl-D ends the game.")
@@ -136,6 +137,11 @@ def _ending(game: "Game") -> str:
         f"You found {len(game.found):,} of {counted(solution.word_count, 'word')}, "
         f"on a board worth {counted(solution.score, 'point')}.",
     ]
+    for name, tagged in solution.tags.items():
+        if playable := tagged.keys() & solution.points.keys():
+            lines.append(
+                f"Tagged {name}: {len(playable & game.found.keys()):,} of {len(playable):,}."
+            )
     if missed:
         rows = [("", word, solution.points[word]) for word in missed]
         lines += ["Best words missed:", output.table([], rows)]
@@ -144,7 +150,7 @@ def _ending(game: "Game") -> str:
 
 def _record(game: "Game") -> dict[str, object]:
     return {
-        "board": str(game.solution.board),
+        **output.board_record(game.solution.board),
         "score": game.score,
         "words": list(game.found),
         "missed": game.missed(),

@@ -3,19 +3,19 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from bogglelab.cli import output
 from bogglelab.cli.options import ConfigOption, Overrides, VariantOption, with_overrides
-from bogglelab.cli.output import JsonFlag, JsonlFlag
+from bogglelab.cli.output import CsvFlag, JsonFlag, JsonlFlag
 from bogglelab.cli.solve import as_record
 from bogglelab.wording import counted
 
 if TYPE_CHECKING:
-    from bogglelab.game.board import Boards
     from bogglelab.optimize.searching import Search
+    from bogglelab.results.rows import Solved
 
 _SECONDS_BETWEEN_LINES = 0.5
 
@@ -31,7 +31,9 @@ def _text(metavar: str, help_text: str) -> object:
 @with_overrides
 def search(
     overrides: Overrides,
-    objective: Annotated[str, _text("NAME", "What to raise: score or word_count.")] = "score",
+    objective: Annotated[
+        str, _text("COLUMN", "What to raise: a numeric column, or an expression.")
+    ] = "score",
     top: Annotated[str, _text("N", "How many boards to return.")] = "10",
     time_limit: Annotated[
         str | None, _text("TIME", "Such as 30s or 10m. Without a limit: 10s, or 60s with --keep.")
@@ -50,29 +52,36 @@ def search(
     ] = None,
     keep: Annotated[
         list[str] | None,
-        _text("COLUMN=LOW..HIGH", "Unlike boards in this range, not the highest. Repeatable."),
+        _text(
+            "CONDITION",
+            "Unlike boards that meet it, not the highest: 'score > 99', or "
+            "a range such as word_count=60..120. Repeatable.",
+        ),
     ] = None,
     workers: Annotated[str | None, _text("N", "Default: every core that may be used.")] = None,
     out: Annotated[str | None, _text("DIR", "Also write the boards as Parquet.")] = None,
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace an earlier search in --out.")
     ] = False,
+    words: Annotated[
+        bool, typer.Option("--words", help="List each board's words, in --out too.")
+    ] = False,
     as_json: JsonFlag = False,
     jsonl: JsonlFlag = False,
+    as_csv: CsvFlag = False,
     config: ConfigOption = None,
     variant: VariantOption = None,
 ) -> None:
     """Look for the best boards, or for boards made to order."""
     from bogglelab.adhoc.setup import Setup
     from bogglelab.optimize.searching import Search
-    from bogglelab.settings.output import WORDS
 
-    output.one_format(json=as_json, jsonl=jsonl)
+    output.one_format(json=as_json, jsonl=jsonl, csv=as_csv)
     setup = Setup.of(config, overrides, variant)
-    request = {"objective": objective, "require": require, "forbid": forbid, "keep": keep}
-    limits = {"top": top, "steps": steps, "time_limit": time_limit, "workers": workers}
-    job = Search(setup, rollable=rollable, out=out, overwrite=overwrite, **request, **limits)
-    destination, interrupt = job.destination, None
+    request: dict[str, Any] = {"objective": objective, "keep": keep, "rollable": rollable}
+    request |= {"require": require, "forbid": forbid, "out": out, "overwrite": overwrite}
+    request |= {"top": top, "steps": steps, "time_limit": time_limit, "workers": workers}
+    job, interrupt = Search(setup, words=words or as_csv, **request), None
     output.note(f"Searching {job.goal}.")
     try:
         with _watcher() as watch:
@@ -80,18 +89,22 @@ def search(
     except KeyboardInterrupt as error:
         interrupt = error
 
-    boards = job.boards()
-    output.note(_verdict(job, len(boards)))
+    found = job.result()
+    rows = found.table(job.columns)
+    output.note(_verdict(job, len(found)))
     try:
-        if destination and len(boards):
-            destination.write(job.table(boards, words=bool(setup.draft[WORDS])), job.attrs)
-            output.note(f"Load them with: pandas.read_parquet({str(destination)!r})")
+        if job.destination and found:
+            job.destination.write(rows, job.attrs)
+            output.note(f"Load them with: bogglelab.load({out!r})")
     finally:  # a full disk must not lose the boards
         if as_json or jsonl:
-            output.print_records((as_record(setup.solver.solve(b)) for b in boards), lines=jsonl)
-        elif len(boards):
-            output.print_blocks(_listing(job, boards))
-    if interrupt or not len(boards):
+            solutions = map(setup.solver.solve, found.boards)
+            output.print_records(map(as_record, solutions), lines=jsonl)
+        elif as_csv:
+            output.print_csv(rows.column_names, output.csv_rows(rows))
+        elif found:
+            output.print_blocks(_listing(job, found))
+    if interrupt or not found:
         raise interrupt or typer.Exit(1)
 
 
@@ -105,12 +118,15 @@ def _verdict(job: "Search", found: int) -> str:
     return f"Found {counted(found, 'board')} {effort}."
 
 
-def _listing(job: "Search", boards: "Boards") -> list[str]:
-    columns = ["board", "score", "word_count", "longest_word"]
-    rows = job.table(boards, words=False).select(columns).to_pylist()
-    table = output.table(columns, (list(row.values()) for row in rows))
-    grids = [] if job.goal.keep else [output.grid(next(iter(boards)))]
-    return [*grids, table, str(job.goal)]
+def _listing(job: "Search", found: "Solved") -> list[str]:
+    """The usual columns, and any that the request added or used."""
+    goal, usual = job.goal, ["board", "bonuses", "score", "word_count", "longest_word"]
+    columns = {column.name: column for column in job.columns}
+    more = [n for n, c in columns.items() if n in goal.columns or c.when in ("asked", "words")]
+    names = [name for name in dict.fromkeys([*usual, *more]) if name in columns]
+    table = output.table(names, output.csv_rows(found.table(map(columns.__getitem__, names))))
+    grids = [] if goal.keep else [output.grid(next(iter(found.boards)), goal.topology.is_hex)]
+    return [*grids, table, output.harmless(str(goal))]
 
 
 @contextmanager
@@ -136,10 +152,9 @@ def _watcher() -> Iterator[Callable[["Search"], None]]:
 
 
 def _standing(job: "Search") -> str:
-    from bogglelab.game.board import Boards
+    from bogglelab.optimize.symmetry import unpacked
 
     if job.goal.keep or job.leader is None:
         return f"{len(job.shortlist.boards):,} of {counted(job.shortlist.size, 'board')} so far"
-    codes = job.shortlist.symmetry.canonical(job.leader.codes)
-    [board] = Boards(job.goal.shape, job.goal.tiles, codes)
-    return f"best so far: {board}, {job.goal.objective} {job.leader.value[0]:,}"
+    [board] = unpacked(job.goal.symmetry.canonical(job.leader.cells), job.goal.source)
+    return f"best so far: {board}, {job.goal.objective} {job.leader.value[0]:,.15g}"

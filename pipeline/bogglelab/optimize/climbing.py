@@ -1,39 +1,47 @@
 """One climb: from random boards, keep a pool of the best and try random changes to them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bogglelab.generate.rolling import Roller
+from bogglelab.game.alphabet import BLANK
+from bogglelab.game.board import Boards
+from bogglelab.generate.rolling import Roller, with_bonuses
 from bogglelab.optimize.goal import Goal
 from bogglelab.optimize.judge import Judge, Judged
 from bogglelab.optimize.planting import Planter
-from bogglelab.optimize.symmetry import Codes, Symmetry
+from bogglelab.optimize.symmetry import BONUS_BITS, BONUS_MASK, Cells, packed
 
 # Chosen by how soon climbs reached the 4×4 and 5×5 records.
 _POOL_SIZE = 50
 _BOARDS_PER_STEP = 3000
 _PATIENCE = 6  # steps without a better board before the climb ends
-_SWAP_CHANCE = 0.5  # a change is a swap of two cells, or else a new tile
+_SWAP_CHANCE = 0.5  # a change is a swap of two tiles, or else a new tile
 _AGAIN_CHANCE = 0.2  # of one more change to the same board
+_BONUS_CHANCE = 0.3  # that a change moves a bonus instead, where they are placed at random
 
 
 class Climber:
     """Makes climbs, on one thread. Climb n depends only on the goal, the seed and n."""
 
-    def __init__(self, goal: Goal, seed: int) -> None:
-        self._goal, self._seed = goal, seed
-        self._judge = Judge(goal, "sieve")
-        self._symmetry = Symmetry(goal.shape, goal.rules.adjacency)
-        self._chances = _tile_chances(goal)
-        # Large boards are slow to score, and a step should be over in about a second.
-        self._step_size = min(max(2_000_000 // goal.shape.cells**2, 4), _BOARDS_PER_STEP)
+    def __init__(self, goal: Goal, seed: int, pause: Callable[[], None]) -> None:
+        self._goal, self._seed, source = goal, seed, goal.source
+        self._judge = Judge(goal, "sieve", pause)
+        self._chances, self._step_size = _tile_chances(goal), _step_size(goal)
+        self._open = np.array(source.open_cells)
+        self._unblocked = np.delete(np.arange(source.shape.cells), source.holes)
+
+    def prepare(self) -> None:
+        """Compile now, so that the time limit need not pay for it."""
+        cells = self._starts(np.random.default_rng([self._seed, 0]))
+        self._goal.symmetry.keys(cells[:1])
+        self._judge.prepare(cells)
 
     def climb(self, number: int) -> Iterator[Judged]:
         """For each step, the new boards that meet the goal."""
         rng = np.random.default_rng([self._seed, number])
-        seen = _Seen(self._symmetry)
+        seen = _Seen(self._goal.symmetry.keys)
         new = pool = self._judge(*seen.fresh(self._starts(rng)))
         best, stalled = None, 0
         while stalled < _PATIENCE:
@@ -46,54 +54,82 @@ class Climber:
             leader = pool.faults[order[0]], merit[order[0]]
             best, stalled = leader, stalled + 1 if leader == best else 0
             pool = pool.take(order)
-            new = self._judge(*seen.fresh(self._changed(pool.codes, rng)), pool.faults[-1])
+            new = self._judge(*seen.fresh(self._changed(pool.cells, rng)), pool.faults[-1])
             pool = pool.joined(new)
         yield new.valid()
 
-    def _starts(self, rng: np.random.Generator) -> Codes:
-        goal = self._goal
-        if goal.dice:
-            codes = Roller(goal.dice, int(rng.integers(1 << 63))).boards(0, self._step_size).codes
+    def _starts(self, rng: np.random.Generator) -> Cells:
+        source = self._goal.source
+        if dice := source.as_dice():
+            codes = Roller(dice, int(rng.integers(1 << 63))).boards(0, self._step_size).codes
         else:
-            codes = self._tiles((self._step_size, goal.shape.cells), rng)
-        for cell, tile in (Planter(goal, rng).plant() or {}).items():
-            codes[:, cell] = goal.tiles.index(tile)
-        return codes
+            codes = np.empty((self._step_size, source.shape.cells), np.uint8)
+            codes[:, self._open] = self._tiles((self._step_size, len(self._open)), rng)
+        for cell, tile in [*source.fixed, *(Planter(self._goal, rng).plant() or {}).items()]:
+            codes[:, cell] = source.tiles.index(tile)
+        seed = int(rng.integers(1 << 63)) if source.random_bonuses else None
+        return packed(with_bonuses(Boards(source.shape, source.tiles, codes), source, seed, 0))
 
-    def _changed(self, pool: Codes, rng: np.random.Generator) -> Codes:
-        codes = pool[rng.integers(len(pool), size=self._step_size)]
-        boards = np.arange(len(codes))
+    def _changed(self, pool: Cells, rng: np.random.Generator) -> Cells:
+        cells = pool[rng.integers(len(pool), size=self._step_size)]
+        tiles, bonuses = cells >> BONUS_BITS, cells & BONUS_MASK
+        boards = np.arange(len(cells))
         while len(boards):
-            here, there = rng.integers(codes.shape[1], size=(2, len(boards)))
-            swap, old = rng.random(len(boards)) < _SWAP_CHANCE, codes[boards, here]
-            codes[boards, here] = np.where(
-                swap, codes[boards, there], self._tiles(len(boards), rng)
-            )
-            codes[boards[swap], there[swap]] = old[swap]
+            moves_bonus = np.zeros(len(boards), np.bool_)
+            if self._goal.source.random_bonuses:
+                moves_bonus = rng.random(len(boards)) < _BONUS_CHANCE
+                self._swap_bonuses(bonuses, boards[moves_bonus], rng)
+            self._change_tiles(tiles, boards[~moves_bonus], rng)
             boards = boards[rng.random(len(boards)) < _AGAIN_CHANCE]
-        return codes
+        return tiles << BONUS_BITS | bonuses
 
-    def _tiles(self, size: int | tuple[int, int], rng: np.random.Generator) -> Codes:
+    def _change_tiles(
+        self, tiles: Cells, boards: NDArray[np.int64], rng: np.random.Generator
+    ) -> None:
+        here, there = self._open[rng.integers(len(self._open), size=(2, len(boards)))]
+        swap, old = rng.random(len(boards)) < _SWAP_CHANCE, tiles[boards, here]
+        tiles[boards, here] = np.where(swap, tiles[boards, there], self._tiles(len(boards), rng))
+        tiles[boards[swap], there[swap]] = old[swap]
+
+    def _swap_bonuses(
+        self, bonuses: Cells, boards: NDArray[np.int64], rng: np.random.Generator
+    ) -> None:
+        pairs = rng.choice(self._unblocked, (2, len(boards)))
+        bonuses[boards, pairs] = bonuses[boards, pairs[::-1]]
+
+    def _tiles(self, size: int | tuple[int, int], rng: np.random.Generator) -> NDArray[np.uint8]:
         return rng.choice(len(self._chances), size, p=self._chances).astype(np.uint8)
 
 
 def _tile_chances(goal: Goal) -> NDArray[np.float64]:
     """How often a change draws each tile: mostly by its use in the word list."""
-    text, fold = goal.rules.words.text, goal.rules.alphabet.fold
-    weights = np.array([text.count(fold(tile)) + 1 for tile in goal.tiles]) ** 1.5
-    chances: NDArray[np.float64] = 0.95 * weights / weights.sum() + 0.05 / len(weights)
+    text, supply = goal.rules.words.text, set(goal.source.supply())
+    spellings = map(goal.rules.alphabet.spellings, goal.source.tiles)
+    uses = np.array([sum(map(text.count, each)) / max(len(each), 1) for each in spellings])
+    can_draw = np.array([tile in supply for tile in goal.source.tiles])
+    weights = can_draw * (uses + 1) ** 1.5
+    chances: NDArray[np.float64] = 0.95 * weights / weights.sum() + 0.05 * can_draw / len(supply)
     return chances
 
 
+def _step_size(goal: Goal) -> int:
+    """Fewer boards where size or blanks make them slow, so that a step takes about a second."""
+    blanks = sum(tile == BLANK for _, tile in goal.source.fixed)
+    if BLANK in goal.source.supply():
+        blanks += sum(BLANK in die for die in goal.dice) or 2
+    plain = min(2_000_000 // goal.source.shape.cells**2, _BOARDS_PER_STEP)
+    return max(plain >> 2 * min(blanks, 3), 4)
+
+
 class _Seen:
-    def __init__(self, symmetry: Symmetry) -> None:
-        self._symmetry = symmetry
+    def __init__(self, keys_of: Callable[[Cells], NDArray[np.uint64]]) -> None:
+        self._keys_of = keys_of
         self._keys = np.array([np.iinfo(np.uint64).max], np.uint64)  # sorted, with a stop
 
-    def fresh(self, codes: Codes) -> tuple[Codes, NDArray[np.uint64]]:
+    def fresh(self, cells: Cells) -> tuple[Cells, NDArray[np.uint64]]:
         """The boards that this climb has not met in any form, once each, and their keys."""
-        keys, firsts = np.unique(self._symmetry.keys(codes), return_index=True)
+        keys, firsts = np.unique(self._keys_of(cells), return_index=True)
         places = np.searchsorted(self._keys, keys)
         is_new = self._keys[places] != keys
         self._keys = np.insert(self._keys, places[is_new], keys[is_new])
-        return codes[firsts[is_new]], keys[is_new]
+        return cells[firsts[is_new]], keys[is_new]

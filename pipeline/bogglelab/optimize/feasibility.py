@@ -10,59 +10,66 @@ import numpy as np
 from bogglelab.errors import InputError
 from bogglelab.game.board import Board, Shape
 from bogglelab.game.rollable import Speller, bottleneck
+from bogglelab.game.sources import Die
 from bogglelab.optimize.goal import Goal
-from bogglelab.optimize.planting import Planter, tilings
+from bogglelab.optimize.planting import Pieces, Planter, cuts
 from bogglelab.results.columns import LENGTH_COLUMNS
 from bogglelab.solver.engine import Solver
 
-_MOST_TILINGS = 64  # a word with more is given the benefit of the doubt
+_MOST_CUTS = 64  # a word with more is given the benefit of the doubt
 
 
 def refuse_impossible(goal: Goal) -> None:
     _refuse_ranges(goal)
     needed: Counter[str] = Counter()
     for word in goal.required:
-        ways = list(islice(tilings(word, goal), _MOST_TILINGS + 1))
-        if len(ways) <= _MOST_TILINGS:
+        ways = list(islice(cuts(word, goal.tiles_by_spelling), _MOST_CUTS + 1))
+        if len(ways) <= _MOST_CUTS:
             _refuse_word(goal, word, ways)
             needed |= reduce(and_, map(Counter, ways))
+    if any(len(goal.rules.alphabet.spellings(tile)) > 1 for tile in goal.source.tiles):
+        needed.clear()  # a blank can serve each word with another letter
 
     words = " and ".join(goal.required)
-    if needed.total() > goal.shape.cells:
+    if needed.total() > goal.usable_cells:
         raise InputError(
-            f"{words} do not fit together: they need {needed.total()} tiles, and a {goal.shape} "
-            f"board has {goal.shape.cells}. Require fewer words, or use a larger board."
+            f"{words} do not fit together: they need {needed.total()} tiles, and {_board(goal)} "
+            f"has {goal.usable_cells}. Require fewer words, or use a larger board."
         )
-    if goal.dice and (scarce := bottleneck(goal.dice.dice, list(needed.elements()))):
+    if goal.dice_name and (scarce := _scarce(goal, tuple(needed.elements()))):
         raise InputError(
-            f"The {goal.dice.name} dice cannot spell {words} at once: too few of them carry "
-            f"{' or '.join(sorted(scarce))}. Require fewer words, or drop rollable."
+            f"The {goal.dice_name} dice cannot spell {words} at once: too few of them carry "
+            f"{scarce}. Require fewer words, or drop rollable."
         )
     if Planter(goal, np.random.default_rng(0)).plant() is None:
         raise InputError(
-            f"There is no way to fit {words} on a {goal.shape} board. "
+            f"There is no way to fit {words} on {_board(goal)}. "
             "Require fewer words, or use a larger board."
         )
 
 
-def _refuse_word(goal: Goal, word: str, ways: list[tuple[str, ...]]) -> None:
+def _refuse_word(goal: Goal, word: str, ways: list[Pieces]) -> None:
+    alphabet = goal.rules.alphabet
     if not ways:
         hint = " Q is the tile Qu unless rules.q_is_qu is false." if "Q" in word else ""
-        raise InputError(f"{word} cannot be spelled with the tiles {' '.join(goal.tiles)}.{hint}")
+        tiles = " ".join(goal.source.tiles)
+        raise InputError(f"{word} cannot be spelled with the tiles {tiles}.{hint}")
     shortest = min(ways, key=len)
-    if len(shortest) > goal.shape.cells:
+    if len(shortest) > goal.usable_cells:
         raise InputError(
-            f"{word} does not fit: it needs {len(shortest)} tiles, and a {goal.shape} board has "
-            f"{goal.shape.cells}. Use a larger board."
+            f"{word} does not fit: it needs {len(shortest)} tiles, and {_board(goal)} has "
+            f"{goal.usable_cells}. Use a larger board."
         )
-    if goal.dice and not Speller(goal.dice.dice, goal.rules.alphabet, goal.shape.cells)(word):
-        scarce = bottleneck(goal.dice.dice, shortest)
+    if goal.dice_name and not Speller(_dice_and_fixed(goal), alphabet, goal.usable_cells)(word):
         raise InputError(
-            f"The {goal.dice.name} dice cannot spell {word}: too few of them carry "
-            f"{' or '.join(sorted(scarce))}. Require another word, or drop rollable."
+            f"The {goal.dice_name} dice cannot spell {word}: too few of them carry "
+            f"{_scarce(goal, shortest)}. Require another word, or drop rollable."
         )
-    solver = Solver(goal.rules.with_only(goal.forbidden))
-    inside = [solver.solve(Board(Shape(1, len(way)), way)).words for way in ways]
+    # A row of the word's own tiles holds only what every board with the word holds.
+    adjacency = goal.rules.adjacency if goal.topology.is_any_order else "orthogonal"
+    solver = Solver(goal.tracing(goal.forbidden, adjacency=adjacency, wrap=False))
+    rows = [tuple(alphabet.tile(piece) if piece[1:] else piece for piece in way) for way in ways]
+    inside = [solver.solve(Board(Shape(1, len(row)), row)).words for row in rows]
     if all(inside):
         raise InputError(
             f"Every board that holds {word} holds {inside[0][0]}, which is forbidden. "
@@ -73,17 +80,37 @@ def _refuse_word(goal: Goal, word: str, ways: list[tuple[str, ...]]) -> None:
 def _refuse_ranges(goal: Goal) -> None:
     """Refuse a range that even a board with every word that fits would not reach."""
     lengths = goal.rules.words.lengths
-    lengths = lengths[lengths <= goal.shape.cells * max(map(len, goal.tiles))]
+    lengths = lengths[
+        lengths <= goal.usable_cells * max(map(len, goal.tiles_by_spelling), default=0)
+    ]
     classes = np.bincount(np.minimum(lengths, len(LENGTH_COLUMNS)), minlength=11)[1:]
     most = {
-        "score": np.array(goal.rules.points)[lengths].sum(),
         "word_count": len(lengths),
         "longest_length": lengths.max(initial=0),
+        "cells_used": goal.usable_cells,
         **dict(zip(LENGTH_COLUMNS, classes, strict=True)),
+        **{f"{tag.name}_count": len(tag.words) for tag in goal.rules.tags},
     }
-    for wanted in goal.keep:
-        if wanted.low is not None and wanted.low > most[wanted.column]:
+    if goal.rules.letter_values is None:
+        most["score"] = np.array(goal.rules.points)[lengths].sum()
+    for wanted in goal.keep.ranges:
+        if wanted.low is not None and wanted.low > most.get(wanted.column, wanted.low):
             raise InputError(
-                f"No board has {wanted}: on a {goal.shape} board, with {goal.rules}, "
+                f"No board has {wanted}: on {_board(goal)}, with {goal.rules}, "
                 f"{wanted.column} is at most {most[wanted.column]:,}."
             )
+
+
+def _dice_and_fixed(goal: Goal) -> list[Die]:
+    return [*goal.dice, *((tile,) for _, tile in goal.source.fixed)]
+
+
+def _scarce(goal: Goal, pieces: Pieces) -> str:
+    """Those of the pieces that too few dice can spell, as tiles."""
+    spellings = goal.rules.alphabet.spellings
+    dice = [tuple(p for face in die for p in spellings(face)) for die in _dice_and_fixed(goal)]
+    return " or ".join(sorted(map(str.capitalize, bottleneck(dice, pieces))))
+
+
+def _board(goal: Goal) -> str:
+    return f"a {goal.source.shape} board" + (" of this layout" if goal.source.fixed else "")

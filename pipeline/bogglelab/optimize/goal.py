@@ -1,37 +1,40 @@
 """What a search looks for, resolved from what the user asked."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain
+from typing import Any
 
 from bogglelab.adhoc.setup import Setup
 from bogglelab.errors import InputError
-from bogglelab.game.board import Shape, TileSet, tile_set
+from bogglelab.game.board import tile_set
 from bogglelab.game.rules import Rules
-from bogglelab.game.sources import Dice
+from bogglelab.game.sources import Die, Letters, Source
+from bogglelab.game.topology import Topology
 from bogglelab.game.words import WordList
-from bogglelab.reading.wordlists import read_word_list
+from bogglelab.optimize.symmetry import Symmetry
 from bogglelab.results.columns import numeric_columns
-from bogglelab.results.expressions import Range
-from bogglelab.settings.draft import InputFile
-from bogglelab.settings.output import parse_keep
-from bogglelab.settings.sources import FILE, given_dice, shape_for_dice
-from bogglelab.settings.values import about, choice, shown
+from bogglelab.results.expressions import Expression, Keep, numeric_name
+from bogglelab.settings.config import check_playable
+from bogglelab.settings.layout import Layout, with_bonuses
+from bogglelab.settings.output import METRICS, parse_keep
+from bogglelab.settings.sources import FILE, given_dice, layout_for_dice
+from bogglelab.settings.values import about, shown
 
-OBJECTIVES = ("score", "word_count")
 MAX_REQUIRED_LETTERS = 255
 
 
 @dataclass(frozen=True)
 class Goal:
     rules: Rules
-    shape: Shape
-    tiles: TileSet
-    objective: str
-    dice: Dice | None  # that must be able to show the board
+    source: Source  # gives the shape, layout, bonuses and tiles, but not their chances
+    dice: tuple[Die, ...]  # if there are any, each open cell's tile needs one of its own
+    objective: Expression
     required: tuple[str, ...]
     forbidden: WordList
-    keep: tuple[Range, ...]  # if there are any, the highest board is no better than another
+    keep: Keep  # if it asks for anything, the highest board is no better than another
 
     @classmethod
     def of(
@@ -44,55 +47,117 @@ class Goal:
         forbid: object = None,
         keep: object = (),
     ) -> "Goal":
+        rules = setup.rules
+        numeric = numeric_columns(tag.name for tag in rules.tags)
         with about("objective"):
-            objective = choice(objective, OBJECTIVES)
+            aim = _objective(objective, numeric, dict(setup.draft.edits_of(METRICS)))
         with about("keep"):
-            ranges = _ranges(keep)
+            wanted = parse_keep(keep if isinstance(keep, Mapping) else _several(keep)).over(numeric)
         with about("require"):
-            required = _required(require, setup.rules)
+            required = _required(require, rules)
         with about("forbid"):
-            forbidden = _forbidden(forbid, setup.rules)
-        shape, tiles, dice = _material(setup, rollable)
-        return cls(setup.rules, shape, tiles, objective, dice, required, forbidden, ranges)
+            forbidden = setup.word_list(() if forbid is None else forbid)
+        source, dice = _rollable(setup) if rollable else _unrestricted(setup)
+        check_playable(source, rules)
+        if not source.open_cells:
+            raise InputError("boards.layout leaves no cell to fill, so there is only one board.")
+        return cls(rules, source, dice, aim, required, forbidden, wanted)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those that the objective and `keep` use."""
+        return (*self.objective.columns, *self.keep.columns)
+
+    @property
+    def topology(self) -> Topology:
+        return self.rules.topology(self.source.shape)
+
+    @cached_property
+    def symmetry(self) -> Symmetry:
+        return Symmetry(self.topology, self.source)
+
+    @cached_property
+    def usable_cells(self) -> int:
+        return self.source.shape.cells - len(self.source.holes)
+
+    @cached_property
+    def dice_name(self) -> str | None:
+        """None unless the boards must be rollable."""
+        return dice.name if (dice := self.source.as_dice()) else None
+
+    @cached_property
+    def tiles_by_spelling(self) -> dict[str, list[str]]:
+        """The tiles that can spell some letters, with blanks and either/or tiles last."""
+        spellings, tiles = self.rules.alphabet.spellings, dict[str, list[str]]()
+        for tile in sorted(self.source.tiles, key=lambda tile: len(spellings(tile))):
+            for letters in spellings(tile):
+                tiles.setdefault(letters, []).append(tile)
+        return tiles
+
+    def tracing(self, words: WordList, **changes: Any) -> Rules:
+        """Rules that only ask which of those words a board holds."""
+        only = self.rules.with_only(words)
+        return replace(only, letter_values=None, length_multiplier=None, **changes)
 
     def __str__(self) -> str:
-        parts = [f"{self.shape} boards"]
-        if self.dice:
-            parts.append(f"rollable with the {self.dice.name} dice")
-        if self.required:
-            parts.append(f"holding {' and '.join(self.required)}")
-        if self.forbidden:
-            parts.append(f"free of {len(self.forbidden):,} forbidden words")
-        return ", ".join([*parts, *map(str, self.keep)]) + f"; {self.rules}"
+        source = self.source
+        parts = [
+            f"{source.shape} boards",
+            source.fixed and f"laid out as {Layout(source.shape, source.fixed)}",
+            source.fixed_bonuses and "with fixed bonuses",
+            source.random_bonuses and f"with {source.random_bonuses} anywhere",
+            self.dice_name and f"rollable with the {self.dice_name} dice",
+            self.required and f"holding {' and '.join(self.required)}",
+            self.forbidden and f"free of {len(self.forbidden):,} forbidden words",
+            *self.keep.ranges,
+            *self.keep.conditions,
+        ]
+        return ", ".join(str(part) for part in parts if part) + f"; {self.rules}"
 
 
-def _material(setup: Setup, rollable: bool) -> tuple[Shape, TileSet, Dice | None]:
-    draft = setup.draft
-    letters = map(setup.alphabet.tile, setup.alphabet.letters)
-    if draft[FILE] is not None and not rollable:
-        file = setup.any_source
-        return file.shape, tile_set([*letters, *file.tiles]), None
-    if given_dice(draft) is not None and not rollable:
+def _rollable(setup: Setup) -> tuple[Source, tuple[Die, ...]]:
+    dice = setup.source.as_dice()
+    if dice is None:
+        return setup.source, ()
+    copies, enough = Counter[Die](), []
+    for die in dice.dice:  # a bag may hold far more of a tile than any board can
+        copies[die] += 1
+        if len(die) > 1 or copies[die] <= dice.shape.cells:
+            enough.append(die)
+    return replace(dice, dice=tuple(enough)), tuple(enough)
+
+
+def _unrestricted(setup: Setup) -> tuple[Source, tuple[Die, ...]]:
+    """Any tile in any cell, but no more blanks and either/or tiles than dice or a bag have."""
+    draft, letters = setup.draft, list(map(setup.alphabet.tile, setup.alphabet.letters))
+    if given_dice(draft) is not None:
         # Free of the dice, a board needs neither enough of them nor only their letters.
         dice = setup.dice[1]
-        tiles = tile_set([*letters, *(face for die in dice for face in die)])
-        return shape_for_dice(draft, len(dice)), tiles, None
-    source = setup.source
-    return source.shape, source.tiles, source.as_dice() if rollable else None
+        layout, tiles = layout_for_dice(draft, len(dice)), [*letters, *chain(*dice)]
+    else:
+        given, dice = (setup.any_source, ()) if draft[FILE] else _rollable(setup)
+        layout = Layout(given.shape, given.fixed)
+        tiles = [*given.supply(), *(letters if draft[FILE] else ())]
+    weights = tuple((tile, 1.0) for tile in tile_set(tiles))
+    source = with_bonuses(Letters(layout.shape, weights, fixed=layout.fixed), draft)
+    wild = {tile for tile, _ in weights if len(setup.alphabet.spellings(tile)) > 1}
+    scarce = [die for die in dice if wild.intersection(die)]
+    plain = tuple(tile for tile, _ in weights if tile not in wild)
+    return source, (*scarce, *[plain] * layout.open_count) if scarce else ()
+
+
+def _objective(given: object, numeric: list[str], metrics: dict[str, Expression]) -> Expression:
+    """A column in any case, one of the config's metrics by name, or an expression."""
+    if isinstance(given, str) and given in metrics:
+        return metrics[given].over(numeric)
+    is_name = isinstance(given, str) and given.strip().isidentifier()
+    return Expression.parse(numeric_name(given, numeric) if is_name else given).over(numeric)
 
 
 def _several(value: object) -> list[object]:
     if value is None:
         return []
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
-
-
-def _ranges(keep: object) -> tuple[Range, ...]:
-    return (
-        parse_keep(keep if isinstance(keep, Mapping) else _several(keep))
-        .over(numeric_columns())
-        .ranges
-    )
 
 
 def _required(require: object, rules: Rules) -> tuple[str, ...]:
@@ -105,8 +170,3 @@ def _required(require: object, rules: Rules) -> tuple[str, ...]:
     if sum(map(len, words)) > MAX_REQUIRED_LETTERS:
         raise InputError(f"the words together have over {MAX_REQUIRED_LETTERS} letters, the limit.")
     return tuple(sorted(words, key=lambda word: (-len(word), word)))
-
-
-def _forbidden(forbid: object, rules: Rules) -> WordList:
-    paths = [InputFile.at(file, Path()).existing() for file in _several(forbid)]
-    return WordList.of(word for p in paths for word in read_word_list(p, rules.alphabet).words)

@@ -1,6 +1,6 @@
 """Laying the required words on an empty board, since chance would never put them there."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -10,21 +10,22 @@ from bogglelab.optimize.goal import Goal
 
 _TRIES = 20_000
 
+Pieces = tuple[str, ...]  # of a word, one for each tile on its path
 
-def tilings(word: str, goal: Goal) -> Iterator[tuple[str, ...]]:
-    """Each way to cut a word into the goal's tiles."""
-    spellings = [(goal.rules.alphabet.fold(tile), tile) for tile in goal.tiles]
+
+def cuts(word: str, pieces: Collection[str]) -> Iterator[Pieces]:
+    """Each way to cut a word into those pieces."""
 
     @cache
     def openings(rest: str) -> list[tuple[str, str]]:
-        cuts = [(tile, rest.removeprefix(s)) for s, tile in spellings if rest.startswith(s)]
-        return [(tile, left) for tile, left in cuts if not left or openings(left)]
+        starts = [(piece, rest[len(piece) :]) for piece in pieces if rest.startswith(piece)]
+        return [(piece, left) for piece, left in starts if not left or openings(left)]
 
-    def ways(rest: str) -> Iterator[tuple[str, ...]]:
+    def ways(rest: str) -> Iterator[Pieces]:
         if not rest:
             yield ()
-        for tile, left in openings(rest):
-            yield from ((tile, *way) for way in ways(left))
+        for piece, left in openings(rest):
+            yield from ((piece, *way) for way in ways(left))
 
     return ways(word)
 
@@ -34,14 +35,15 @@ class Planter:
 
     def __init__(self, goal: Goal, rng: np.random.Generator) -> None:
         self._goal, self._rng = goal, rng
-        self._dice = goal.dice and DiceMatcher(goal.dice.dice, goal.tiles)
+        self._dice = DiceMatcher(goal.dice, goal.source.tiles) if goal.dice else None
+        self._fixed, self._supply = dict(goal.source.fixed), set(goal.source.supply())
         self._placed: dict[int, str] = {}
         self._furthest: dict[int, str] = {}
         self._tries_left = _TRIES
 
     def plant(self) -> dict[int, str] | None:
-        """Tiles by cell: of all the words, or of some if that takes too long. None if they
-        cannot fit."""
+        """Tiles for open cells: of all the words, or of some if that takes too long. None if
+        they cannot fit."""
         if self._plant_from(0):
             return self._placed
         return None if self._tries_left > 0 else self._furthest
@@ -51,46 +53,52 @@ class Planter:
             return True
         if len(self._placed) > len(self._furthest):
             self._furthest = dict(self._placed)
-        for tiles in tilings(self._goal.required[number], self._goal):
-            if self._extend(number, tiles, []):
+        for pieces in cuts(self._goal.required[number], self._goal.tiles_by_spelling):
+            if self._extend(number, pieces, []):
                 return True
             if self._tries_left <= 0:
                 break
         return False
 
-    def _extend(self, number: int, tiles: tuple[str, ...], path: list[int]) -> bool:
-        if len(path) == len(tiles):
+    def _extend(self, number: int, pieces: Pieces, path: list[int]) -> bool:
+        if len(path) == len(pieces):
             return self._plant_from(number + 1)
         self._tries_left -= 1
-        if self._tries_left <= 0 or len(tiles) > self._goal.shape.cells:
+        if self._tries_left <= 0 or len(pieces) > self._goal.usable_cells:
             return False
-        for cell in self._choices(tiles, path):
-            is_new = cell not in self._placed
-            self._placed[cell] = tiles[len(path)]
-            if self._extend(number, tiles, [*path, cell]):
+        for cell, tile in self._choices(pieces, path):
+            if is_new := cell not in self._placed and cell not in self._fixed:
+                self._placed[cell] = tile
+            if self._extend(number, pieces, [*path, cell]):
                 return True
             if is_new:
                 del self._placed[cell]
         return False
 
-    def _choices(self, tiles: tuple[str, ...], path: list[int]) -> list[int]:
-        """Cells that hold the next tile already, and then empty ones."""
-        tile = tiles[len(path)]
-        cells = [
-            cell for cell in self._rng.permutation(self._near(path)).tolist() if cell not in path
-        ]
-        held = [cell for cell in cells if self._placed.get(cell) == tile]
-        empty = [cell for cell in cells if cell not in self._placed]
-        if self._dice and self._dice.bottleneck([*self._placed.values(), tile]):
-            empty = []
-        if self._goal.rules.adjacency == "none":
-            return [*held, *empty][:1]  # any one is as good as the rest
-        if 2 * len(tiles) > self._goal.shape.cells:  # a long word must leave no cell cut off
+    def _choices(self, pieces: Pieces, path: list[int]) -> list[tuple[int, str]]:
+        """The next step's cell and tile: cells that spell the piece already, then empty ones."""
+        tiles, board = self._goal.tiles_by_spelling[pieces[len(path)]], self._fixed | self._placed
+        cells = [c for c in self._shuffled(self._near(path)) if c not in path]
+        empty = [cell for cell in cells if cell not in board]
+        is_long = 2 * len(pieces) > self._goal.usable_cells
+        if is_long and not self._goal.topology.is_any_order:  # it must leave no cell cut off
             empty.sort(key=lambda cell: sum(near not in path for near in self._near([cell])))
-        return [*held, *empty]
+        choices = [(cell, board[cell]) for cell in cells if board.get(cell) in tiles]
+        choices += [(cell, tile) for tile in filter(self._can_add, tiles) for cell in empty]
+        if self._goal.topology.is_any_order:  # for each tile, its first cell is as good as any
+            firsts = {tile: cell for cell, tile in reversed(choices)}
+            return [(cell, tile) for cell, tile in choices if firsts[tile] == cell]
+        return choices
 
-    def _near(self, path: list[int]) -> tuple[int, ...]:
-        shape, adjacency = self._goal.shape, self._goal.rules.adjacency
-        if not path or adjacency == "none":
-            return tuple(range(shape.cells))
-        return self._goal.rules.topology(shape).neighbours[path[-1]]
+    def _can_add(self, tile: str) -> bool:
+        is_scarce = self._dice and self._dice.bottleneck([*self._placed.values(), tile])
+        return tile in self._supply and not is_scarce
+
+    def _shuffled(self, cells: Sequence[int]) -> list[int]:
+        return [cells[place] for place in self._rng.permutation(len(cells))]
+
+    def _near(self, path: list[int]) -> Sequence[int]:
+        topology = self._goal.topology
+        if not path or topology.is_any_order:
+            return range(topology.shape.cells)
+        return topology.neighbours[path[-1]]

@@ -3,36 +3,42 @@
 import queue
 import threading
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from itertools import count
 
 from bogglelab.optimize.climbing import Climber
+from bogglelab.optimize.goal import Goal
 from bogglelab.optimize.judge import Judged
 
 _POLL_SECONDS = 0.05
 
 
+class _StoppedError(Exception):
+    pass
+
+
 class ClimbThreads:
     """Runs climbs on threads, which suffice because the kernels release Python's lock."""
 
-    def __init__(self, climber: Callable[[], Climber], workers: int) -> None:
-        self._climber = climber
-        self._threads = [threading.Thread(target=self._work) for _ in range(workers)]
+    def __init__(self, goal: Goal, seed: int, workers: int) -> None:
+        self._new_climber, self._workers = partial(Climber, goal, seed, self._pause), workers
+        self._threads: list[threading.Thread] = []
         self._numbers, self._stopped = count(), threading.Event()
-        self._reports: queue.SimpleQueue[tuple[int, Judged | Exception | None]] = (
-            queue.SimpleQueue()
-        )
+        self._reports = queue.SimpleQueue[tuple[int, Judged | Exception | None]]()
         self._waiting: dict[int, deque[Judged | None]] = defaultdict(deque)  # None ends a climb
         self._turn = 0
 
     def start(self) -> None:
-        for thread in self._threads:
-            thread.start()
+        first = self._new_climber()
+        first.prepare()  # on this thread, which Ctrl-C can interrupt
+        for climber in [first, *[None] * (self._workers - 1)]:
+            self._threads.append(threading.Thread(target=self._work, args=[climber]))
+            self._threads[-1].start()
 
     def stop(self) -> None:
+        """Abandon the steps under way, and wait for the threads to end."""
         self._stopped.set()
-
-    def join(self) -> None:
         for thread in self._threads:
             if thread.ident is not None:
                 thread.join()
@@ -62,13 +68,16 @@ class ClimbThreads:
         for number in sorted(self._waiting):
             yield from (step for step in self._waiting.pop(number) if step is not None)
 
-    def _work(self) -> None:
+    def _pause(self) -> None:
+        if self._stopped.is_set():
+            raise _StoppedError
+
+    def _work(self, climber: Climber | None) -> None:
         try:
-            climber = self._climber()
+            climber = climber or self._new_climber()
             for number in self._numbers:
                 for step in climber.climb(number):
-                    if self._stopped.is_set():
-                        return
+                    self._pause()
                     self._reports.put((number, step))
                 self._reports.put((number, None))
         except Exception as error:
