@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from bogglelab.game.alphabet import LANGUAGES, Alphabet
+from bogglelab.game.alphabet import Alphabet
+from bogglelab.game.languages import LANGUAGES
 
 
 @pytest.mark.parametrize(

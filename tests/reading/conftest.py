@@ -1,5 +1,12 @@
 import pytest
 
+from bogglelab.settings.config import load_settings
+
+
+def scanned(file, **keys):
+    """The source of a run of these boards. `keys` are those of [boards]."""
+    return load_settings({"boards": {"file": file, **keys}}).variants[0].source
+
 
 @pytest.fixture
 def saved(tmp_path):

@@ -4,6 +4,7 @@ import json
 import random
 import re
 import tracemalloc
+from contextlib import suppress
 
 import pandas as pd
 import pytest
@@ -11,9 +12,10 @@ import pytest
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Board, Shape
-from bogglelab.reading.board_files import read_boards, reread_boards, scan_boards
+from bogglelab.reading.board_files import read_boards
 from bogglelab.reading.wordlists import read_word_list
 from tests import reference
+from tests.reading.conftest import scanned
 from tests.support import CASES, reference_data
 
 ENGLISH = Alphabet()
@@ -140,8 +142,7 @@ def test_real_forms_give_exactly_their_boards(saved, form):
 def test_rows_are_told_from_boards_titles_and_comments(saved, text, expected):
     assert read(saved(text)) == expected
     if len(set(map(len, expected))) == 1:
-        again = reread_boards(scan_boards(saved(text), ENGLISH), ENGLISH)
-        assert [str(board) for chunk in again for board in chunk] == expected
+        assert [str(b) for part in scanned(saved(text)).parts() for b in part.boards] == expected
 
 
 @pytest.mark.parametrize(
@@ -158,7 +159,7 @@ def test_where_two_readings_fit_rows_and_cols_settle_it(saved, line, lines, one,
     with pytest.raises(InputError, match=r"could be.*rows and cols"):
         read(path)
     for rows, cols in one, many:
-        found = scan_boards(path, ENGLISH, rows=rows, cols=cols)
+        found = scanned(path, rows=rows, cols=cols)
         assert (found.shape, found.count) == ((rows, cols), len(line) * lines // (rows * cols))
 
 
@@ -180,7 +181,16 @@ def test_where_two_readings_fit_rows_and_cols_settle_it(saved, line, lines, one,
         (each("{n},{stored},ok").replace("MUGE", "MU"), "line 1"),
         (each("{stored}", tail="Thanks for playing\n"), "line 3"),
         ("4 4\nc a t s\nq i e n\n", "line 1.*4×4"),
-        ("c,a,t\nd,,g\n", "cell is empty"),
+        ("c,a,,t,s\nd,o,,g,s\n", 'hole as "#"'),
+        ("- cat\n- dog\n- elk\n", "line 1"),
+        ("c-a-t\nd-o-g\ne-l-k\n", 'hole as "#"'),
+        ("cats.\nqien.\nrolp.\nmuge.\n", 'hole as "#"'),
+        ("#AT\nQIEN\nROLP\nMUGE\n", "line 1.*row 1 has 3"),
+        ("CATS/ROLP/MUGE/TINE\n#ATS/ROLP/MUGE/TIN\n", "line 2"),
+        ("CATS/ROLP/MUGE/TINE\n#ATS/ROLPMUGE/T1N3\n", "line 2"),
+        ("catsqienrolpmuge\n#atsqienro1pmuge\n", "line 2"),
+        ("board,score\nCA/TS,1\n#A/T5,2\n", "line 3"),
+        ('board,note\nCA/TS,"one\ntwo"\nCA/T,three\n', "line 4"),
         ('["CA/TS",\n"DO/G"]', "item 2"),
         ('["CA/TS",\n"DO/GS"', "line 2: this is not valid JSON"),
         ('[{"score": 3}]', '"board"'),
@@ -219,36 +229,26 @@ def test_the_digest_is_of_the_boards_whatever_file_holds_them(saved, tmp_path):
     boards = [*random_boards(70_000), "ZZZZ/ZZZZ/ZZZZ/ZZZZ"]
     pd.DataFrame({"board": boards}).to_parquet(tmp_path / "b.parquet", row_group_size=9_000)
     paths = [saved("\n".join(boards)), saved(json.dumps(boards), "b.json"), tmp_path / "b.parquet"]
-    [found] = {scan_boards(path, ENGLISH) for path in paths}
+    [found] = {scanned(path) for path in paths}
     assert (found.count, found.tiles) == (70_001, ("#", "A", "E", "Qu", "S", "Th", "Z"))
     assert read(paths[0]) == boards
 
 
 def test_the_digest_that_runs_store_never_changes(saved):
     expected = hashlib.sha256(bytes([0, 1, 2, 1, 1, 3, 0, 0]) + b"2 2 T A Qu #").hexdigest()
-    assert scan_boards(saved("TA/QuA\nA#/TT"), ENGLISH).digest == expected
-
-
-@pytest.mark.parametrize(
-    "changed", ["AB/CD", "AB/CD\nAB/CZ", "AB/CD\nAB/CD", "AB/CD\nDC/BA\nAB/CD"]
-)
-def test_a_file_that_changed_since_its_scan_is_refused(saved, changed):
-    source = scan_boards(saved("AB/CD\nDC/BA"), ENGLISH)
-    saved(changed)
-    with pytest.raises(InputError, match="changed while it was read"):
-        list(reread_boards(source, ENGLISH))
+    assert scanned(saved("TA/QuA\nA#/TT")).digest == expected
 
 
 def test_other_boards_have_another_digest(saved):
     texts = ["AB/CD\nAB/CE", "AB/CE\nAB/CD", "BA/CD\nBA/CE", "ABCD/\nABCE/", "AB/CD"]
-    assert len({scan_boards(saved(text), ENGLISH).digest for text in texts}) == len(texts)
+    assert len({scanned(saved(text)).digest for text in texts}) == len(texts)
 
 
 def test_a_run_takes_one_shape_and_255_tiles(saved):
-    with pytest.raises(InputError, match="board 3 is 1×2, but those before it are 2×2"):
-        scan_boards(saved("CA/TS\nDO/GS\nAT/\n"), ENGLISH)
+    with pytest.raises(InputError, match=r"line 3: .* is 1×2, .* one shape, here 2×2"):
+        scanned(saved("CA/TS\nDO/GS\nAT/\n"))
     with pytest.raises(InputError, match="limit is 255"):
-        scan_boards(saved("".join(f"{chr(0x4E00 + n)}/\n" for n in range(256))), ENGLISH)
+        scanned(saved("".join(f"{chr(0x4E00 + n)}/\n" for n in range(256))))
 
 
 @pytest.mark.parametrize(("head", "item"), [("", "{}\n"), ("[", '"{}",')])
@@ -320,10 +320,12 @@ def test_random_boards_with_blocks_and_long_tiles_survive_each_way_of_writing(sa
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_no_lost_letter_goes_unnoticed(saved, form):
+def test_no_lost_letter_goes_unnoticed(saved, form, caplog):
     text = FORMS[form]
     for letter in re.finditer(r"(?i)c(?=\W{0,4}a\W{0,4}t\W{0,4}s)|u(?=\W{0,4}g\W{0,4}e)", text):
         is_comment = text[: letter.start()].rpartition("\n")[2].startswith("#")
         if not is_comment:
-            with pytest.raises(InputError):
+            caplog.clear()
+            with suppress(InputError):
                 read(saved(text[: letter.start()] + text[letter.end() :]))
+                assert "as holes" in caplog.text  # an emptied cell

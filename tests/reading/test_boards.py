@@ -1,3 +1,6 @@
+import random
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -8,8 +11,8 @@ from hypothesis import strategies as st
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Board, Shape
-from bogglelab.reading.board_arrays import decode_alike
-from bogglelab.reading.boards import CHUNK, parse_board, parse_boards
+from bogglelab.reading.board_tables import CHUNK
+from bogglelab.reading.boards import parse_board, parse_boards
 
 ENGLISH = Alphabet()
 PLAIN_Q = Alphabet(q_is_qu=False)
@@ -45,7 +48,7 @@ def texts(items, alphabet=ENGLISH, **shape):
 )
 def test_ways_of_typing_a_board_agree(text):
     assert str(parse_board(text, ENGLISH)) == BOARD
-    assert texts([text, text]) == [BOARD, BOARD]
+    assert texts([text] * 60) == texts(pa.array([text] * 60)) == [BOARD] * 60
 
 
 @pytest.mark.parametrize(
@@ -78,7 +81,8 @@ def test_the_shape_decides_what_the_letters_leave_open(text, shape, expected):
         ("cats-qien-rolp-muge", {}, '"-" is not a letter'),
         ("perslatesind", {}, "12 tiles do not make a square.*rows and cols"),
         ("cats q ien rolp", {}, "equally long"),
-        ("a,b,,c,d", {}, "a cell is empty"),
+        ("a,b,,c,d", {}, "5 tiles"),
+        ("games.csv", {}, "name of a file"),
         (BOARD, {"rows": 5}, "4×4, which does not fit rows = 5"),
         ("AThing/BC", {}, "at most 4 letters"),
         ("CA/TS\nDO/GS", {}, "several boards"),
@@ -107,7 +111,7 @@ def boards_of_one_shape(draw, tiles):
 @pytest.mark.parametrize(
     ("alphabet", "tiles"),
     [
-        (ENGLISH, ["A", "U", "Qu", "Th", "Ing", "Tion", "#"]),
+        (ENGLISH, ["A", "U", "Qu", "Th", "Ing", "Tion", "#", "?", "(I|S)", "(Qu|Th)"]),
         (PLAIN_Q, ["Q", "U", "Qu", "I"]),
         (Alphabet("es"), ["Ñ", "N", "Ll", "Ño", "#"]),
         (Alphabet("tr"), ["I", "İ", "Kı", "Ki", "Ş"]),
@@ -118,22 +122,29 @@ def boards_of_one_shape(draw, tiles):
 def test_stored_boards_come_back_exactly(alphabet, tiles, data):
     boards = data.draw(boards_of_one_shape(tiles))
     stored, shape = [str(board) for board in boards], boards[0].shape
-    assert list(decode_alike(stored, shape, alphabet)) == boards
     hint = {"cols": 1} if shape.cols == 1 else {}  # "Ing/" is otherwise merely Capitalised
     assert [parse_board(text, alphabet, **hint) for text in stored] == boards
-    assert texts(stored, alphabet, **hint) == stored
+    assert texts(stored * 60, alphabet, **hint) == stored * 60
 
 
-@given(st.lists(st.text("AQUaqu#/", min_size=1, max_size=6), min_size=1, max_size=3))
-def test_boards_read_together_are_what_they_are_alone(items):
-    items = [*items, *items]
-    try:
-        alone = [str(parse_board(item, PLAIN_Q)) for item in items]
-    except InputError:
-        with pytest.raises(InputError):
-            texts(items, PLAIN_Q)
-    else:
-        assert texts(items, PLAIN_Q) == alone
+@pytest.mark.parametrize(
+    "signs", ["AQUaqu#/", "ABC/Qu", "abqu ,/", "ЙйAb_?/", ["A", "b", "(I|s)", "/", "(", " "]]
+)
+def test_boards_read_together_are_what_they_are_alone(signs):
+    rng, alone = random.Random(str(signs)), {}
+    texts_tried = {"".join(rng.choices(signs, k=rng.randint(1, 7))) for _ in range(1500)}
+    for text in sorted(texts_tried):
+        with suppress(InputError):
+            alone[text] = str(parse_board(text, PLAIN_Q))
+    assert len(alone) > 100
+    assert texts(list(alone), PLAIN_Q) == list(alone.values())
+    square = next(text for text, board in alone.items() if len(board) == 5 and board[2] == "/")
+    for text in rng.sample(sorted(texts_tried), 80):
+        if text in alone:
+            assert texts([square] * 60 + [text], PLAIN_Q)[-1] == alone[text]
+        else:
+            with pytest.raises(InputError, match="position 60"):
+                texts([square] * 60 + [text], PLAIN_Q)
 
 
 def test_a_plain_q_before_a_u_stays_two_tiles():

@@ -76,7 +76,7 @@ def test_real_forms_give_exactly_their_dice(saved, form):
 def test_editions_read_as_they_are_printed(saved, name, between):
     edition = EDITIONS[name]
     path = saved(between.join(edition.faces.split()))
-    assert read_dice(path, Alphabet(q_is_qu=False)) == edition.dice
+    assert read_dice(path, Alphabet("es", q_is_qu=False)) == edition.dice
 
 
 @pytest.mark.parametrize(

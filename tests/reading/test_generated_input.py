@@ -8,14 +8,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bogglelab.errors import InputError
-from bogglelab.game.alphabet import LANGUAGES, Alphabet
+from bogglelab.game.alphabet import Alphabet
+from bogglelab.game.languages import LANGUAGES
 from bogglelab.reading.board_files import read_boards
 from bogglelab.reading.boards import parse_board
 from bogglelab.reading.dice import parse_dice, read_dice
 from bogglelab.reading.wordlists import FORMS, read_word_list
 
 FRAGMENTS = [
-    *"aAqQuUßİıéЙ#/,;:|\t\n\n\n\r  \"'[]{}-=04\0\xa0\u0301\ufeff\x1c",
+    *"aAqQuUßİıéЙ#/,;:|?()_.·\t\n\n\n\r  \"'[]{}-=04\0\xa0\u0301\ufeff\x1c",
     *["cats", "CATS", "Cats", "Qu", "CA/TS", "a b c d", "abcdefghi", "\n\n", "2 2\n", "---"],
     *["word", "count", "total", "board", "grid", "faces", "Die 1", "Game 2", " # note", "sep=,"],
 ]

@@ -8,6 +8,7 @@ import tracemalloc
 import pytest
 
 from bogglelab.errors import InputError
+from bogglelab.game.alphabet import Alphabet
 from bogglelab.reading.text import MEGABYTE, read_blocks, read_text
 
 FRENCH = "café\nnaïve\ngarçon\n"
@@ -15,7 +16,7 @@ RUSSIAN = "слово\nкошка\nсобака\nстена\n"
 
 
 def read(path, language="en", limit=MEGABYTE):
-    return read_text(path, limit=limit, what="word list", language=language)
+    return read_text(path, limit=limit, what="word list", code_pages=Alphabet(language).encodings)
 
 
 @pytest.mark.parametrize(
@@ -40,9 +41,25 @@ def test_western_encodings_and_line_ends_give_one_text(saved, encoding, line_end
 
 
 @pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "cp866", "utf-16-le"])
-@pytest.mark.parametrize("language", ["ru", "en"])
-def test_cyrillic_code_pages_are_never_taken_for_accented_latin(saved, encoding, language):
-    assert read(saved(RUSSIAN.encode(encoding)), language) == RUSSIAN
+def test_a_language_brings_its_code_pages(saved, encoding):
+    assert read(saved(RUSSIAN.encode(encoding)), "ru") == RUSSIAN
+
+
+def test_a_code_page_is_named_with_the_setting_that_overrides_it(saved, caplog):
+    path = saved(RUSSIAN.encode("cp1251"))
+    assert read_text(path, limit=99, what="list", encoding="cp1251") == RUSSIAN
+    assert read(saved(RUSSIAN, "unicode.txt")) == RUSSIAN
+    assert not caplog.text
+    read(path, "ru")
+    assert "read as Windows-1251" in caplog.text
+    assert "rules.encoding" in caplog.text
+    with pytest.raises(InputError, match=r"line 1: not utf-8.*rules\.encoding"):
+        read_text(path, limit=99, what="list", encoding="utf-8")
+
+
+def test_the_first_accent_may_come_late(saved):
+    text = "cat\n" * (MEGABYTE // 2) + FRENCH
+    assert read(saved(text.encode("cp1252")), limit=3 * MEGABYTE) == text
 
 
 def test_turkish_has_its_own_code_page(saved):
@@ -53,9 +70,11 @@ def test_a_curly_apostrophe_does_not_become_a_letter(saved):
     assert read(saved("can’t\n".encode("cp1252"))) == "can’t\n"
 
 
-def test_files_joined_from_two_encodings_keep_both_parts(saved):
+def test_files_joined_from_two_encodings_are_refused(saved):
     joined = "fête\n".encode("utf-8-sig") + "café\n".encode("cp1252") + "île\n".encode("utf-8-sig")
-    assert read(saved(joined)) == "fête\ncafé\nîle\n"
+    for content in joined, joined[3:]:
+        with pytest.raises(InputError, match=r"line \d.*rules\.encoding"):
+            read(saved(content))
 
 
 @pytest.mark.parametrize("packer", [gzip, bz2, lzma])

@@ -5,20 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from bogglelab.game.languages import LANGUAGES
+
 BLOCKED = "#"
 BLANK = "?"
 MAX_TILE_LETTERS = 4
 MAX_TILE_CHOICES = 8
-
-_LATIN = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-LANGUAGES = {
-    "en": _LATIN,
-    "fr": _LATIN,
-    "de": _LATIN + "ÄÖÜ",
-    "es": _LATIN + "Ñ",
-    "tr": "ABCÇDEFGĞHIİJKLMNOÖPRSŞTUÜVYZ",
-    "ru": "АБВГДЕЖЗИЙКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯ",  # word games write Ё as Е
-}
 
 # Unicode has no decomposition for these.
 _PLAIN_SPELLINGS = {"Æ": "AE", "Œ": "OE", "ẞ": "SS", "Ø": "O", "Ł": "L", "Đ": "D", "ʼ": "'"}
@@ -49,8 +41,22 @@ class Alphabet:
         kept = map(
             self._capital, filter(str.isalpha, unicodedata.normalize("NFC", self.keep_letters))
         )
-        letters = dict.fromkeys([*LANGUAGES[self.language], *"".join(kept)])
+        letters = dict.fromkeys([*LANGUAGES[self.language].letters, *"".join(kept)])
         return "".join(letter for letter in letters if letter not in self._respelled)
+
+    @cached_property
+    def encodings(self) -> tuple[str, ...]:
+        """The code pages that a file may be in: the language's, if they hold the kept letters."""
+        for language in LANGUAGES[self.language], *LANGUAGES.values():
+            if found := tuple(e for e in language.encodings if _holds(e, self.letters)):
+                return found
+        return LANGUAGES[self.language].encodings
+
+    def foreign(self, text: str) -> str:
+        """The letters of `text` that `fold` changes, though the language has no such letters."""
+        own = self.letters + LANGUAGES[self.language].folded + "".join(self._respelled)
+        signs = {self._capital(sign) for sign in set(text) if sign.isalpha()} - set(own)
+        return "".join(sorted(s for s in signs if len(s) == 1 and self.fold(s) != s))
 
     def fold(self, text: str) -> str:
         """Capitalise, and drop the accents that the language ignores. Other signs stay."""
@@ -104,11 +110,14 @@ class Alphabet:
         capital = self._capital(sign)
         if capital in self._respelled:
             return self._respelled[capital]
+        if sign == "·" and self.language == "ca":  # the dot of L·L counts as an accent
+            return ""
         if capital in self.letters or unicodedata.category(sign)[0] not in "LM":
             return capital
         parts = unicodedata.normalize("NFKD", capital).upper()
         bare = (part for part in parts if not unicodedata.combining(part))
         plain = unicodedata.normalize("NFC", "".join(_PLAIN_SPELLINGS.get(p, p) for p in bare))
+        plain = plain.replace("·", "")  # of Ŀ
         return "".join(self._respelled.get(letter, letter) for letter in plain)
 
     @cached_property
@@ -125,6 +134,10 @@ class Alphabet:
 
     def __reduce__(self) -> tuple[type["Alphabet"], tuple[object, ...]]:
         return Alphabet, (self.language, self.keep_letters, self.q_is_qu, self.spell)
+
+
+def _holds(encoding: str, letters: str) -> bool:
+    return len(letters.encode(encoding, "ignore")) == len(letters)
 
 
 class _Translation(dict[int, str]):

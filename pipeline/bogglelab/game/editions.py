@@ -1,12 +1,14 @@
 """The dice of real editions.
 
 These are players' transcriptions, compared across the GitHub projects rgamble/WGS and
-pillowfication/pf-boggle. Sources disagree on one die of `big`.
+pillowfication/pf-boggle. Sources disagree on one die of `big`. The Czech, Italian and Spanish
+dice are from pf-boggle alone.
 """
 
 import re
 from dataclasses import dataclass
 
+from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.sources import Die
 
 
@@ -16,11 +18,13 @@ class Edition:
     min_length: int
     scoring: str
     faces: str
+    language: str = "English"
+    alphabet: Alphabet = Alphabet()  # noqa: RUF009 (it is frozen)
 
     @property
     def dice(self) -> tuple[Die, ...]:
         """As printed: `Alphabet.tile` has still to decide what a lone Q is."""
-        return tuple(tuple(re.findall("[A-Z#][a-z]*", die)) for die in self.faces.split())
+        return tuple(tuple(re.findall(".[a-z]*", die)) for die in self.faces.split())
 
 
 EDITIONS = {
@@ -69,5 +73,37 @@ EDITIONS = {
         scoring="standard",
         faces="AAEIOT ABILRT ABJMOQ ACDEMP ACELRS ADENVZ AFIORX AIMORS DENOST EEFHIS EGINTV "
         "EGLNUY EHINRS EILRUW EKNOTU ELPSTU",
+        language="French",
+    ),
+    "czech": Edition(
+        title="Czech Boggle",
+        min_length=3,
+        scoring="standard",
+        faces="AADILM ACLNOR ABEOTU AEEKPR AEMOSU AGIKRS BCEPST CDIUVW DEILTZ EEJKSY EINOQV "
+        "FKNVYZ HIOPRX ChLNSUV IJMOTY NOORTZ",
+        language="Czech",
+        alphabet=Alphabet(
+            "cs", spell=tuple(zip("ÁÉÍÓÚÝČĎĚŇŘŠŤŮŽ", "AEIOUYCDENRSTUZ", strict=True))
+        ),
+    ),
+    "italian": Edition(
+        title="Italian Boggle, 5×5",
+        min_length=4,
+        scoring="standard",
+        faces="AAEIOT ABCIMO ABFQSZ ABILRT ABMOOQ ACDEMP ACELRS ACFIOR ACGIPT ACGPSV ADENVZ "
+        "AFGIPR AIMORS BEFLNO CDILMO CENOTU CILMOR DENOST DIMOTV EEFHIS EGINTV EGLNOU EHINRS "
+        "EILORU ELPSTU",
+        language="Italian",
+        alphabet=Alphabet("it"),
+    ),
+    "spanish": Edition(
+        title="Spanish Boggle, 5×5",
+        min_length=4,
+        scoring="standard",
+        faces="AAAFRS AADIRS AAEEEH ACEILT ADENNN AEEEEM AEEMOU AEGMNN AEIITT AFIRSU BJLQXZ "
+        "CCNÑST CEILPT CEIPST CGORRV DDLNOR DEHLOR DHHNOT DHLNOR EMOTTT ENSSSU FIPRSY HIPRRY "
+        "NÑOOTU OOOTTU",
+        language="Spanish",
+        alphabet=Alphabet("es"),
     ),
 }

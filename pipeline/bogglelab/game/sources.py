@@ -1,12 +1,13 @@
 """Where boards come from. A name is for people only: it never changes the boards."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Self
 
+from bogglelab.errors import InputError
 from bogglelab.game.alphabet import BLOCKED
 from bogglelab.game.board import Shape, TileSet, tile_set
 
@@ -186,17 +187,52 @@ class BoardFile(Source):
     digest: str  # of the boards, not of the file's bytes
     name: str = field(compare=False)
     path: Path | None = field(default=None, compare=False)  # unknown once stored in a run
+    columns: tuple[tuple[str, str], ...] = ()
+    own_bonuses: bool = False
+    skipped: int = 0  # bad rows before the last board, which leave gaps in the ids
+    # The `settings.scanning.Scan` with the boards, in the process that read them.
+    scan: Any = field(default=None, compare=False, repr=False)
+
+    @property
+    def carried(self) -> tuple[tuple[str, str], ...]:
+        return self.columns
+
+    @property
+    def has_bonuses(self) -> bool:
+        return self.own_bonuses or super().has_bonuses
+
+    def parts(self) -> Iterator[Any]:
+        """The boards, in `settings.scanning.Part`s."""
+        if self.scan is None:
+            raise InputError(f"The boards of {self.name} are needed again. Give them to the run.")
+        yield from self.scan.parts()
+
+    def starts_with(self, earlier: "BoardFile") -> bool:
+        """Whether this is `earlier`, perhaps with more boards at the end."""
+        is_longer = self.count >= earlier.count and self.carried == earlier.carried
+        return bool(is_longer and self.scan and self.scan.digest(earlier.count) == earlier.digest)
 
     def supply(self) -> Iterable[str]:
         return self.found_tiles
 
     def contents(self) -> Json:
         tiles = [*self.found_tiles]
-        return {"name": self.name, "boards": self.count, "tiles": tiles, "digest": self.digest}
+        extras = {
+            "carried": [*map(list, self.columns)],
+            "bonuses": self.own_bonuses,
+            "skipped": self.skipped,
+        }
+        data = {"name": self.name, "boards": self.count, "tiles": tiles, "digest": self.digest}
+        return data | {key: value for key, value in extras.items() if value}
 
     @classmethod
     def from_contents(cls, shape: Shape, data: Json) -> Self:
-        return cls(shape, tuple(data["tiles"]), data["boards"], data["digest"], data["name"])
+        return cls(
+            *(shape, tuple(data["tiles"]), data["boards"], data["digest"], data["name"]),
+            columns=tuple((name, kind) for name, kind in data.get("carried", ())),
+            own_bonuses=data.get("bonuses", False),
+            skipped=data.get("skipped", 0),
+        )
 
     def _supply_text(self) -> str:
         return f"boards from {self.name}"

@@ -1,65 +1,105 @@
-"""Titles and comments among lines of tiles, in a file of boards or of dice."""
+"""Titles and comments among lines of tiles, in a file of boards or of dice.
+
+In doubt a line is neither: then it is read or refused, and never silently lost.
+"""
 
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
-from bogglelab.game.alphabet import BLOCKED
-from bogglelab.reading.tables import has_letter, most
+from bogglelab.reading.tables import DECORATION, has_letter, most
 from bogglelab.reading.text import excerpt
-from bogglelab.reading.tiles import are_tiles, loose_pieces, widths
+from bogglelab.reading.tiles import are_tiles, loose_pieces, pattern_of, widths
 
 Line = tuple[int, str]  # its number and its text, which is empty for a gap
+
+LABEL = re.compile(
+    r"(?i)(board|game|grid|puzzle|round|score|words|points|total)[\s:#=,;]++\d[\d\s:.,;]*"
+)
+REMARK = re.compile(r"\s(?:#|//) (?:\S{2,} ){0,2}\S*[a-z]{3}.*")
 
 _MOST_TITLE_LINES = 5
 _HEADING = re.compile(r"(?i)\b(boggle|boards?|letters|tiles|dice|cubes|faces|sides)\b")
 _NUMBERED_HEADING = re.compile(r"(?i)([a-z]+_?\d+)+")
-_REMARK = re.compile(r"\s(?:#|//) (?:\S{2,} ){0,2}\S*[a-z]{3}.*")
 
 log = logging.getLogger(__name__)
 
 
-def without_remark(line: str) -> str:
-    """Drop words that follow a spaced # at the end of a line."""
-    return _REMARK.sub("", line) if " " in line else line
+def is_furniture(text: str) -> bool:
+    return bool(DECORATION.fullmatch(text) or LABEL.fullmatch(text))
 
 
 def models(texts: Sequence[str]) -> list[str]:
     """Lines that are surely no comments, one of each length; failing those, the last line."""
-    filled = [text for text in texts if text]
-    sure = {len(text): text for text in filled if not text.startswith(BLOCKED)}
-    last = [text for text in filled[-1:] if not _is_ragged(loose_pieces(text))]
-    return list(sure.values())[:20] or last
-
-
-def _is_ragged(parts: Sequence[str]) -> bool:
-    return not are_tiles(parts) and len({widths(part)[0] for part in parts}) > 1
+    filled = [text for text in texts if has_letter(text) or text.startswith("#")]
+    sure = {len(text): text for text in filled if not text.startswith("#")}
+    parts = loose_pieces("".join(filled[-1:]))
+    is_even = are_tiles(parts) or len({widths(part)[0] for part in parts}) == 1
+    return list(sure.values())[:20] or filled[-1:] * is_even
 
 
 def is_comment(text: str, others: Sequence[str]) -> bool:
-    """A line that starts with # holds tiles only if it has the form and width of another."""
-    if not text.startswith(BLOCKED):
-        return False
+    """A line that starts with # holds tiles if it is like one of the `others`, but for a slip."""
+    is_marked = text.startswith("#") or (text.startswith(".") and not has_letter(text))
+    return is_marked and _is_comment(pattern_of(text), tuple(others))
+
+
+@lru_cache(maxsize=4096)
+def _is_comment(text: str, others: tuple[str, ...]) -> bool:
     parts = loose_pieces(text)
-    has_words = are_tiles(parts) and 4 * sum(len(part) > 2 for part in parts) > len(parts)
-    has_strangers = any(not sign.isalpha() and sign not in "#/" for sign in "".join(parts))
-    return has_words or has_strangers or not any(_are_alike(text, other) for other in others)
+    has_words = are_tiles(parts) and 4 * sum(len(p) > 2 and p.isalpha() for p in parts) > len(parts)
+    if has_words or (text[1:2] == " " and len(re.findall(r"[^\w\s#/?(|)]|\d", text)) > 1):
+        return True
+    if any(_are_alike(text, other) for other in others):
+        return False
+    if not has_letter(text) or any(_are_alike(text[1:], other) for other in others):
+        return True
+    near = [other for other in others if _differs_by_a_slip(text, other)]
+    is_near = any(
+        _same_form(text, o) or ("/" in o and "/" in text[1:] and text[1] != " ") for o in near
+    )
+    return not is_near and not (re.fullmatch(r"\S+/\S*", text) and _is_even(text))
+
+
+def _is_even(text: str) -> bool:
+    rows = [widths(row)[0] for row in text.removesuffix("/").split("/")]
+    return len(set(rows)) == 1 and not text.islower()
+
+
+def without_comments(lines: Iterable[Line], others: Sequence[str], lost: list[Line]) -> list[Line]:
+    """Comments that could be tiles, since no space follows their #, are added to `lost`."""
+    kept = []
+    for line in lines:
+        if line[1][:1] not in "#." or not is_comment(line[1], others):
+            kept.append(line)
+        elif line[1][1:2].isalpha():
+            lost.append(line)
+    return kept
+
+
+def note_comments(lost: Sequence[Line], name: object) -> None:
+    if lost:
+        log.warning(
+            "%s, line %d: skipped %s as a comment (%d in all), since it does not fit the other "
+            'lines. A space after the "#" marks a comment.',
+            *(name, lost[0][0], excerpt(lost[0][1]), len(lost)),
+        )
 
 
 def without_title(
-    lines: Sequence[Line], name: object, is_sound: Callable[[str], bool]
-) -> list[Line]:
+    lines: Sequence[Line], name: object, is_sound: Callable[[str], object]
+) -> Iterator[Line]:
     """Drop words above the first board or die. `is_sound` says that a line could be one."""
-    content = [line for line in lines if has_letter(line[1]) and not line[1].startswith(BLOCKED)]
-    kept = list(lines)
+    content = [line for line in lines if has_letter(line[1]) and not line[1].startswith("#")]
+    titles = []
     for index, (number, text) in enumerate(content[: min(_MOST_TITLE_LINES, len(content) - 1)]):
         below = [text for _, text in content[index + 1 :]]
-        is_apart = (number + 1, "") in lines
-        if not _is_title(text, below[0], below[len(below) // 2], is_apart, is_sound):
+        if not _is_title(text, below, (number + 1, "") in lines, is_sound):
             break
         log.warning("%s, line %d: skipped %s as a title.", name, number, excerpt(text))
-        kept.remove((number, text))
-    return kept
+        titles.append(number)
+    return (line for line in lines if line[0] not in titles)
 
 
 def is_capitalised(text: str) -> bool:
@@ -70,18 +110,18 @@ def is_capitalised(text: str) -> bool:
 
 
 def _is_title(
-    text: str, following: str, typical: str, is_apart: bool, is_sound: Callable[[str], bool]
+    text: str, below: list[str], is_apart: bool, is_sound: Callable[[str], object]
 ) -> bool:
-    """In doubt a line is no title: then it is read or refused, and never silently lost."""
-    if re.search(r"[^\W\d]/", text):
-        return False
+    typical, parts = below[len(below) // 2], loose_pieces(text)
     stands_out = is_capitalised(text) and not is_capitalised(typical)
-    if stands_out and is_apart:
-        return True
-    if _are_alike(text, following):
+    if re.search(r"[^\W\d]/", text) or (
+        _are_alike(text, below[0]) and not (stands_out and is_apart)
+    ):
         return False
-    parts = loose_pieces(text)
-    if _HEADING.search(text) or (len(parts) > 2 and most(parts, _NUMBERED_HEADING.fullmatch)):
+    is_heading = _HEADING.search(text) or (
+        len(parts) > 2 and most(parts, _NUMBERED_HEADING.fullmatch)
+    )
+    if is_heading or (stands_out and is_apart):
         return True
     if _differs_by_a_slip(text, typical):
         return False

@@ -1,76 +1,144 @@
-"""Many boards that are written alike, decoded with array operations."""
+"""Many boards at once, decoded with array operations. What fails here goes to the parser."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bogglelab.game.alphabet import MAX_TILE_LETTERS, Alphabet, continues_tile
-from bogglelab.game.board import MAX_TILES, Boards, Shape
+from bogglelab.game.alphabet import continues_tile
+from bogglelab.game.board import BONUS_SIGNS, Boards, Shape
+from bogglelab.reading.board_parser import BoardParser
+from bogglelab.reading.tiles import HOLES, pattern_of
 
-_SIGNS = 1 << 16  # ids below this are UTF-16 code units; the rest are tiles of several letters
-
-
-def decode_alike(texts: list[str], shape: Shape, alphabet: Alphabet) -> Boards | None:
-    """None unless every text has this shape, in stored form or as one run of letters."""
-    text = "\n".join(texts) + "\n"
-    if text.isascii() and alphabet.language != "tr" and text.islower():
-        text = text.upper()
-    if continues_tile(text[0]):
-        return None
-    joined = _join_tiles(np.frombuffer(text.encode("utf-16-le", "surrogatepass"), np.uint16))
-    if joined is None:
-        return None
-    ids, long_tiles = joined
-    template = _template(shape, slashes="/" in texts[0])
-    if len(ids) != len(texts) * len(template):
-        return None
-    ids = ids.reshape(len(texts), -1)
-    if (ids[:, template != 0] != template[template != 0]).any():
-        return None
-    return _encoded(ids[:, template == 0], long_tiles, shape, alphabet)
+Array = NDArray[Any]
+Group = tuple[Array, Boards]  # boards of one shape, and their positions in a batch
+# For a text's pattern: the board's shape, and the start and the length of each tile.
+Plan = Callable[[str], tuple[Shape, Array] | None]
 
 
-def _template(shape: Shape, *, slashes: bool) -> NDArray[np.uint8]:
-    """A board's line, with a zero for each cell."""
-    line = (b"/" if slashes else b"").join([bytes(shape.cols)] * shape.rows)
-    return np.frombuffer(line + (b"/\n" if slashes and shape.rows == 1 else b"\n"), np.uint8)
+def decode(items: Sequence[object] | pa.Array, parser: BoardParser, plan: Plan) -> list[Group]:
+    with suppress(ValueError, TypeError, pa.ArrowException):
+        text, offsets = _joined(items)
+        first = plan(pattern_of(text[: offsets[1]]))
+        # In one column, only the parser can tell long tiles from Capitalised rows.
+        if first and (first[0].cols > 1 or parser.stored):
+            with suppress(ValueError):
+                return [_in_stored_form(text, offsets, first[0], parser)]
+        return _by_pattern(text, offsets, parser, plan)
+    return []
 
 
-def _join_tiles(signs: NDArray[np.uint16]) -> tuple[NDArray[np.uint32], list[str]] | None:
-    """One id for each tile or separator, and the tiles that the ids from `_SIGNS` up stand for."""
-    is_small = np.zeros(_SIGNS, np.bool_)
-    is_small[signs] = True
-    for sign in np.flatnonzero(is_small).tolist():
-        is_small[sign] = continues_tile(chr(sign))
-    small = is_small[signs]
-    ids = signs[~small].astype(np.uint32)
-    positions = np.flatnonzero(small)
-    owners = positions - np.arange(len(positions)) - 1  # the tile that each small letter continues
-    long_ids, firsts, which = np.unique(owners, return_index=True, return_inverse=True)
-    depths = np.arange(len(positions)) - firsts[which] + 1
-    if (depths >= MAX_TILE_LETTERS).any():
-        return None
-    spellings = np.zeros((len(long_ids), MAX_TILE_LETTERS), np.uint16)
-    spellings[:, 0] = ids[long_ids]
-    spellings[which, depths] = signs[positions]
-    distinct, numbers = np.unique(spellings.view(np.uint64).ravel(), return_inverse=True)
-    ids[long_ids] = _SIGNS + numbers
-    rows = distinct.view(np.uint16).reshape(-1, MAX_TILE_LETTERS).tolist()
-    return ids, ["".join(map(chr, row)).rstrip("\0") for row in rows]
+def decode_bonuses(texts: pa.Array, shape: Shape) -> tuple[Array, Array]:
+    """Bonus codes for each text, and which texts are sound. An empty one has no bonus."""
+    texts = pc.utf8_trim_whitespace(texts.cast(pa.large_string()).fill_null(""))
+    row = f"[{BONUS_SIGNS}]" * shape.cols
+    is_sound = pc.match_substring_regex(texts, f"^({'[/ ]?'.join([row] * shape.rows)}/?)?$")
+    signs = pc.replace_substring(pc.replace_substring(texts, "/", ""), " ", "")
+    text, _ = _joined(pc.utf8_rpad(pc.if_else(is_sound, signs, ""), shape.cells, "."))
+    codes = text.encode().translate(bytes.maketrans(BONUS_SIGNS.encode(), bytes(range(5))))
+    return np.frombuffer(codes, np.uint8).reshape(-1, shape.cells), np.asarray(is_sound)
 
 
-def _encoded(
-    ids: NDArray[np.uint32], long_tiles: list[str], shape: Shape, alphabet: Alphabet
-) -> Boards | None:
-    present = np.zeros(_SIGNS + len(long_tiles), np.bool_)
-    present[ids] = True
-    used = np.flatnonzero(present).tolist()
-    try:
-        names = [alphabet.tile(chr(i) if i < _SIGNS else long_tiles[i - _SIGNS]) for i in used]
-    except ValueError:
-        return None
-    tiles = tuple(sorted(set(names)))
-    if len(tiles) > MAX_TILES:
-        return None
-    codes = np.zeros(len(present), np.uint8)
-    codes[used] = [tiles.index(name) for name in names]
-    return Boards(shape, tiles, np.ascontiguousarray(codes[ids]))
+def _joined(items: Any) -> tuple[str, Array]:
+    """The items as one text, and where each starts."""
+    if not isinstance(items, pa.Array):
+        texts = [item if isinstance(item, str) else "" for item in items]
+        return "".join(texts), np.cumsum([0, *map(len, texts)])
+    items = _as_text(items, ",").cast(pa.large_string())
+    items = items.fill_null("") if items.null_count else items
+    offsets = np.frombuffer(items.buffers()[1], np.int64, len(items) + 1, 8 * items.offset)
+    text = str(items.buffers()[2][offsets[0] : offsets[-1]], "utf-8")
+    if not text.isascii():
+        return text, np.append(0, np.cumsum(pc.utf8_length(items)))
+    return text, offsets - offsets[0]
+
+
+def _as_text(items: pa.Array, glue: str) -> pa.Array:
+    """Lists of tiles or of rows, written with commas and slashes."""
+    if not hasattr(items, "offsets"):
+        return items
+    if pc.min(items.value_lengths()).as_py() < 2:
+        raise ValueError("without a separator, tiles would pass for rows")
+    inner = _as_text(items.values, glue).cast(pa.string())
+    lists = type(items).from_arrays(items.offsets, pc.if_else(pc.equal(inner, ""), "_", inner))
+    return pc.binary_join(lists, "/" if hasattr(items.values, "offsets") else glue)
+
+
+def _code_points(text: str) -> Array:
+    if text.isascii():
+        return np.frombuffer(text.encode(), np.uint8)
+    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
+
+
+def _in_stored_form(text: str, offsets: Array, shape: Shape, parser: BoardParser) -> Group:
+    """Every text is in stored form, or all are so without slashes. Otherwise a ValueError."""
+    signs = _code_points(text)
+    continues = np.array([continues_tile(chr(code)) for code in range(int(signs.max()) + 1)])
+    is_inner = continues.take(signs)
+    if "(" in text:
+        is_inner[1:] |= np.cumsum((signs == ord("(")).view(np.int8) - (signs == ord(")")))[:-1] > 0
+    inner = np.flatnonzero(is_inner)
+    has_slashes = "/" in text[: offsets[1]]
+    line = shape.written("." * shape.cells) if has_slashes else "." * shape.cells
+    is_cell = _code_points(line) == ord(".")
+    lengths = np.diff(offsets - np.searchsorted(inner, offsets))
+    if (lengths != len(line)).any() or is_inner[offsets[:-1]].any():
+        raise ValueError("the texts are not alike")
+    firsts = np.flatnonzero(np.diff(inner, prepend=-2) > 1)  # of each long tile, in `inner`
+    long_codes, names = _long_tiles(
+        signs, inner[firsts] - 1, np.diff(firsts, append=len(inner)) + 1
+    )
+    cells = signs[~is_inner].astype(np.uint32)
+    cells[inner[firsts] - firsts - 1] = long_codes
+    cells = cells.reshape(-1, len(line))
+    written = _written(tiles := cells.compress(is_cell, 1), names)
+    if (cells[:, ~is_cell] != ord("/")).any() or HOLES.intersection(written):
+        raise ValueError("the texts are not alike")
+    return np.arange(len(cells)), parser.boards(shape, written, tiles)
+
+
+def _by_pattern(text: str, offsets: Array, parser: BoardParser, plan: Plan) -> list[Group]:
+    """Texts with one pattern have their tiles in the same places, so one of each is parsed."""
+    signs, patterns = _code_points(text), pattern_of(text)
+    units = _code_points(patterns)
+    buffers = [None, pa.py_buffer(offsets * units.itemsize), pa.py_buffer(units)]
+    kinds = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers).dictionary_encode()
+    kind = np.frombuffer(kinds.indices.buffers()[1], np.int32, len(kinds))
+    encoding = "ascii" if patterns.isascii() else "utf-32-le"
+    plans = [plan(pattern.decode(encoding)) for pattern in kinds.dictionary.to_pylist()]
+    groups = []
+    for shape in {found[0] for found in plans if found}:
+        fits = np.array([found is not None and found[0] == shape for found in plans])
+        spans = np.array([found[1] for found in plans if found and found[0] == shape])
+        where = np.flatnonzero(fits[kind])
+        chosen = (np.cumsum(fits) - 1)[kind[where]]
+        starts, lengths = spans[:, 0][chosen] + offsets[where, None], spans[:, 1][chosen]
+        cells, is_long = signs.take(starts).astype(np.uint32), lengths > 1
+        cells[is_long], names = _long_tiles(signs, starts[is_long], lengths[is_long])
+        groups.append((where, parser.boards(shape, _written(cells, names), cells)))
+    return groups
+
+
+def _long_tiles(signs: Array, starts: Array, lengths: Array) -> tuple[Array, list[str]]:
+    """Codes for tiles of several signs, above those of single signs, and every code's text."""
+    names = list(map(chr, range(int(signs.max()) + 1)))
+    if not len(starts):
+        return starts, names
+    steps = np.arange(min(lengths.max(), 50))
+    padded = signs.take(starts[:, None] + steps, mode="clip") * (steps < lengths[:, None])
+    padded = padded.astype(np.uint32)
+    column = pa.Array.from_buffers(
+        pa.binary(4 * len(steps)), len(starts), [None, pa.py_buffer(padded)]
+    )
+    kinds = column.dictionary_encode()
+    codes = len(names) + np.frombuffer(kinds.indices.buffers()[1], np.int32, len(starts))
+    return codes, names + [t.decode("utf-32-le").rstrip("\0") for t in kinds.dictionary.to_pylist()]
+
+
+def _written(cells: Array, names: list[str]) -> list[str]:
+    counts = np.bincount(cells.ravel(), minlength=len(names))
+    return [name if count else "" for name, count in zip(names, counts.tolist(), strict=True)]

@@ -1,222 +1,261 @@
-"""Whether the lines of a file are whole boards or the rows of grids."""
+"""Whether the lines of a file are whole boards, the rows of grids, a table or JSON."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import chain, groupby, islice
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain, count, groupby, islice, takewhile
+from typing import Any
 
 from bogglelab.errors import InputError
-from bogglelab.game.board import MAX_CELLS, Board
-from bogglelab.reading.asides import Line, is_comment, models
-from bogglelab.reading.board_lines import HEAD, HEADING, SIZE, board_column, numbered_lines
-from bogglelab.reading.board_parser import TOO_MANY_CELLS, BoardParser
+from bogglelab.game.board import MAX_CELLS
+from bogglelab.reading import asides, board_tables, tables
+from bogglelab.reading.asides import LABEL, Line
+from bogglelab.reading.board_parser import LONGEST_TEXT, TOO_MANY_CELLS, BoardParser
+from bogglelab.reading.board_tables import CHUNK, Batch, Wanted, batched
 from bogglelab.reading.json_values import is_json, json_values
 from bogglelab.reading.text import excerpt
-from bogglelab.reading.tiles import are_tiles, loose_pieces, widths
+from bogglelab.reading.tiles import are_tiles, loose_pieces, widths, with_holes
 
-Found = tuple[int, object]  # where a board starts, and something for the parser
+Found = tuple[int, Any]  # where a board starts, and something for the parser
+
+_HEAD = 400  # lines that decide how a file is laid out
+_SIZE = re.compile(r"([1-9]\d{0,5})(?:\s*[x×X,]\s*|\s+)([1-9]\d{0,5})")
+_GAP = re.compile(f"{tables.BLANK.pattern}|(?i:{LABEL.pattern[4:]})")
+# Ids, dates and scores: fields with a digit and no letter.
+_NUMBER = r"(?:[^\w\s,;:|=]|_)*+\d(?:[^\w\s,;:|=]|[\d_])*+"
+_LEADING = re.compile(rf"[\s,;:|=]*+(?:{_NUMBER}(?:[\s,;:|=]++|$))*+")
+_UNIT = re.compile(r"(?i)(?<=\d)\s*(points|pts|words)\b")
 
 log = logging.getLogger(__name__)
 
 
 def boards_in_text(
-    blocks: Iterable[str], name: object, parser: BoardParser, *, single: bool = False
-) -> Iterator[Found]:
+    blocks: Iterable[str],
+    name: object,
+    parser: BoardParser,
+    wanted: Wanted,
+    *,
+    single: bool = False,
+) -> Iterator[Batch]:
     """With `single`, the text is known to be one board, so its lines are rows."""
     blocks = iter(blocks)
-    first = next(blocks, "")
-    blocks = chain([first], blocks)
+    first, layout = next(blocks, ""), _Layout(name, parser, single)
     if is_json(first):
-        return _in_json(json_values(blocks, name), name, parser, single)
-    lines, is_column = board_column(numbered_lines(blocks, name), name, parser)
-    return lines if is_column else _arranged(lines, name, parser, single)
+        values = _unwrapped(json_values(chain([first], blocks), name), wanted)
+        head = list(islice(values, _HEAD))
+        if head and isinstance(head[0], Mapping):
+            records = (v if isinstance(v, Mapping) else {} for v in chain(head, values))
+            return board_tables.in_records(records, name, parser, wanted)
+        return _batches(layout.in_json(head, values), f"{name}, item")
+    lines = _numbered_lines(chain([first], blocks), name)
+    head = list(islice(lines, _HEAD))
+    table = board_tables.in_lines(head, lines, name, parser, wanted)
+    return table or _batches(layout.in_lines(head, lines), f"{name}, line")
 
 
-def _arranged(
-    lines: Iterator[Line], name: object, parser: BoardParser, single: bool
-) -> Iterator[Found]:
-    head = list(islice(lines, HEAD))
-    lines = chain(head, lines)
-    examples = models([text for _, text in head if not SIZE.fullmatch(text)])
-    known = [line for line in head if not is_comment(line[1], examples)]
-    if SIZE.fullmatch(next((text for _, text in known if text), "")):
-        return _sized_grids(lines, name, parser)
-    groups = [[text for _, text in group] for group in _groups(_scores_as_gaps(known), name)]
-    texts = list(chain.from_iterable(groups))
-    is_plain = len(texts) < 2 or any("/" in text for text in texts[:2])
-    if is_plain or (not single and _are_boards(groups, name, parser)):
-        return _one_a_line(lines, examples, parser)
-    lines = _scores_as_gaps(lines)
-    if not parser.rows and len(groups[0]) == min(widths(texts[0])) + 1 > 4:
-        log.warning(
-            '%s: read %s as a row. If it is a heading, put "# " before it; if not, set rows.',
-            *(name, excerpt(texts[0])),
+def _batches(found: Iterator[Found], place: str) -> Iterator[Batch]:
+    for first in found:
+        size = min(CHUNK, 64 * CHUNK // (len(str(first[1])) + 1) + 1)
+        numbers, items = zip(first, *islice(found, size - 1), strict=True)
+        yield Batch(items, place, numbers)
+
+
+def _numbered_lines(blocks: Iterable[str], name: object) -> Iterator[Line]:
+    number, unfinished = 1, ""
+    for block in chain(blocks, [None]):
+        text = tables.unwrap_cells(unfinished + (block or "\n"), "\r")
+        # A quoted cell may go on in the next block, so the last lines wait for it.
+        lines = text.split("\n")
+        waiting = min(len(lines), 21 if block and '"' in text else 1)
+        lines, unfinished = lines[:-waiting], "\n".join(lines[-waiting:])
+        for n in (n for n, line in enumerate([*lines, unfinished]) if len(line) > LONGEST_TEXT):
+            raise InputError(f"{name}, line {number + n}: the line is too long; {TOO_MANY_CELLS}.")
+        if "\r" in text:
+            numbers = list(accumulate((line.count("\r") + 1 for line in lines), initial=number))
+            yield from zip(numbers, (line.replace("\r", " ") for line in lines), strict=False)
+            number = numbers[-1]
+        else:
+            yield from enumerate(lines, number)
+            number += len(lines)
+
+
+def _with_holes(lines: Iterable[Line]) -> Iterator[Line]:
+    def may_be_row(line: Line) -> bool:
+        text = line[1]
+        return (
+            tables.has_letter(text) and not re.match(r"# |.*/", text) and not _GAP.fullmatch(text)
         )
-    if len(groups) > 1 and _gaps_mean_nothing(groups, parser):
-        if not parser.rows:
-            log.warning("%s: read as one square grid. If it is several, set rows.", name)
-        lines = (line for line in lines if line[1])
-    return _grids(lines, examples, name, parser)
+
+    for is_grid, group in groupby(lines, may_be_row):
+        for some in batched(group, _HEAD):
+            numbers, texts = zip(*some, strict=True)
+            yield from zip(numbers, with_holes(list(texts)) if is_grid else texts, strict=True)
+
+
+def _bare(lines: Iterable[Line]) -> Iterator[Line]:
+    """Without remarks and the numbers round a board. Rules and labels become gaps."""
+    for number, line in lines:
+        text = line.strip()
+        if (text.replace("/", "").isalpha() and text[0] != "/") or _SIZE.fullmatch(text):
+            yield number, text
+        elif _GAP.fullmatch(text):
+            yield number, ""
+        elif text[0].isalnum() or not tables.DECORATION.fullmatch(text):
+            text = asides.REMARK.sub("", text) if " #" in text or " //" in text else text
+            yield number, _without_numbers(text) if tables.has_digit(text) else text
+
+
+def _without_numbers(text: str) -> str:
+    text = _UNIT.sub("", text) if text[-1] in "sS)" else text
+    return _LEADING.sub("", _LEADING.sub("", text, 1)[::-1], 1)[::-1]
+
+
+def _groups(lines: Iterable[Line]) -> Iterator[list[Line]]:
+    """Lines between gaps."""
+    for is_filled, group in groupby(lines, lambda line: bool(line[1])):
+        yield from batched(group, MAX_CELLS + _HEAD) if is_filled else ()
+
+
+@dataclass
+class _Layout:
+    name: object
+    parser: BoardParser
+    single: bool
+
+    def in_lines(self, raw: list[Line], rest: Iterator[Line]) -> Iterator[Found]:
+        raw += islice(takewhile(lambda line: line[1], rest), 100)  # finish a grid
+        filled = list(_with_holes(raw))
+        head = list(asides.without_title(list(_bare(filled)), self.name, self.parser.shape))
+        head += [(0, "")] * (_HEAD <= len(raw) < _HEAD + 100)
+        examples = asides.models([text for _, text in head if not _SIZE.fullmatch(text)])
+        known = list(self._uncommented(head, examples, []))
+        is_sized = _SIZE.fullmatch(next((text for _, text in known if text), ""))
+        groups = [[text for _, text in group] for group in _groups(_scores_as_gaps(known))]
+        texts = list(chain.from_iterable(groups))
+        is_plain = len(texts) < 2 or any("/" in text for text in texts[:2])
+        are_boards = not is_sized and (is_plain or self._are_boards(groups))
+        rest = rest if are_boards and filled == raw else _with_holes(rest)
+        lost: list[Line] = []
+        lines = self._uncommented(chain(head, _bare(rest)), examples, lost)
+        if are_boards:
+            yield from (line for line in lines if line[1])
+        else:
+            yield from self._sized_grids(lines) if is_sized else self._grids(lines, groups)
+        asides.note_comments(lost, self.name)
+
+    def _uncommented(
+        self, lines: Iterable[Line], examples: list[str], lost: list[Line]
+    ) -> Iterator[Line]:
+        """A line is judged by its neighbours, since boards may differ in size."""
+        for group in _groups(lines):
+            nearby = [text for _, text in group[:50] if text[0].isalpha()][:3]
+            yield from asides.without_comments(group, nearby or examples, lost)
+            yield from [(0, "")] * (len(group) < MAX_CELLS + _HEAD)
+
+    def _are_boards(self, groups: Sequence[Sequence[str]]) -> bool:
+        """Whether each line is a board. Refuses to guess where two readings are both natural."""
+        parser, line, height = self.parser, groups[0][0], len(groups[0])
+        parts, options = loose_pieces(line), widths(line)
+        shape, width = parser.shape(line), min(options)
+        if self.single:
+            return False
+        if len(parts) > 1 and not are_tiles(parts):  # divided into rows, or else into long tiles
+            return bool(shape) or parser.cols != len(parts)
+        if parser.cols:
+            return parser.cols not in options or parser.rows == 1
+        if parser.rows and (not shape or width < 9):
+            return parser.rows == 1
+        if _is_natural_grid(groups, width) and (not shape or width < 9):
+            return False
+        if width >= 9 and not shape and any(map(parser.shape, groups[0])):
+            return True  # the first board has a slip in it
+        if shape and width >= 9 and height != width and not (width < 16 and 1 < height < 2 * width):
+            return True
+        reading = f"a {shape} board on each line" if shape else "several boards"
+        raise InputError(
+            f"{self.name}: lines of {width} tiles could be the rows of one grid, or {reading}. "
+            "Set rows and cols (--rows, --cols) to the shape of one board."
+        )
+
+    def _grids(self, lines: Iterable[Line], head: list[list[str]]) -> Iterator[Found]:
+        name, rows, total = self.name, self.parser.rows, sum(map(len, head))
+        lines, previous = _scores_as_gaps(lines), (0, 0)
+        if not rows and len(head[0]) == min(widths(head[0][0])) + 1 > 4:
+            advice = 'If it is a heading, put "# " before it; if not, set rows'
+            log.warning("%s: read %s as a row. %s.", name, excerpt(head[0][0]), advice)
+        # Gaps mean nothing in one grid with a stray blank line, or in double spacing.
+        is_square = all(total in widths(text) for text in chain(*head))
+        if len(head) > 1 and (total in (rows, len(head)) if rows else is_square):
+            if not rows:
+                log.warning("%s: read as one square grid. If it is several, set rows.", name)
+            lines = (line for line in lines if line[1])
+        for group in (some for lot in _groups(lines) for some in batched(lot, rows or len(lot))):
+            (number, first), texts = group[0], [text for _, text in group]
+            if any("/" in text for text in texts):
+                yield from group
+                continue
+            width, height = min(widths(first)), len(texts)
+            if previous[0] == width and height != previous[1] <= MAX_CELLS:
+                raise InputError(
+                    f"{name}, line {number}: this grid has {height} rows, but the one before has "
+                    f"{previous[1]}. Put one blank line between grids, and none inside them."
+                )
+            previous = width, height
+            yield number, "/".join(texts) + "/" * (height == 1)
+
+    def _sized_grids(self, lines: Iterable[Line]) -> Iterator[Found]:
+        """Each grid follows a line with its numbers of rows and columns."""
+        gapped = ([(n, "")] * bool(_SIZE.fullmatch(t)) + [(n, t)] for n, t in lines if t)
+        for (number, first), *rest in _groups(chain.from_iterable(gapped)):
+            rows, cols = map(int, re.findall(r"\d+", first))
+            try:
+                if self.parser.rows not in (None, rows) or self.parser.cols not in (None, cols):
+                    raise ValueError("rows and cols are set to another shape")
+                sized = replace(self.parser, rows=rows, cols=cols)
+                yield number, sized.grid("/".join(text for _, text in rest))
+            except ValueError as error:
+                message = f"cannot read the {rows}×{cols} grid that follows: {error}"
+                raise InputError(f"{self.name}, line {number}: {message}.") from error
+
+    def in_json(self, head: list[Any], rest: Iterator[Any]) -> Iterator[Found]:
+        """A list's items are boards, or the rows or the tiles of one."""
+        values, texts = chain(head, rest), list(map(_as_line, head))
+        if all(isinstance(value, str) for value in head) and are_tiles(texts):
+            return iter([(1, list(islice(values, MAX_CELLS + 1)))])
+        if len(head) < 2 or not all(texts) or "/" in "".join(texts) or self._are_boards([texts]):
+            return enumerate(values, 1)
+        height = self.parser.rows or MAX_CELLS + 1
+        return zip(count(1, height), batched(values, height))
 
 
 def _scores_as_gaps(lines: Iterable[Line]) -> Iterator[Line]:
     """Two numbers give a size only in a file that starts with them."""
-    return ((number, "" if SIZE.fullmatch(text) else text) for number, text in lines)
-
-
-def _are_boards(groups: Sequence[Sequence[str]], name: object, parser: BoardParser) -> bool:
-    """Whether each line is a board. Refuses to guess where two readings are both natural."""
-    line, height = groups[0][0], len(groups[0])
-    parts, options = loose_pieces(line), widths(line)
-    board, width = parser.try_parse(line), min(options)
-    if len(parts) > 1 and not are_tiles(parts):  # divided into rows, or else into long tiles
-        return bool(board) or parser.cols != len(parts)
-    if parser.cols:
-        return parser.cols not in options or parser.rows == 1
-    if parser.rows and (not board or width < 9):
-        return parser.rows == 1
-    if _is_natural_grid(groups, width) and (not board or width < 9):
-        return False
-    if width >= 9 and not board and any(map(parser.try_parse, groups[0])):
-        return True  # the first board has a slip in it
-    if board and width >= 9 and height != width and not (width < 16 and 1 < height < 2 * width):
-        return True
-    reading = f"a {board.shape} board on each line" if board else "several boards"
-    raise InputError(
-        f"{name}: lines of {width} tiles could be the rows of one grid, or {reading}. "
-        "Set rows and cols (--rows, --cols) to the shape of one board."
-    )
+    return ((number, "" if _SIZE.fullmatch(text) else text) for number, text in lines)
 
 
 def _is_natural_grid(groups: Sequence[Sequence[str]], width: int) -> bool:
     height = len(groups[0])
-    if width == 1 or sum(map(len, groups)) == width:
-        return True
-    if len(groups) > 1 and height > 1 and height == len(groups[1]):
+    if width in (1, sum(map(len, groups))) or (len(groups) > 1 and 1 < height == len(groups[1])):
         return True
     is_too_tall = height >= 2 * width and (width, height) != (2, 4)  # squares with no gaps?
     is_too_wide = width > max(8, 2 * height)  # oblong boards, one a line?
     return height > 1 and not is_too_tall and not is_too_wide
 
 
-def _gaps_mean_nothing(groups: Sequence[Sequence[str]], parser: BoardParser) -> bool:
-    """True of one grid with a stray blank line, and of double spacing."""
-    total = sum(map(len, groups))
-    if parser.rows:
-        return total in (parser.rows, len(groups))
-    return all(total in widths(text) for group in groups for text in group)
-
-
-def _one_a_line(
-    lines: Iterable[Line], examples: Sequence[str], parser: BoardParser
-) -> Iterator[Found]:
-    def is_board(text: str) -> bool:
-        is_stored = "/" in text and " " not in text and not text.islower()
-        return bool(is_stored and parser.try_parse(text)) or not is_comment(text, examples)
-
-    return (line for line in lines if line[1] and (line[1][0] != "#" or is_board(line[1])))
-
-
-def _groups(lines: Iterable[Line], name: object, rows: int | None = None) -> Iterator[list[Line]]:
-    """Lines between gaps; with `rows`, a group ends after that many that are no comments."""
-    for filled, group in groupby(lines, lambda line: bool(line[1])):
-        while filled and (found := list(islice(group, rows or MAX_CELLS + HEAD))):
-            if len(found) == MAX_CELLS + HEAD:
-                raise InputError(f"{name}, line {found[0][0]}: too many rows; {TOO_MANY_CELLS}.")
-            yield found
-
-
-def _without_comments(group: list[Line], examples: Sequence[str]) -> list[Line]:
-    if not any(text.startswith("#") for _, text in group):
-        return group
-    nearby = [text for _, text in group if not text.startswith("#")][:1] or examples
-    return [line for line in group if not is_comment(line[1], nearby)]
-
-
-def _grids(
-    lines: Iterable[Line], examples: Sequence[str], name: object, parser: BoardParser
-) -> Iterator[Found]:
-    if parser.rows:
-        lines = (line for line in lines if not is_comment(line[1], examples))
-    previous = None
-    for group in _groups(lines, name, parser.rows):
-        if not (rows := _without_comments(group, examples)):
-            continue
-        if any("/" in text for _, text in rows):
-            yield from rows
-            continue
-        width, height = min(widths(rows[0][1])), len(rows)
-        if previous and previous[0] == width and previous[1] != height:
-            raise InputError(
-                f"{name}, line {rows[0][0]}: this grid has {height} rows, but the one before has "
-                f"{previous[1]}. Put one blank line between grids, and none inside them."
-            )
-        previous = width, height
-        yield rows[0][0], "/".join(text for _, text in rows) + "/" * (height == 1)
-
-
-def _sized_grids(lines: Iterable[Line], name: object, parser: BoardParser) -> Iterator[Found]:
-    """Each grid follows a line with its numbers of rows and columns."""
-    filled = (line for line in lines if line[1])
-    gapped = ([(n, ""), (n, text)] if SIZE.fullmatch(text) else [(n, text)] for n, text in filled)
-    for (number, first), *rest in _groups(chain.from_iterable(gapped), name):
-        if not (size := SIZE.fullmatch(first)):
-            continue  # comments above the first size
-        rows, cols = int(size[1]), int(size[2])
-        texts = [text for _, text in _without_comments(rest, models([text for _, text in rest]))]
-        try:
-            yield number, _sized_board(texts, rows, cols, parser)
-        except ValueError as error:
-            message = f"cannot read the {rows}×{cols} grid that follows: {error}"
-            raise InputError(f"{name}, line {number}: {message}.") from error
-
-
-def _sized_board(texts: list[str], rows: int, cols: int, parser: BoardParser) -> Board:
-    if not parser.allows(rows, cols):
-        raise ValueError("rows and cols are set to another shape")
-    return replace(parser, rows=rows, cols=cols).parse("/".join(texts))
-
-
-def _in_json(
-    values: Iterator[object], name: object, parser: BoardParser, single: bool
-) -> Iterator[Found]:
-    values = chain.from_iterable(_unwrapped(value, name) for value in values)
-    head = list(islice(values, HEAD))
-    numbered = enumerate(chain(head, values), 1)
-    texts = [_as_line(value) for value in head]
-    if len(head) > 1 and all(isinstance(value, str) for value in head) and are_tiles(texts):
-        return iter([(1, [value for _, value in islice(numbered, MAX_CELLS + 1)])])
-    if len(head) < 2 or not all(texts) or any("/" in text for text in texts):
-        return numbered
-    if not single and _are_boards([texts], name, parser):
-        return numbered
-    return _json_grids(numbered, parser.rows or MAX_CELLS + 1)
-
-
-def _json_grids(rows: Iterator[Found], height: int) -> Iterator[Found]:
-    while grid := list(islice(rows, height)):
-        yield grid[0][0], [row for _, row in grid]
-
-
-def _unwrapped(value: object, name: object) -> list[object]:
-    """The boards in an object: one under "board", or a list under "boards"."""
-    if not isinstance(value, Mapping):
-        return [value]
-    key = next((key for key in value if HEADING.fullmatch(key)), None)
-    if key is None:
-        raise InputError(f'{name}: an object in the JSON has no "board" or "boards" key.')
-    inner = value[key]
-    if key.lower() == "boards" and isinstance(inner, list):
-        return [board for item in inner for board in _unwrapped(item, name)]
-    return [_Whole(inner) if isinstance(inner, list) else inner]
-
-
-class _Whole(list[object]):
-    """A list that is known to be a board, and not a row of one."""
+def _unwrapped(values: Iterator[Any], wanted: Wanted) -> Iterator[Any]:
+    """The items of a list under the key "boards" stand for the object that holds them."""
+    for value in values:
+        keys = [key for key in value if key.lower() == "boards"] if isinstance(value, dict) else []
+        if keys and isinstance(items := value[keys[0]], list):
+            key = wanted.column or "board"
+            yield from (item if isinstance(item, dict) else {key: item} for item in items)
+        else:
+            yield value
 
 
 def _as_line(value: object) -> str:
     """The text of a value that could be one row of a grid; otherwise nothing."""
-    if type(value) is list and all(isinstance(part, str) for part in value):
-        return " ".join(value)
+    if isinstance(value, list) and all(isinstance(part, str) or part is None for part in value):
+        return " ".join((part or "").strip() or "_" for part in value)
     return value if isinstance(value, str) else ""

@@ -1,18 +1,33 @@
 """One board, from one line of text or from nested lists."""
 
+import logging
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 
-from bogglelab.game.alphabet import Alphabet
-from bogglelab.game.board import MAX_CELLS, MAX_TILES, Board, Shape
-from bogglelab.reading.tiles import Reading, are_tiles, by_capitals, pieces, readings
+import numpy as np
+from numpy.typing import NDArray
+
+from bogglelab.game.alphabet import BLOCKED, Alphabet
+from bogglelab.game.board import MAX_CELLS, MAX_TILES, Board, Boards, Shape, tile_set
+from bogglelab.reading import tiles
+from bogglelab.reading.tiles import HOLES, Reading, are_tiles, pieces, readings
+
+Grid = list[Reading]  # rows of tiles, as they were written
 
 LONGEST_TEXT = 20 * MAX_CELLS  # room for the largest board with quotes and separators
 TOO_MANY_CELLS = f"the limit for a board is {MAX_CELLS:,} cells"
 
-_tile = lru_cache(maxsize=4096)(Alphabet.tile)
+_NO_HOLE = '"{}" is not a letter, and does not stand as a hole does. Write a hole as "#"'
+
+log = logging.getLogger(__name__)
+
+
+@lru_cache(maxsize=4096)
+def _tile(alphabet: Alphabet, text: str) -> str:
+    return BLOCKED if text in HOLES else alphabet.tile(text)
 
 
 @dataclass(frozen=True)
@@ -23,76 +38,107 @@ class BoardParser:
     rows: int | None = None
     cols: int | None = None
     stored: bool = False  # a run wrote the text, so "Ing/Ers" is two tiles and not six
+    noted: set[str] = field(default_factory=set, compare=False)
 
-    def parse(self, item: object) -> Board:
+    def grid(self, item: object) -> Grid:
         if isinstance(item, Board):
-            return item
-        if isinstance(item, str):
-            return self._board(self._from_text(item))
-        return self._board(self._from_lists(item))
+            return list(map(list, item.rows()))
+        grid = self._from_text(item) if isinstance(item, str) else self._from_lists(item)
+        if len(grid) * len(grid[0]) > MAX_CELLS:
+            raise ValueError(f"it is {len(grid)}×{len(grid[0])}, and {TOO_MANY_CELLS}")
+        if len({_tile(self.alphabet, text) for text in set().union(*grid)}) > MAX_TILES:
+            raise ValueError(f"the limit is {MAX_TILES} distinct tiles")
+        for column in zip(*grid, strict=True):
+            if HOLES.issuperset(column):  # bullets, full stops, or a gap between two grids
+                raise ValueError(_NO_HOLE.format(column[0]))
+        return grid
 
-    def try_parse(self, item: object) -> Board | None:
+    def shape(self, item: object) -> Shape | None:
+        """None if the item is no board."""
         try:
-            return self.parse(item)
+            grid = self.grid(item)
         except ValueError:
             return None
+        return Shape(len(grid), len(grid[0]))
 
-    def allows(self, rows: int, cols: int) -> bool:
-        return self.rows in (None, rows) and self.cols in (None, cols)
+    def boards(self, shape: Shape, written: Sequence[str], cells: NDArray[np.integer]) -> Boards:
+        """Encode boards whose `cells[board, cell]` are positions in `written`. "" is unused."""
+        names = [text and _tile(self.alphabet, text) for text in written]
+        found = tile_set(filter(None, names))
+        codes = np.array([found.index(name) if name else 0 for name in names], np.uint8)
+        boards = Boards(shape, found, codes.take(cells))
+        if (marks := HOLES.intersection(written)) and "holes" not in self.noted:
+            self.noted.add("holes")
+            first = np.isin(cells, [written.index(mark) for mark in marks]).any(1).argmax()
+            log.warning(
+                "Read gaps or marks as holes, as in %s.", *boards.take(slice(first, first + 1))
+            )
+        is_lone_q = np.array([text in ("q", "Q") for text in written])
+        if self.alphabet.q_is_qu and is_lone_q.any() and "U" in found and "Q" not in self.noted:
+            self._note_q_beside_u(boards, is_lone_q.take(cells))
+        return boards
 
-    def _board(self, grid: Sequence[Reading]) -> Board:
-        shape = Shape(len(grid), len(grid[0]))
-        if shape.cells > MAX_CELLS:
-            raise ValueError(f"it is {shape}, and {TOO_MANY_CELLS}")
-        names = {text: _tile(self.alphabet, text) for text in set().union(*grid)}
-        if len(set(names.values())) > MAX_TILES:
-            raise ValueError(f"the limit is {MAX_TILES} distinct tiles")
-        return Board(shape, tuple(names[text] for row in grid for text in row))
+    def _note_q_beside_u(self, boards: Boards, is_q: NDArray[np.bool_]) -> None:
+        is_u = (boards.codes == boards.tiles.index("U")).reshape(-1, *boards.shape)
+        padded = np.pad(is_u, [(0, 0), (1, 1), (1, 1)])
+        around = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (1, 2))
+        places = np.nonzero(is_q.reshape(is_u.shape))
+        if len(touching := places[0][around[places].any((1, 2))]):
+            self.noted.add("Q")
+            log.warning(
+                "A lone Q beside a U was read as the tile Qu, in %s. For a plain Q, set "
+                "q_is_qu = false.",
+                *boards.take(touching[:1]),
+            )
 
-    def _from_text(self, text: str) -> list[Reading]:
+    def _from_text(self, text: str) -> Grid:
         if len(text) > LONGEST_TEXT:
             raise ValueError(f"it is too long: {TOO_MANY_CELLS}")
+        if re.search(r"\.(csv|tsv|txt|jsonl?|parquet|toml|gz)$", text):
+            raise ValueError("it looks like the name of a file")
+        lines = re.sub(r"/\s*$", "", text).split("/")
+        rows = list(map(pieces, tiles.with_holes(lines) if re.search(r"[\s,;|]", text) else lines))
         if "/" not in text:
-            return self._from_pieces(pieces(text))
-        rows = [pieces(row) for row in text.strip().removesuffix("/").split("/")]
+            return self._from_pieces(rows[0])
         self._check_signs(piece for row in rows for piece in row)
-        if self.stored and all(len(row) == 1 for row in rows):
-            return self._rectangle([[[by_capitals(row[0])] for row in rows]])
-        if all(len(row) == 1 for row in rows):
-            return self._rectangle(readings([row[0] for row in rows]))
-        return self._rectangle([[[r, list(r[0])] if len(r) == 1 else [r] for r in rows]])
+        if not all(len(row) == 1 for row in rows):
+            return self._rectangle([[[r, tiles.signs(*r)] if len(r) == 1 else [r] for r in rows]])
+        if self.stored:
+            return self._rectangle([[[tiles.by_capitals(run)] for [run] in rows]])
+        return self._rectangle(readings([run for [run] in rows]))
 
-    def _from_lists(self, item: object) -> list[Reading]:
+    def _from_lists(self, item: object) -> Grid:
         parts = _listed(item)
-        if all(isinstance(part, str) for part in parts):
+        if all(isinstance(part, str) or part is None for part in parts):
             return self._from_pieces(_strings(parts))
         return self._rectangle([[[_strings(_listed(row))] for row in parts]])
 
-    def _from_pieces(self, parts: list[str]) -> list[Reading]:
+    def _from_pieces(self, parts: list[str]) -> Grid:
         if not parts:
             raise ValueError("it is empty")
         self._check_signs(parts)
         if len(parts) == 1:
-            return self._folded([tiles for way in readings(parts) for tiles in way[0]])
+            for mark in HOLES.intersection(parts[0]):
+                if len(set(map(len, parts[0].split(mark)))) == 1:  # as in "cats-dogs"
+                    raise ValueError(_NO_HOLE.format(mark))
+            return self._folded([reading for way in readings(parts) for reading in way[0]])
         if are_tiles(parts) or (self.rows and self.cols and self.rows * self.cols == len(parts)):
             return self._folded([parts])
         return self._rectangle(readings(parts))
 
     def _check_signs(self, parts: Iterable[str]) -> None:
         """A stray sign explains a wrong shape better than the shape does."""
-        for part in parts:
-            if not part.isalpha():
-                for sign in part:
-                    _tile(self.alphabet, sign)
+        for sign in tiles.signs("".join(part for part in parts if not part.isalpha())):
+            _tile(self.alphabet, sign)
 
-    def _folded(self, choices: list[Reading]) -> list[Reading]:
+    def _folded(self, choices: list[Reading]) -> Grid:
         """Fold the first run of tiles that can be folded into rows."""
-        for tiles in choices:
-            count = len(tiles)
+        for run in choices:
+            count = len(run)
             cols = self.cols or (count // self.rows if self.rows else math.isqrt(count))
             rows = self.rows or (count // cols if self.cols else cols)
             if rows * cols == count:
-                return [tiles[start : start + cols] for start in range(0, count, cols)]
+                return [run[start : start + cols] for start in range(0, count, cols)]
         count = len(choices[0])
         if count > MAX_CELLS:
             raise ValueError(f"it has {count:,} tiles, and {TOO_MANY_CELLS}")
@@ -102,19 +148,18 @@ class BoardParser:
             f'its {count} tiles do not make a square. Put "/" between rows, or set rows and cols'
         )
 
-    def _rectangle(self, ways: list[list[list[Reading]]]) -> list[Reading]:
+    def _rectangle(self, ways: list[list[list[Reading]]]) -> Grid:
         """The first way of reading the rows that gives them all one width."""
         shapes = []
         for way in ways:
             for width in map(len, way[0]):
                 grid = [next((r for r in choices if len(r) == width), []) for choices in way]
-                if all(grid) and self.allows(len(grid), width):
+                if all(grid) and self.rows in (None, len(grid)) and self.cols in (None, width):
                     return grid
-                if all(grid):
-                    shapes.append(Shape(len(grid), width))
+                shapes += [Shape(len(grid), width)] * all(grid)
         if shapes:
             raise ValueError(f"it is {shapes[0]}, which does not fit {self._asked}")
-        raise ValueError(_raggedness(ways[0]))
+        raise ValueError(_raggedness([list(map(len, choices)) for choices in ways[0]]))
 
     @property
     def _asked(self) -> str:
@@ -122,8 +167,7 @@ class BoardParser:
         return " and ".join(f"{key} = {value}" for key, value in given.items() if value)
 
 
-def _raggedness(way: list[list[Reading]]) -> str:
-    options = [[len(reading) for reading in choices] for choices in way]
+def _raggedness(options: list[list[int]]) -> str:
     if [0] in options:
         return f"row {options.index([0]) + 1} is empty"
     usual = max(dict.fromkeys(o[-1] for o in options), key=lambda n: sum(n in o for o in options))
@@ -136,15 +180,13 @@ def _raggedness(way: list[list[Reading]]) -> str:
 
 
 def _listed(item: object) -> list[object]:
-    if isinstance(item, bytes | Mapping | set) or not isinstance(item, Iterable):
-        raise ValueError("a board is text, or a list of rows")
-    try:
-        return list(item)
-    except TypeError as error:  # an array of no dimensions
-        raise ValueError("a board is text, or a list of rows") from error
+    is_list = isinstance(item, Iterable) and not isinstance(item, bytes | Mapping | set)
+    if not is_list or getattr(item, "ndim", 1) == 0:
+        raise ValueError("it is empty" if item is None else "a board is text, or a list of rows")
+    return list(item)  # type: ignore[call-overload, no-any-return]
 
 
 def _strings(parts: list[object]) -> list[str]:
-    if not all(isinstance(part, str) and part.strip() for part in parts):
-        raise ValueError("every tile must be text, and none empty")
-    return [str(part).strip() for part in parts]
+    if not all(isinstance(part, str) or part is None for part in parts):
+        raise ValueError("every tile must be text")
+    return [str(part or "").strip() or "_" for part in parts]

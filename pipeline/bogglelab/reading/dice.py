@@ -14,7 +14,7 @@ from bogglelab.reading import asides, tables
 from bogglelab.reading.asides import Line
 from bogglelab.reading.json_values import is_json, json_values
 from bogglelab.reading.text import MEGABYTE, excerpt, read_text
-from bogglelab.reading.tiles import are_tiles, loose_pieces, pieces, readings, widths
+from bogglelab.reading.tiles import HOLES, are_tiles, loose_pieces, pieces, readings, widths
 
 MAX_FILE_BYTES = MEGABYTE
 
@@ -34,8 +34,9 @@ def parse_dice(items: Sequence[object], alphabet: Alphabet) -> tuple[Die, ...]:
     return _dice([(f"Die {number}", item) for number, item in enumerate(items, 1)], alphabet)
 
 
-def read_dice(path: Path, alphabet: Alphabet) -> tuple[Die, ...]:
-    text = read_text(path, limit=MAX_FILE_BYTES, what="dice file", language=alphabet.language)
+def read_dice(path: Path, alphabet: Alphabet, *, encoding: str | None = None) -> tuple[Die, ...]:
+    decoding = {"encoding": encoding, "code_pages": alphabet.encodings}
+    text = read_text(path, limit=MAX_FILE_BYTES, what="dice file", **decoding)
     found = _in_json(text, path) if is_json(text) else _in_lines(text, path)
     if not found:
         raise InputError(f"{path} holds no dice. Write one a line, like HIMNQuU.")
@@ -51,7 +52,10 @@ def _dice(found: Sequence[Placed], alphabet: Alphabet) -> tuple[Die, ...]:
     dice = []
     for place, item in found:
         try:
-            dice.append(tuple(alphabet.tile(face.strip()) for face in _faces(item, usual)))
+            faces = [face.strip() for face in _faces(item, usual)]
+            if (marks := HOLES.intersection(faces)) and len(faces) != usual:
+                raise ValueError(f'"{min(marks)}" is not a letter; write "#" for a blocked face')
+            dice.append(tuple(BLOCKED if face in marks else alphabet.tile(face) for face in faces))
         except ValueError as error:
             raise InputError(f"{place}: cannot read {excerpt(item)}: {error}.") from error
     tile_set(face for die in dice for face in die)  # refuses too many
@@ -60,7 +64,8 @@ def _dice(found: Sequence[Placed], alphabet: Alphabet) -> tuple[Die, ...]:
 
 def _usual_faces(texts: Sequence[str]) -> int:
     """The commonest number of faces among dice that leave no doubt, or a cube's six."""
-    sure = Counter(options[0] for options in map(widths, texts) if len(set(options)) == 1)
+    plain = filter(HOLES.isdisjoint, texts)
+    sure = Counter(options[0] for options in map(widths, plain) if len(set(options)) == 1)
     return sure.most_common(1)[0][0] if sure else 6
 
 
@@ -99,16 +104,16 @@ def _unwrapped(item: object) -> object:
 
 def _in_lines(text: str, path: Path) -> list[Placed]:
     lines = [
-        (number, "" if tables.BLANK.fullmatch(line.strip()) else asides.without_remark(line))
+        (number, "" if tables.BLANK.fullmatch(line.strip()) else asides.REMARK.sub("", line))
         for number, line in enumerate(tables.unwrap_cells(text).split("\n"), 1)
         if not tables.DECORATION.fullmatch(line.strip())
     ]
     column = _faces_column(lines)
-    lines = _without_comments(_unlabelled(lines, path) if column is None else column)
+    lines = _without_comments(_unlabelled(lines, path) if column is None else column, path)
     filled = [line for _, line in lines if line]
     usual = _usual_faces([die for line in filled[len(filled) // 2 :] for die in _dice_in(line)])
     if column is None:
-        lines = asides.without_title(lines, path, lambda line: _is_regular(line, usual))
+        lines = list(asides.without_title(lines, path, lambda line: _is_regular(line, usual)))
     lines = [line for line in lines if line[1]]
     if len(lines) > 1 and re.fullmatch(r"[\d,;\s]+", lines[0][1]):
         del lines[0]  # a count of dice, or numbered columns
@@ -130,10 +135,12 @@ def _is_regular(line: str, usual: int) -> bool:
 def _faces_column(lines: Sequence[Line]) -> list[Line] | None:
     """The column that a header names, unless the table has a column for each face."""
     filled = [line for line in lines if line[1] and not line[1].startswith("# ")]
-    found = tables.named_column([text for _, text in filled], _HEADING)
+    found = tables.find_header([text for _, text in filled], _HEADING.fullmatch)
     if not found:
         return None
-    header, delimiter, column = found
+    header, delimiter = found
+    headings = tables.cells(filled[header][1], delimiter)
+    column = next(n for n, heading in enumerate(headings) if _HEADING.fullmatch(heading))
     rows = [(number, text, tables.cells(text, delimiter)) for number, text in filled[header + 1 :]]
     if tables.most(rows, lambda row: len(row[2]) > 3 and are_tiles(row[2])):
         return None
@@ -152,15 +159,14 @@ def _unlabelled(lines: Sequence[Line], path: Path) -> list[Line]:
     return [(n, text[m.end() :] if (m := _LABEL.match(text)) else text) for n, text in lines]
 
 
-def _without_comments(lines: Sequence[Line]) -> list[Line]:
+def _without_comments(lines: Sequence[Line], path: Path) -> list[Line]:
     examples = asides.models([text for _, text in lines])
-    lengths = {len(example) for example in examples if not example.startswith(BLOCKED)}
-
-    def is_comment(text: str) -> bool:
-        is_disabled = text.startswith(BLOCKED) and "QU" in text and len(text) - 1 in lengths
-        return is_disabled or asides.is_comment(text, examples)  # "#HIMNQU" is not six faces
-
-    return [line for line in lines if not is_comment(line[1])]
+    lengths = {len(example) + 1 for example in examples if not example.startswith(BLOCKED)}
+    # "#HIMNQU" is a die that is switched off, and not six faces.
+    lost = [line for line in lines if re.match("#.*QU", line[1]) and len(line[1]) in lengths]
+    kept = asides.without_comments(sorted(set(lines) - set(lost)), examples, lost)
+    asides.note_comments(lost, path)
+    return kept
 
 
 def _refuse_stray_words(lines: Sequence[Line], usual: int, path: Path) -> None:

@@ -3,52 +3,84 @@
 import csv
 import re
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from bogglelab.errors import InputError
+from bogglelab.reading.text import excerpt
 
 Item = TypeVar("Item")
+Row = Sequence[str]
+Column = str | int  # a heading, or a position from 1
 
 DELIMITERS = "\t;|,"
 
 # A code fence, Excel's `sep=;`, a `//` comment, or a border drawn round cells.
 DECORATION = re.compile(r'```.*|"?sep=.?"?|//.*|(?=.*[+|─-╿])(?=.*[-=─═━])[-=+|:\s─-╿]+')
 # An empty row of a spreadsheet, or a rule across the page.
-BLANK = re.compile(r'[\s,;"\x1a]*|[-=*_~]{3,}')
+BLANK = re.compile(r'[\s,;|"\x1a]*|[-=*_~]{3,}')
 
 _CELL_OVER_LINES = re.compile(
-    r'(?<![^\n,;\t])"(?:[^"\n]|"")*+(?:\n(?:[^"\n]|"")*+){1,20}+"(?![^\n,;\t])'
+    r'"(?<![^\n,;\t]")(?:[^"\n]|"")*+(?:\n(?:[^"\n]|"")*+){1,20}+"(?![^\n,;\t])'
 )
+# The bar of the tile (I|S) divides no cells.
+_SPLITTERS = {"|": re.compile(r"\|(?![\w|]{1,40}\))").split, " ": re.compile(r":?\s+").split}
 _DIGIT = re.compile(r"\d")
 
 
-def unwrap_cells(text: str) -> str:
+def unwrap_cells(text: str, glue: str = " ") -> str:
     """Put each quoted cell on one line, so that a line is a row."""
-    if '"' not in text:
-        return text
-    return _CELL_OVER_LINES.sub(lambda cell: cell[0].replace("\n", " "), text)
+    return _CELL_OVER_LINES.sub(lambda cell: cell[0].replace("\n", glue), text)
 
 
 def cells(line: str, delimiter: str) -> list[str]:
-    if '"' in line and len(delimiter) == 1 and len(line) < csv.field_size_limit():
+    if '"' in line and delimiter in DELIMITERS + ":=" and len(line) < csv.field_size_limit():
         parts = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     else:
-        parts = line.split(delimiter)
-    return [part.strip() for part in parts]
+        parts = _SPLITTERS[delimiter](line) if delimiter in _SPLITTERS else line.split(delimiter)
+    return list(map(str.strip, parts))
 
 
-def cell(row: Sequence[str], column: int) -> str:
+def rows(lines: Sequence[str], delimiter: str) -> list[list[str]]:
+    """The cells of many lines, quickly. Spaces may be left round them."""
+    with suppress(csv.Error):  # an unclosed quote takes in the lines below it
+        found = [*csv.reader(lines, delimiter=delimiter, skipinitialspace=True)]
+        if len(found) == len(lines) and delimiter not in _SPLITTERS:
+            return found
+    return [cells(line, delimiter) for line in lines]
+
+
+def cell(row: Sequence[Any], column: int) -> Any:
     return row[column] if column < len(row) else ""
 
 
-def named_column(lines: Sequence[str], name: re.Pattern[str]) -> tuple[int, str, int] | None:
-    """The line, delimiter and column of a heading that matches `name`, near the top."""
+def columns(rows: Sequence[Row]) -> list[list[str]]:
+    width = min(100, max(map(len, rows), default=0))
+    return [[cell(row, column) for row in rows] for column in range(width)]
+
+
+def is_heading(text: str, column: Column | None) -> bool:
+    return text.strip().lower() == str(column).strip().lower()
+
+
+def position_in(header: Row, column: Column, name: object) -> int:
+    """Where a column that the user named is, from 0. Case counts only where it decides."""
+    if isinstance(column, int) and column <= len(header):
+        return column - 1
+    found = [n for n, heading in enumerate(header) if is_heading(heading, column)]
+    if not found:
+        known = ", ".join(excerpt(heading, 30) for heading in header[:20])
+        raise InputError(f"{name} has no column {excerpt(column)}. Its columns are: {known}.")
+    return min(found, key=lambda n: header[n] != column)
+
+
+def find_header(lines: Sequence[str], test: Callable[[str], object]) -> tuple[int, str] | None:
+    """The position and delimiter of a line near the top that has a heading which passes `test`."""
     for position, line in enumerate(lines[:10]):
         for delimiter in DELIMITERS:
             row = cells(line, delimiter)
-            if sum(map(bool, row)) < 2 or any(map(str.isdigit, row)):
-                continue
-            for column, heading in enumerate(row):
-                if name.fullmatch(heading):
-                    return position, delimiter, column
+            if sum(map(bool, row)) > 1 and not any(map(str.isdigit, row)) and any(map(test, row)):
+                return position, delimiter
     return None
 
 

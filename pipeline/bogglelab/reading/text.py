@@ -4,16 +4,17 @@ import bz2
 import codecs
 import gzip
 import io
+import logging
 import lzma
 import re
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
 
 from bogglelab.errors import InputError
+from bogglelab.game.languages import LANGUAGES
 
 MEGABYTE = 1 << 20
 
@@ -23,51 +24,59 @@ _UNPACKERS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ": lzma.open,
 }
 _NOT_TEXT = {
-    b"PK\x03\x04": "a spreadsheet, a document or a zip archive",
-    b"\xd0\xcf\x11\xe0": "a spreadsheet or a document",
+    b"PK\x03\x04|\xd0\xcf\x11\xe0": "a spreadsheet, a document or a zip archive",
     b"%PDF": "a PDF",
     b"PAR1\x15": "a Parquet file",
     rb"\{\\rtf": "rich text",
     rb"(?i)(\xef\xbb\xbf)?\s*<(!doctype|html|\?xml)": "a web page or XML",
-    rb"(?s).{257}ustar[\x00 ]": "a tar archive",
 }
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",  # before UTF-16, whose mark it starts with
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
-_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19]")
-_UNDECODED = re.compile("[\udc80-\udcff]")
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_UTF_8 = re.compile(rb"[a-zA-Z]\xc3[\x80-\xbc]|\xc3[\x80-\xbc][a-zA-Z]")  # an accent in a word
+_SET_ENCODING = "Save it as UTF-8, or set rules.encoding"
 
-# Code pages from before Unicode, likeliest first, and the signs that text in them is full of.
-_WESTERN = ("cp1252", "mac-roman", "cp850"), "àáâãäåæçèéêëìíîïñòóôõöøùúûüßœ‘’“”–—…\xa0"
-_CODE_PAGES = {"ru": (("cp1251", "koi8-r", "cp866"), "аеинорст"), "tr": (("cp1254",), "")}
+log = logging.getLogger(__name__)
 
 
-def read_text(path: Path, *, limit: int, what: str, language: str = "en") -> str:
-    """The whole file, with "\\n" for line ends. `limit` is in bytes, once unpacked."""
-    with _opened(path, what) as stream:
-        data = io.BytesIO()
-        while data.tell() <= limit and (block := stream.read(MEGABYTE)):
-            data.write(block)
-            if data.tell() == MEGABYTE and not path.is_fifo() and _holds_more_than(stream, limit):
-                raise _too_large(path, limit, what)
-    if data.tell() > limit:
-        raise _too_large(path, limit, what)
-    data.seek(0)
-    with _text_stream(io.BufferedReader(data), path) as text, _explained(path, what):
-        return _repaired(text.read(), language)
+def read_text(path: Path, *, limit: int, what: str, **decoding: Any) -> str:
+    """The whole file. `limit` is in bytes, once unpacked; `decoding` is as in `read_blocks`."""
+    return "".join(read_blocks(path, what=what, limit=limit, **decoding))
 
 
-def read_blocks(path: Path, *, what: str, language: str = "en") -> Iterator[str]:
-    """The file's text, a megabyte or two at a time, cut at line ends where there are any."""
-    with _opened(path, what) as stream, _text_stream(stream, path) as text:
-        while block := text.read(MEGABYTE):
-            block += text.readline(MEGABYTE)
-            if block.count('"') % 2:  # a quoted cell goes on in the next line
-                block += _through_quote(text)
-            yield _repaired(block, language)
+def read_blocks(
+    path: Path,
+    *,
+    what: str,
+    limit: int | None = None,
+    encoding: str | None = None,
+    code_pages: Sequence[str] = LANGUAGES["en"].encodings,
+) -> Iterator[str]:
+    """The file's text, a megabyte at a time, with "\\n" for line ends.
+
+    Without an `encoding`, the file may be in Unicode or in one of the `code_pages`.
+    """
+    is_guessed, line = encoding is None, 1
+    line_ends = io.IncrementalNewlineDecoder(None, translate=True)
+    decoder = codecs.getincrementaldecoder(encoding or "ascii")()
+    for data in _read_bytes(path, what, limit):
+        if not encoding and (b"\0" in data or not data.isascii()):
+            encoding = _encoding(data, path, code_pages)
+            decoder = codecs.getincrementaldecoder(encoding)()
+        try:
+            text = line_ends.decode(decoder.decode(data, not data), not data)
+        except UnicodeError as error:
+            line += data.count(b"\n", 0, getattr(error, "start", 0))
+            raise InputError(f"{path}, line {line}: not {encoding}. {_SET_ENCODING}.") from error
+        if (
+            is_guessed
+            and encoding
+            and encoding[:3].lower() != "utf"
+            and (mixed := _UTF_8.search(data))
+        ):
+            line += data.count(b"\n", 0, mixed.start())
+            raise InputError(f"{path}, line {line}: the encodings are mixed. {_SET_ENCODING}.")
+        line += text.count("\n")
+        if text := text.replace("\ufeff", ""):
+            yield text
 
 
 def excerpt(text: object, width: int = 60) -> str:
@@ -77,99 +86,64 @@ def excerpt(text: object, width: int = 60) -> str:
     return '"' + "".join(s if s.isprintable() else repr(s)[1:-1] for s in shown) + '"'
 
 
-@contextmanager
-def _explained(path: Path, what: str) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, EOFError, UnicodeError, zlib.error, lzma.LZMAError) as error:
-        reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
-        raise InputError(f"Cannot read the {what} {path}: {reason}.") from error
-
-
-@contextmanager
-def _opened(path: Path, what: str) -> Iterator[io.BufferedReader]:
+def _read_bytes(path: Path, what: str, limit: int | None) -> Iterator[bytes]:
+    """The file unpacked, in blocks. The last is empty."""
     if "\0" in str(path):
         raise InputError(f"Cannot read the {what} {excerpt(path)}: that is not a file name.")
-    with _explained(path, what), ExitStack() as stack:
-        stream: io.BufferedReader = stack.enter_context(path.open("rb"))
-        for signature, unpack in _UNPACKERS.items():
-            if re.match(signature, stream.peek()):
-                stream = stack.enter_context(io.BufferedReader(unpack(stream)))
-                break
-        yield stream
+    try:
+        with ExitStack() as stack:
+            stream = stack.enter_context(path.open("rb"))
+            head = stream.peek()
+            for signature, unpack in _UNPACKERS.items():
+                if re.match(signature, head):
+                    stream = stack.enter_context(unpack(stream))
+            data, size = stream.read(MEGABYTE), 0
+            for signature, kind in _NOT_TEXT.items():
+                if re.match(signature, data):
+                    raise InputError(f"{path} is {kind}, not text. Save it as plain text or CSV.")
+            if limit and len(data) == MEGABYTE and path.is_file():
+                stream.seek(limit)  # looking ahead costs no memory, even in a compression bomb
+                size = limit * len(stream.read(1))
+                stream.seek(MEGABYTE)
+            while data:
+                if limit and (size := size + len(data)) > limit:
+                    most = f"the limit for a {what} is {limit / MEGABYTE:g} MB, unpacked"
+                    raise InputError(f"{path} is too large: {most}.")
+                yield data
+                data = stream.read(MEGABYTE)
+    except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+        reason = getattr(error, "strerror", None) or f"it is damaged or cut short ({error})"
+        raise InputError(f"Cannot read the {what} {path}: {reason}.") from error
+    yield b""
 
 
-def _holds_more_than(stream: io.BufferedReader, limit: int) -> bool:
-    """Look ahead without keeping anything, so that a compression bomb costs no memory."""
-    if not stream.seekable():
-        return False
-    position = stream.tell()
-    stream.seek(limit)
-    more = bool(stream.read(1))
-    stream.seek(position)
-    return more
+def _encoding(data: bytes, path: Path, code_pages: Sequence[str]) -> str:
+    import chardet  # slow to import, and most files are ASCII
+
+    candidates = [*_UNICODE, *_with_letters(code_pages, data)]
+    found = chardet.detect(
+        data, max_bytes=MEGABYTE, include_encodings=candidates, no_match_encoding="utf-8"
+    )["encoding"]
+    if found is None:
+        raise InputError(f"{path} is binary, not text. Save it as plain text or CSV.")
+    if not found.lower().startswith("utf"):
+        log.warning(
+            "%s: read as %s. If that is wrong, set language or rules.encoding.", path, found
+        )
+    return found
 
 
-def _too_large(path: Path, limit: int, what: str) -> InputError:
-    size = f"{limit / MEGABYTE:g} MB"
-    return InputError(f"{path} is too large: the limit for a {what} is {size}, unpacked.")
+def _with_letters(code_pages: Sequence[str], data: bytes) -> list[str]:
+    """The code pages in which most of the bytes are letters, in the case of the rest.
 
-
-def _text_stream(stream: io.BufferedReader, path: Path) -> io.TextIOWrapper:
-    head = stream.peek()[:4096]
-    if wide := _wide_encoding(head):
-        return io.TextIOWrapper(stream, wide)
-    kind = next((kind for start, kind in _NOT_TEXT.items() if re.match(start, head)), None)
-    if kind or len(_CONTROL_BYTE.findall(head)) > 2 + len(head) // 20:
-        raise InputError(f"{path} is {kind or 'binary'}, not text. Save it as plain text or CSV.")
-    return io.TextIOWrapper(stream, "utf-8", "surrogateescape")
-
-
-def _wide_encoding(head: bytes) -> str | None:
-    for mark, encoding in _MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    # With no mark, UTF-16 shows in its high bytes: 0 and 1 for Latin letters, 4 for Cyrillic.
-    for encoding, high, low in ("utf-16-le", 1, 0), ("utf-16-be", 0, 1):
-        high_bytes = head[high::2]
-        if len(high_bytes.translate(None, b"\0\1\4")) < len(high_bytes) / 10 and any(head[low::2]):
-            return encoding
-    return None
-
-
-def _through_quote(text: io.TextIOWrapper) -> str:
-    lines = [text.readline(MEGABYTE)]
-    while len(lines) < 20 and lines[-1].count('"') % 2 == 0:
-        lines.append(text.readline(MEGABYTE))
-    return "".join(lines)
-
-
-def _repaired(text: str, language: str) -> str:
-    """Decode again each line that was not UTF-8. Files that were joined may mix encodings."""
-    if text.isascii():
-        return text
-    text = text.replace("\ufeff", "")
-    if not _UNDECODED.search(text):
-        return text
-    lines = text.split("\n")
-    raw = {
-        number: line.encode("utf-8", "surrogateescape")
-        for number, line in enumerate(lines)
-        if _UNDECODED.search(line)
+    chardet knows prose, and left to itself misreads even Debian's English list in Windows-1252.
+    """
+    letters = "".join(known.letters + known.folded for known in LANGUAGES.values()) + "’–\xa0"
+    smalls, capitals = (len(re.findall(case, data[:9999])) for case in (b"[a-z]", b"[A-Z]"))
+    usual = letters.upper() * (capitals > smalls) + letters.lower() * (smalls > capitals)
+    high = data.translate(None, bytes(range(128)))[:2000]
+    fits = {
+        page: sum((s in usual) + (s.upper() in letters) for s in high.decode(page, "replace"))
+        for page in code_pages
     }
-    code_page = _code_page(b"\n".join(raw.values())[:100_000], language)
-    for number, line_bytes in raw.items():
-        lines[number] = line_bytes.decode(code_page, "replace")
-    return "\n".join(lines)
-
-
-def _code_page(sample: bytes, language: str) -> str:
-    mostly_not_latin = len(re.findall(rb"[\x80-\xff]", sample)) > max(10, len(sample) / 2)
-    candidates, common = _CODE_PAGES.get("ru" if mostly_not_latin else language, _WESTERN)
-
-    def plausibility(code_page: str) -> int:
-        text = sample.decode(code_page, "replace")
-        sudden_capitals = sum(a.islower() and b.isupper() for a, b in pairwise(text))
-        return sum(map(text.lower().count, common)) - sudden_capitals
-
-    return max(candidates, key=plausibility)
+    return [page for page in code_pages if fits[page] == max(fits.values())]

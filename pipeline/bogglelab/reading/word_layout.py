@@ -1,122 +1,202 @@
-"""Where the words of a list are: one a line, several a line, or in one column of a table."""
+"""Where the words of a text are: one a line, several a line, or in one column of a table.
+
+Lines of nothing but words are read whole or refused. Only numbers, prose, tags that repeat, or
+a header of known names make a table.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
+from pathlib import Path
 
 from bogglelab.errors import InputError
-from bogglelab.reading import tables, word_tables
-from bogglelab.reading.tables import cell, has_digit, has_letter, most
-from bogglelab.reading.text import excerpt
-from bogglelab.reading.word_tables import Row, is_heading, is_word
+from bogglelab.reading import tables
+from bogglelab.reading.tables import Column, Row, cell, columns, has_digit, has_letter, most
+from bogglelab.reading.text import MEGABYTE, excerpt
+from bogglelab.reading.word_tables import (
+    OTHER_HEADING,
+    WORD_HEADING,
+    Entries,
+    WordTable,
+    is_word,
+    numeric_columns,
+    word_columns,
+)
 
 Split = Callable[[str], list[str]]
 
-_ANY_SEPARATOR = r"[\s,;|]"
+_SAMPLE, _SAMPLE_WIDTH = 500, 2000
+_DELIMITERS = (*tables.DELIMITERS, ":", " - ", " – ", " — ", "=")
+_SEPARATORS = re.compile(r"[\s,;|]+")
+_NO_ENTRY = re.compile(rf"[#%!].*|;+ [^;].*|{tables.BLANK.pattern}|{tables.DECORATION.pattern}")
+_REMARK = re.compile(r" (?:#|//)[ \w].*")
+_STEM = re.compile(r"[^\s/,;]+/[^\s/]+(\s.*)?")
 _DEFINITION = re.compile(r"(\S+) +([\w(\[<{][^\t]*)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
-_DELIMITERS = (*tables.DELIMITERS, ":", " - ", " – ", " — ", "=")
+_NO_VALUE = re.compile(r"(?i)|-+|n/?a|nan|null|none|-?inf(inity)?|#.*")
 
 
-@dataclass(frozen=True)
-class Layout:
-    description: str
-    entries: Callable[[Iterable[str]], Iterator[str]]
+def in_text(
+    text: str, path: Path, form: str | None, column: Column | None, *, counted: bool
+) -> Entries:
+    text = tables.unwrap_cells(text)
+    title, text = _split_title(text, form) if not isinstance(column, str) else ("", text)
+    sample = _sample(text)
+    _refuse_hunspell(sample, path)
+    found = _entries(_lines(text), sample or [""], path, form, column, counted)
+    if title:
+        found.how += f", below the title {excerpt(title)}"
+        found.doubt = found.doubt or ("the title may be words" if _words_in(title) else "")
+    return found
 
 
-ONE_A_LINE = Layout(
-    "one entry a line", lambda lines: (line.strip(",;|\t ").partition("\t")[0] for line in lines)
-)
-
-
-def choose_layout(sample: Sequence[str], form: str | None, name: object) -> Layout:
-    """`sample` has the list's first lines, then lines from all over it, then its last."""
-    if form == "words":
-        return _several_a_line(_ANY_SEPARATOR)
-    delimiter = None if _has_definitions(sample) else _delimiter(sample)
-    split = partial(tables.cells, delimiter=delimiter) if delimiter else _by_spaces(sample)
+def _entries(
+    lines: Iterator[str],
+    sample: list[str],
+    path: Path,
+    form: str | None,
+    column: Column | None,
+    counted: bool,
+) -> Entries:
+    is_csv = path.suffix.lower() in (".csv", ".tsv")
+    is_guess = form is None and column is None
+    if form == "words" and column is None:
+        return _several_a_line(lines, _SEPARATORS.split)
+    split = None if form == "lines" else _splitter(sample, column)
     if split is None and form == "first-column":
-        split = re.compile(f"{_ANY_SEPARATOR}+").split
-    if split is None:
-        return _below_heading(sample[0]) if form == "table" else ONE_A_LINE
+        split = _SEPARATORS.split
+    if split is None and is_guess:
+        _refuse_wrapped_words(sample, path)
+    if split is None and not isinstance(column, str) and column in (None, 1):
+        entries = (t if t.isalpha() else t.strip(",;|\t ").partition("\t")[0] for t in lines)
+        if form == "table" or (is_guess and _has_lone_heading(sample, is_csv)):
+            return Entries(
+                entries, f"one entry a line, below the heading {excerpt(next(lines, ''))}"
+            )
+        return Entries(entries, "one entry a line")
+    split = split or partial(tables.cells, delimiter=",")
     rows = [split(line) for line in sample]
-    if form is None and not _is_table(rows, split, name):
-        # Between commas, a phrase stays one entry.
-        return _several_a_line(re.escape(delimiter) if delimiter else _ANY_SEPARATOR)
-    return _table(rows, split, form, name)
+    if is_guess and not _is_table(rows, split, path, is_csv):
+        return _several_a_line(lines, split)
+    skipped = 0 if form == "first-column" else max(_header_rows(rows), form == "table")
+    if isinstance(column, str):
+        headers = (n for n, r in enumerate(rows, 1) if any(tables.is_heading(t, column) for t in r))
+        skipped = next(headers, skipped or 1)
+    header, rows = rows[skipped - 1] if skipped else [], rows[skipped:]
+    position = min(word_columns(rows), default=0) if form == "first-column" else None
+    if column is not None:
+        position = tables.position_in(header or max(rows, key=len), column, path)
+    total = None if form else _total(rows)
+    body = (row for row in map(split, islice(lines, skipped, None)) if row not in (header, total))
+    found = WordTable(header, rows).entries(body, position, counted=counted)
+    found.how += ", without its total" if total else ""
+    return found
 
 
-def _several_a_line(separator: str) -> Layout:
-    entry = re.compile(f"(.*?)(?:{separator}|$)")
-    return Layout(
-        "several words a line",
-        lambda lines: (match[1] for line in lines for match in entry.finditer(line)),
-    )
+def _lines(text: str, start: int = 0, step: int = MEGABYTE) -> Iterator[str]:
+    """The lines that say something. A leading tab stays, since it marks an empty cell."""
+    while start < len(text):
+        stop = text.find("\n", start + step) + 1 or len(text)
+        for line in text[start:stop].split("\n"):
+            if line.isalpha():
+                yield line
+            elif not _NO_ENTRY.fullmatch(bare := line.strip()):
+                yield _REMARK.sub("", line.strip(" ") if "\t" in bare else bare).rstrip() or bare
+        start = stop
 
 
-def has_lone_heading(sample: Sequence[str], *, is_csv: bool) -> bool:
-    """A first line such as "word" is an entry, unless its case or the file's name says not."""
-    first, *rest = (line.strip('",;') for line in sample)
-    stands_out = not any(_case(line) == _case(first) for line in rest[:100])
-    return bool(rest) and is_heading(first) and (is_csv or stands_out)
+def _sample(text: str) -> list[str]:
+    """The first lines, lines from all over the rest, and the last."""
+    sample = list(islice(_lines(text), _SAMPLE + 1))
+    if len(sample) > _SAMPLE:
+        step = len(text) // _SAMPLE
+        starts = sorted({text.find("\n", at) for at in range(step, len(text), step)} - {-1})
+        spread = (next(_lines(text[start : start + _SAMPLE_WIDTH], step=1), "") for start in starts)
+        last = list(_lines(text[-_SAMPLE_WIDTH:]))[-1:]
+        sample = [*dict.fromkeys([*sample[:100], *filter(None, spread)]), *last]
+    return [line[:_SAMPLE_WIDTH].rstrip() or "-" for line in sample]
 
 
-def _case(text: str) -> tuple[bool, bool]:
-    return text.islower(), text.isupper()
+def _words_in(line: str) -> list[str]:
+    """The words of a line that has nothing else."""
+    parts = list(filter(None, _SEPARATORS.split(line)))
+    return parts if all(map(is_word, parts)) else []
 
 
-def _below_heading(heading: str) -> Layout:
-    description = f"one entry a line, below the heading {excerpt(heading)}"
-    return Layout(description, lambda lines: islice(ONE_A_LINE.entries(lines), 1, None))
+def _case(line: str) -> tuple[bool, bool]:
+    first = next(iter(re.findall(r"[^\W\d]+", line)), "")
+    return first.islower(), first.isupper()
 
 
-def _delimiter(sample: Sequence[str]) -> str | None:
-    """The sign that divides most lines into cells, rather than merely punctuating prose."""
+def _split_title(text: str, form: str | None) -> tuple[str, str]:
+    """A title is a few lines above the first gap that are unlike those below it."""
+
+    def is_one_cell(line: str) -> bool:
+        return len(re.split("[,;\t]", line.strip(",;\t"))) == 1
+
+    above: list[str] = []
+    position = 0
+    for line in text[:20_000].split("\n")[:100]:
+        position += len(line) + 1
+        if above and tables.BLANK.fullmatch(line.strip()):
+            break
+        above += _lines(line)
+    below = list(islice(_lines(text, position, step=1), 50))
+    is_asked_for = form in ("words", "lines") and all(map(_words_in, above))
+    if not below or not 0 < len(above) <= 3 or sum(map(str.isalpha, above)) > 1 or is_asked_for:
+        return "", text
+    cases = set(map(_case, below))
+    is_narrower = all(map(is_one_cell, above)) and not any(map(is_one_cell, below))
+    if (is_narrower and (" " in above[0] or above[0].istitle() or above[0][-1] in ",;")) or (
+        len(below) > 1 and not any(_case(line) in cases or line.islower() for line in above)
+    ):
+        return " ".join(above).strip(",;"), text[position:]
+    return "", text
+
+
+def _refuse_hunspell(sample: list[str], path: Path) -> None:
+    stems = [line for line in sample if _STEM.fullmatch(line)]
+    is_marked = "".join(sample[:1]).isdigit() or path.suffix.lower() == ".dic"
+    if len(stems) > len(sample) / (20 if is_marked else 2):
+        raise InputError(
+            f"{path} is a Hunspell dictionary: entries such as {excerpt(stems[0])} are stems with "
+            "affix flags, not the words. Expand it first, for example with Hunspell's unmunch."
+        )
+
+
+def _splitter(sample: Sequence[str], column: Column | None) -> Split | None:
+    """How the lines divide into cells, or None if each is one entry and spaces mark phrases."""
+    defined = [line for line in sample if _is_definition(line)]
+    bare = [line for line in sample if " " not in line and line.isupper()]
+    if column is None and len(defined) > max(len(sample) / 20, len(sample) / 2 - len(bare)):
+        return partial(_headword_and_rest, may_be_phrase=bool(bare))
     lines = [_THOUSANDS.sub("", line) if " " in line else line for line in sample]
     for delimiter in _DELIMITERS:
         rows = [tables.cells(line, delimiter) for line in lines]
-        if not most(rows, lambda row: any(row[1:])):
-            continue
-        firsts, every = [row[0] for row in rows], [text for row in rows for text in row]
         is_cells = (
-            most(firsts, _is_unspaced)
-            or most(every, _is_unspaced)
-            or word_tables.numeric_columns(rows)
+            delimiter == "\t"
+            or column is not None
+            or most([row[0] for row in rows], _is_unspaced)
+            or most([*chain(*rows)], _is_unspaced)
+            or numeric_columns(rows[1:] or rows)
         )
-        if is_cells or delimiter == "\t":
-            return delimiter
-    return None
+        if is_cells and most(rows, lambda row: any(row[1:])):
+            return partial(tables.cells, delimiter=delimiter)
+    if 4 * sum(map(_is_unspaced, sample[:-1] or sample)) >= len(sample):  # the last may be short
+        return None
+    rows = [_text_and_numbers(line) for line in sample]
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    is_table = width > 1 and most(rows, lambda row: len(row) == width) and word_columns(rows)
+    return _text_and_numbers if is_table and column is None else str.split
 
 
 def _is_unspaced(text: str) -> bool:
     return len(text.split()) <= 1
 
 
-def _by_spaces(sample: Sequence[str]) -> Split | None:
-    """How spaces divide the lines, or None if each is one entry and spaces mark phrases."""
-    if _has_definitions(sample):
-        return _headword_and_rest
-    whole = sample[:-1] or sample  # the last line of wrapped words may be short
-    if 4 * sum(map(_is_unspaced, whole)) >= len(sample):
-        return None
-    rows = [_text_and_numbers(line) for line in sample]
-    width = Counter(map(len, rows)).most_common(1)[0][0]
-    is_table = (
-        width > 1 and most(rows, lambda row: len(row) == width) and word_tables.word_columns(rows)
-    )
-    return _text_and_numbers if is_table else str.split
-
-
-def _has_definitions(sample: Sequence[str]) -> bool:
-    """Most lines define a word; or, in a list in capitals, some do."""
-    share = sum(map(_is_defined_headword, sample)) / len(sample)
-    return share > 0.5 or (share > 0.05 and most(sample, str.isupper))
-
-
-def _is_defined_headword(line: str) -> bool:
+def _is_definition(line: str) -> bool:
     """As in `CAT a small pet [n -S]`, or `cat (n.) a small pet`."""
     parts = _DEFINITION.fullmatch(line)
     if not parts or not is_word(parts[1]):
@@ -124,9 +204,12 @@ def _is_defined_headword(line: str) -> bool:
     return parts[2][0] in "([<{" or (parts[1].isupper() and parts[2] != parts[2].upper())
 
 
-def _headword_and_rest(line: str) -> list[str]:
-    is_phrase = all(map(is_word, line.split())) and not _is_defined_headword(line)
-    return [line] if is_phrase else line.split(maxsplit=1)
+def _headword_and_rest(line: str, *, may_be_phrase: bool) -> list[str]:
+    """Among lines that all have a gloss, `USB USB` has one too."""
+    parts = line.split(maxsplit=1)
+    is_glossed = _is_definition(line) or parts[0] == parts[-1]
+    is_phrase = not is_glossed and _words_in(line) and (may_be_phrase or not line.isupper())
+    return [line] if is_phrase else parts
 
 
 def _text_and_numbers(line: str) -> list[str]:
@@ -135,49 +218,97 @@ def _text_and_numbers(line: str) -> list[str]:
     return [text for is_text, run in runs for text in ([" ".join(run)] if is_text else run)]
 
 
-def _is_table(rows: Sequence[Row], split: Split, name: object) -> bool:
-    """Whether only one column holds the words. Refuses to guess where both readings are natural."""
-    if (
-        split in (_headword_and_rest, _text_and_numbers)
-        or word_tables.named_header(rows) is not None
-    ):
-        return True
-    if len(rows) == 1:
-        return False
-    by_spaces = split == str.split
-    has_prose = any(
-        most(texts, lambda text: text and not is_word(text)) for texts in word_tables.columns(rows)
+def _several_a_line(lines: Iterator[str], split: Split) -> Entries:
+    return Entries(chain.from_iterable(map(split, lines)), "several words a line")
+
+
+def _refuse_wrapped_words(sample: Sequence[str], name: object) -> None:
+    """A few short phrases may stand among entries, or any number of names such as New York."""
+    several = {line: words for line in sample if len(words := _words_in(line)) > 1}
+    listed = [
+        line for line, words in several.items() if len(words) == len(re.split("[,;|\t]", line))
+    ]
+    spaced = [len(w) for line, w in several.items() if line.split() == w and not line.istitle()]
+    is_wrapped = len(spaced) > len(sample) / 10 and (
+        max(spaced) > 3 or sum(spaced) > 2 * (len(sample) - len(several))
     )
-    if word_tables.numeric_columns(rows) or (has_prose and not by_spaces):
+    if is_wrapped or len(listed) > len(sample) / 10:
+        raise _undecided(name, [*listed, *several][0])
+
+
+def _undecided(name: object, line: str) -> InputError:
+    return InputError(
+        f"{name}: in lines such as {excerpt(line)}, every word may count, or not. Set "
+        'dictionary_format to "words" for all, "first-column" for the first, or "lines" to skip '
+        "phrases; or set dictionary_column to the heading or number of a column."
+    )
+
+
+def _has_lone_heading(sample: Sequence[str], is_csv: bool) -> bool:
+    """A first line such as "word" is an entry, unless its case or the file's name says not."""
+    first, *rest = (line.strip('",;') for line in sample)
+    stands_out = _case(first) not in map(_case, rest[:100])
+    return bool(rest) and _is_heading(first) and (is_csv or stands_out)
+
+
+def _is_heading(text: str) -> bool:
+    return bool(WORD_HEADING.fullmatch(text) or OTHER_HEADING.fullmatch(text))
+
+
+def _is_table(rows: Sequence[Row], split: Split, name: object, is_csv: bool) -> bool:
+    """Whether only one column holds the words. Refuses to guess where both readings are natural."""
+    by_spaces = split == str.split
+    if split == _text_and_numbers or getattr(split, "func", None) == _headword_and_rest:
         return True
     filled = [[text for text in row if text] for row in rows]
-    width = len(filled[0]) if len(set(map(len, filled))) == 1 else None
+    first, body = filled[0], rows[1:]
+    width = len(first) if len(set(map(len, filled))) == 1 else None
+    has_prose = any(most(texts, lambda text: text and not is_word(text)) for texts in columns(body))
     commonest = max(Counter(text for row in filled for text in set(row)).values(), default=0)
     repeats = commonest > max(2, len(rows) / 10)  # tags and prose repeat; a word list does not
-    if width == 1 or (width and repeats):
+    if numeric_columns(body) or (has_prose and not by_spaces) or width == 1 or (width and repeats):
         return True
-    if repeats or width == 2 or (width == 3 and not by_spaces):
-        example = excerpt(" ".join(filled[len(filled) // 2]))
-        raise InputError(
-            f"{name}: in lines such as {example}, either every word counts or only the first. "
-            'Set dictionary_format to "words", to "first-column", or to "table" if the first line '
-            "is a header."
-        )
+    is_headed = any(map(WORD_HEADING.fullmatch, first)) and any(map(OTHER_HEADING.fullmatch, first))
+    if is_headed and not by_spaces and all(map(_is_heading, first)):
+        is_glossary = re.search("(?i)translation|definition|meaning", " ".join(first))
+        if not body or repeats or is_csv or is_glossary:
+            return True
+    if is_headed or repeats or (body and (width == 2 or (width == 3 and not by_spaces))):
+        raise _undecided(name, " ".join(first if is_headed else filled[len(filled) // 2]))
     return False
 
 
-def _table(rows: Sequence[Row], split: Split, form: str | None, name: object) -> Layout:
-    skipped = 0 if form == "first-column" else max(word_tables.header_rows(rows), form == "table")
-    header = rows[skipped - 1] if skipped else []
-    column = word_tables.choose_column(rows[max(0, skipped - 1) :], header, form, name)
-    total = None if form else word_tables.total_row(rows[skipped:], column)
+def _header_rows(rows: Sequence[Row]) -> int:
+    """How many rows of titles and headings stand above the data."""
+    numeric = numeric_columns(rows[1:] or rows)
+    has_capitals = any(row[0].istitle() for row in rows[len(rows) // 2 :])
+    count = 0
+    for position, row in enumerate(rows[:10], 1):
+        is_last, is_lone = position == len(rows), sum(map(bool, row)) == 1
+        above = [cell(row, column) for column in numeric]
+        if any(re.search(r"\b\d", text) for text in above) and len(row) > 1:
+            break
+        is_labels = all(len(text.split()) <= 3 and not has_digit(text) for text in row)
+        names_another = is_labels and any(map(OTHER_HEADING.fullmatch, row))
+        heads_numbers = any(has_letter(t) and not _NO_VALUE.fullmatch(t) for t in above)
+        if (names_another or heads_numbers) and any(map(WORD_HEADING.fullmatch, row)):
+            return position
+        stands_out = row[0].istitle() and not has_capitals
+        is_title = is_lone and (stands_out or (bool(numeric) and len(row) == 1))
+        is_header = heads_numbers or (names_another and any(map(_is_heading, row[1:])))
+        if count == position - 1 and not is_last and (is_title or is_header):
+            count = position
+        elif not (is_lone or stands_out):
+            break
+    return count
 
-    def entries(lines: Iterable[str]) -> Iterator[str]:
-        for row in map(split, islice(lines, skipped, None)):
-            if row not in (header, total):
-                yield cell(row, column)
 
-    description = f"column {column + 1} of a table"
-    if header:
-        description += f", below the header {excerpt(', '.join(header))}"
-    return Layout(description + (", without its total" if total else ""), entries)
+def _total(rows: Sequence[Row]) -> Row | None:
+    """A last row that is called a total, and has the largest number."""
+    if len(rows) > 2 and {"total", "totals", "sum"} & {text.lower() for text in rows[-1]}:
+        for numeric in numeric_columns(rows):
+            digits = [re.sub(r"\D", "", cell(row, numeric).partition(".")[0]) for row in rows]
+            *others, last = [(len(number), number) for number in digits]
+            if last > max(others):
+                return rows[-1]
+    return None

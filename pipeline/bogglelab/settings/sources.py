@@ -1,7 +1,10 @@
 """The keys that say where boards come from, and the sources that they make."""
 
+import logging
 import math
-from collections.abc import Callable, Mapping
+import re
+import string
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -9,15 +12,21 @@ from typing import Any
 import numpy as np
 
 from bogglelab.errors import InputError
-from bogglelab.game.alphabet import Alphabet
+from bogglelab.game.alphabet import BLANK, Alphabet
 from bogglelab.game.board import Shape, tile_set
 from bogglelab.game.editions import EDITIONS
+from bogglelab.game.rules import Rules
 from bogglelab.game.sources import MAX_BAG_TILES, Bag, BoardFile, Dice, Die, Letters, Source
 from bogglelab.game.words import WordList
+from bogglelab.reading.board_files import in_file
+from bogglelab.reading.board_parser import BoardParser
+from bogglelab.reading.board_tables import Wanted, in_frame, in_memory
 from bogglelab.reading.dice import parse_dice, read_dice
+from bogglelab.results.columns import every_column
 from bogglelab.settings import values
 from bogglelab.settings.draft import Draft, Entries, InputFile, Key, Table
 from bogglelab.settings.layout import (
+    BONUSES,
     COLS,
     DEFAULT_SIDE,
     LAYOUT,
@@ -26,8 +35,11 @@ from bogglelab.settings.layout import (
     layout_of,
     with_bonuses,
 )
+from bogglelab.settings.tags import TAGS
 from bogglelab.settings.values import MAX_BOARDS, MAX_INT64, about, shown, whole
-from bogglelab.settings.words import alphabet_of
+from bogglelab.settings.words import ENCODING, alphabet_of, column
+
+log = logging.getLogger(__name__)
 
 
 def _die(value: object) -> str | tuple[str, ...]:
@@ -45,6 +57,31 @@ def _dice(value: object, folder: Path) -> object:
     return values.preset(value, EDITIONS) or InputFile.at(value, folder)
 
 
+class InMemory:
+    """A value for `boards.file` that holds the boards: a DataFrame, a Series or any iterable."""
+
+    def __init__(self, boards: Any) -> None:
+        if isinstance(boards, str | bytes | Mapping) or not isinstance(boards, Iterable):
+            raise InputError(f"{shown(boards)} is not a DataFrame, a Series or a list of boards.")
+        self._boards: Any = boards
+
+    def take(self) -> Any:
+        if (boards := self._boards) is None:
+            raise InputError("the variants read the boards in different ways. Give them as a list.")
+        self._boards = None if isinstance(boards, Iterator) else boards
+        return boards
+
+
+def _file(value: object, folder: Path) -> InputFile | InMemory:
+    return value if isinstance(value, InMemory) else InputFile.at(value, folder)
+
+
+def _carry(value: object) -> bool | tuple[str, ...]:
+    if isinstance(value, bool) or values.preset(value, ["true", "false"]):
+        return values.flag(value) or ()
+    return tuple(map(values.text, value if isinstance(value, list | tuple) else [value]))
+
+
 _DICE = Entries(values.text, _die, '"AAEEGS"')
 _WEIGHTS = Entries(values.text, values.weight, "{E = 12, Qu = 0.5}")
 _COUNTS = Entries(values.text, partial(whole, low=0, high=MAX_BAG_TILES), "{E = 12, Z = 1}")
@@ -57,7 +94,11 @@ _source_key: Callable[..., Key[Any]] = partial(Key, is_source=True)
 DICE = _source_key("boards.dice", _dice, "new", _DICE, names_files=True)
 LETTERS = _source_key("boards.letters", _WEIGHTS.or_preset("uniform", "dictionary"), None, _WEIGHTS)
 BAG = _source_key("boards.bag", _COUNTS.table, None, _COUNTS)
-FILE = _source_key("boards.file", InputFile.at, names_files=True)
+FILE = _source_key("boards.file", _file, names_files=True)
+
+COLUMN = Key("boards.column", column)
+CARRY = Key("boards.carry", _carry, ())
+ON_BAD = Key("boards.on_bad", partial(values.choice, choices=["error", "skip"]))
 
 
 def given_dice(draft: Draft) -> Any:
@@ -72,11 +113,19 @@ class SourceResolver:
         self._dictionary = dictionary
         self._read_dice = lru_cache(capacity)(_read_dice)
         self._scan = lru_cache(capacity)(_scan)
+        self._note_fit = lru_cache(capacity)(_note_fit)
         self._frequencies = lru_cache(capacity)(_letter_frequencies)
 
     def source(self, draft: Draft) -> Source:
         makers = {DICE: self._rolled, LETTERS: self._letters, BAG: _bag, FILE: self._board_file}
         return with_bonuses(makers[draft.source_key or DICE](draft), draft)
+
+    def note_fit(self, source: Source, rules: Rules) -> None:
+        """Warn, once, of letters that only the words have, or only the tiles."""
+        letters = {spelled for t in source.tiles for spelled in rules.alphabet.spellings(t)}
+        if BLANK not in source.tiles:
+            is_edition = getattr(source, "name", None) in EDITIONS
+            self._note_fit("".join(sorted(letters)), rules.dictionary, source.key, is_edition)
 
     def dice(self, draft: Draft) -> tuple[str, tuple[Die, ...]]:
         """The name and the faces of a set of dice, whether or not it fills a board."""
@@ -85,7 +134,7 @@ class SourceResolver:
             if given is None:
                 raise InputError("these settings have no dice. Name a preset or a file.")
             if isinstance(given, InputFile):
-                name, dice = given.name, self._read_dice(given, alphabet)
+                name, dice = given.name, self._read_dice(given, alphabet, draft[ENCODING])
             elif isinstance(given, tuple):
                 name, dice = "custom", parse_dice(given, alphabet)
             else:
@@ -130,18 +179,70 @@ class SourceResolver:
             raise InputError("boards.layout: a file's boards bring their own. Remove the key.")
         if isinstance(file := draft[FILE], BoardFile):
             return file
+        parser = BoardParser(alphabet_of(draft), draft[ROWS], draft[COLS])
+        tags = {entry.partition(".")[0] for entry, _ in draft.edits_of(TAGS)}
+        taken = frozenset(map(str.lower, [*every_column(tags), *draft.swept, "variant"]))
+        skip = draft[ON_BAD] == "skip"
         with about(FILE.name):
-            return self._scan(file, alphabet_of(draft), draft[ROWS], draft[COLS])
+            source = self._scan(file, parser, wanted_of(draft), draft[ENCODING], skip, taken)
+        if source.own_bonuses and (draft[BONUSES] not in (None, "none") or draft.edits_of(BONUSES)):
+            raise InputError(f"boards.bonuses: {source.name} has its own. Remove the key.")
+        return source
 
 
-def _read_dice(file: InputFile, alphabet: Alphabet) -> tuple[Die, ...]:
-    return read_dice(file.existing(EDITIONS), alphabet)
+def wanted_of(draft: Draft) -> Wanted:
+    """The columns to read from a table of boards. Its bonuses count where letters have values."""
+    valued = (s.value for s in draft.settings if s.key.name == "rules.letter_values")
+    return Wanted(draft[COLUMN], any(v not in (None, "none") for v in valued), draft[CARRY] or ())
 
 
-def _scan(file: InputFile, alphabet: Alphabet, rows: int | None, cols: int | None) -> BoardFile:
-    from bogglelab.reading.board_files import scan_boards
+def _read_dice(file: InputFile, alphabet: Alphabet, encoding: str | None) -> tuple[Die, ...]:
+    return read_dice(file.existing(EDITIONS), alphabet, encoding=encoding)
 
-    return scan_boards(file.existing().absolute(), alphabet, rows=rows, cols=cols)
+
+def _scan(
+    file: Any,
+    parser: BoardParser,
+    wanted: Wanted,
+    encoding: str | None,
+    skip: bool,
+    taken: frozenset[str],
+) -> BoardFile:
+    from bogglelab.settings.scanning import scan_boards  # pyarrow is slow to import
+
+    if isinstance(file, InputFile):
+        path = file.existing().absolute()
+        name, batches = path.name, in_file(path, parser, wanted, encoding)
+    else:
+        boards, name, path = file.take(), "memory", None
+        is_frame = hasattr(boards, "columns")
+        batches = in_frame(boards, parser, wanted) if is_frame else in_memory(boards, {})
+    source = scan_boards(batches, parser, name, path, skip=skip, taken=taken)
+    if isinstance(wanted.carry, tuple) and wanted.carry and not (source.carried or wanted.bonuses):
+        raise InputError("boards.carry needs a table, with a header and a column of boards.")
+    return source
+
+
+def _note_fit(on_tiles: str, dictionary: WordList, kind: str, is_edition: bool) -> None:
+    """Letters from A to Z may be left out on purpose, unless the dice are those of an edition."""
+    text, tile = dictionary.text, "die" if kind == "dice" else "tile"
+    if unused := sorted({sign for sign in on_tiles if not sign.isascii() and sign not in text}):
+        log.warning("No word has the letters %s. Check rules.dictionary.", ", ".join(unused))
+    letters = string.ascii_uppercase if text.isascii() else set(text[:: len(text) // 10**6 + 1])
+    lacking = sorted({s for s in letters if (is_edition or not s.isascii())} - {*on_tiles, "\n"})
+    if lacking and kind != "file":
+        share = len(re.findall(f"[{''.join(lacking)}].*", text)) / len(dictionary)
+        if share >= 0.005:
+            log.warning(
+                "No %s has %s, so %.0f%% of the words can never appear. Use other %s, or spell "
+                'such letters another way, as with rules.spell = {"Ä" = "AE"}.',
+                *(
+                    tile,
+                    " or ".join(filter(None, [", ".join(lacking[:-1]), lacking[-1]])),
+                    100 * share,
+                    "dice" if kind == "dice" else "tiles",
+                ),
+            )
 
 
 def _letter_frequencies(dictionary: WordList) -> Table:
