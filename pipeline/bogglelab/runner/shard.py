@@ -152,7 +152,7 @@ class ShardOut:
         self, file: IO[bytes], output: Output, entry: Entry, rules: Rules, footer: dict[bytes, str]
     ) -> None:
         self.entry = entry
-        self.rows = ParquetOut(file, output.schema, output.footer | footer)
+        self.rows = ParquetOut(file, output.schema_to_write, output.footer | footer)
         self.tally = Tally()
         self.word_boards = np.zeros(len(rules.words), np.int64)
 
@@ -179,10 +179,13 @@ class RowMaker:
 
     def prepare(self, batch: Batch) -> None:
         """Compile and build for a long job. Left to itself, the solver assumes a short one."""
+        from bogglelab.generate.text import board_strings
+
         boards = batch.boards
         if (boards.shape, boards.tiles) not in self._prepared:
             with _boards_named(batch):
                 self._solvers.prepare(boards, pause=self._pause)
+            board_strings(boards.take(slice(1)))
             self._prepared.add((boards.shape, boards.tiles))
 
     def solve(self, batch: Batch, word_boards: Sequence[Integers] | None = None) -> list[Solved]:
@@ -206,7 +209,7 @@ class RowMaker:
             solved = solved.take(np.flatnonzero(output.keep.mask(solved.numbers, len(solved))))
         for piece in self._with_words(solved) if output.words else [solved]:
             columns = piece.table(output.columns).columns + output.label_columns(entry, len(piece))
-            yield pa.Table.from_arrays(columns, schema=output.schema)
+            yield pa.Table.from_arrays(columns, schema=output.schema_to_write)
 
     def _with_words(self, solved: Solved) -> Iterator[Solved]:
         """Solve again, listing words. That costs little, and the counts say how much will fit."""

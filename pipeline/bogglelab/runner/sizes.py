@@ -31,6 +31,7 @@ _EARLY_WORK = 30_000_000  # by which every variant of an experiment has boards
 # Factors on that work.
 _ANY_ORDER = 8
 _LISTING_WORDS = 10
+_LISTING_IN_ANY_ORDER = 200  # which finds thousands of words on a board
 _EACH_BLANK = 10
 _LETTER_VALUES = 2
 
@@ -73,11 +74,16 @@ def _blanks_per_board(source: Source) -> float:
     return chance * len(source.open_cells) + sum(tile == BLANK for _, tile in source.fixed)
 
 
+def _listing(variant: Variant) -> int:
+    is_any_order = variant.rules.topology(variant.source.shape).is_any_order
+    return _LISTING_IN_ANY_ORDER if is_any_order else _LISTING_WORDS
+
+
 def new_segments(growing: list[tuple[Variant, int]], settings: Settings) -> list[list[Segment]]:
     """Cut each variant's new boards into shards, given how many it has already."""
     if settings.shard_size:
         return [[Segment(have, variant.count, settings.shard_size)] for variant, have in growing]
-    works = [work_per_board(v) * (_LISTING_WORDS if settings.words else 1) for v, _ in growing]
+    works = [work_per_board(v) * (_listing(v) if settings.words else 1) for v, _ in growing]
     total = sum((v.count - have) * work for (v, have), work in zip(growing, works, strict=True))
     least = _LEAST_SHARD_WORK
     if len(growing) == 1 and least < total < _FEWEST_SHARDS * least:

@@ -185,7 +185,8 @@ class _SecondOpinion:
         return shard.boards
 
     def _rows(self, maker: RowMaker, batch: Batch) -> list[pa.Table]:
-        return list(maker.as_stored(maker.solve(batch)[0], self._entry))
+        tables = maker.as_stored(maker.solve(batch)[0], self._entry)
+        return [table.cast(self._output.schema) for table in tables]
 
     def _require(self, shard: Shard, agrees: bool) -> None:
         if not agrees:

@@ -3,11 +3,14 @@
 import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from bogglelab.errors import InputError, RunError
+from bogglelab.results.arrays import to_arrow
 from bogglelab.results.columns import LENGTH_COLUMNS, Column, carried_column, every_column
 from bogglelab.results.expressions import Expression, Keep, Range
 from bogglelab.results.rows import row_schema
@@ -92,13 +95,20 @@ class Output:
     def schema(self) -> pa.Schema:
         return pa.schema([*row_schema(self.columns), *self.label_schema])
 
+    @cached_property
+    def schema_to_write(self) -> pa.Schema:
+        """The schema with `label_columns` as they are made. Both give the same file."""
+        coded = pa.dictionary(pa.int32(), pa.string())
+        labels = (f.with_type(coded) if f.type == "string" else f for f in self.label_schema)
+        return pa.schema([*row_schema(self.columns), *labels])
+
     @property
     def footer(self) -> dict[bytes, str]:
         return {b"PANDAS_ATTRS": json.dumps(self.attrs)}
 
     def label_columns(self, entry: Entry, rows: int) -> list[pa.Array]:
-        labels = entry.labels
-        return [pa.repeat(pa.scalar(labels.get(f.name), f.type), rows) for f in self.label_schema]
+        """An entry's labels, with texts as dictionaries, which are quicker to write."""
+        return [_repeated(entry.labels[f.name], f.type, rows) for f in self.label_schema]
 
     def name_of(self, shard: Shard) -> str:
         return f"{self.folder}/{shard.file_name}"
@@ -174,7 +184,7 @@ class DamagedManifestError(RunError):
 
 
 def read_manifest(storage: Storage, name: str = MANIFEST) -> Manifest | None:
-    """None if there is none, or if it is another program's."""
+    """Read a run's manifest. None if there is none, or if it is another program's."""
     try:
         data = json.loads(storage.read(name))
         if not isinstance(data, dict) or data.get("program") != _PROGRAM:
@@ -219,10 +229,20 @@ def propose(storage: Storage, manifest: Manifest) -> Manifest:
 
 
 def require_unchanged(storage: Storage, manifest: Manifest) -> None:
-    """An edited manifest would make sound files look wrong."""
+    """Refuse a manifest that was edited, which would make sound files look wrong."""
     revision = read_manifest(storage, _revision_name(manifest.revision))
     if revision and revision.to_bytes() != manifest.to_bytes():
         raise DamagedManifestError(storage, MANIFEST)
+
+
+def _repeated(label: Label, kind: pa.DataType, rows: int) -> pa.Array:
+    """Build a constant column by hand, since `pa.scalar` would make each worker import pandas."""
+    if kind != "string":
+        return to_arrow(np.full(rows, label, float if kind == "double" else np.int64)).cast(kind)
+    text = str(label).encode()
+    offsets = pa.py_buffer(np.array([0, len(text)], np.int32))
+    values = pa.StringArray.from_buffers(1, offsets, pa.py_buffer(text))
+    return pa.DictionaryArray.from_arrays(to_arrow(np.zeros(rows, np.int32)), values, safe=False)
 
 
 def _revision_name(revision: int) -> str:

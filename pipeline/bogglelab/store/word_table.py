@@ -7,10 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.results.arrays import to_arrow, word_array
 from bogglelab.settings.stored import Json
 from bogglelab.store.damage import DamageError, decoding
 from bogglelab.store.folder import RunFolder
+from bogglelab.store.inputs import load_word_list
 from bogglelab.store.manifest import Entry, Manifest
 from bogglelab.store.parquet import FOOTER_KEY, write_parquet
 from bogglelab.store.shard_files import holds_exactly
@@ -44,16 +46,20 @@ def word_tables(
     folder: RunFolder, entries: Iterable[Entry] | None = None, *, unfound: bool = False
 ) -> Iterator[pa.Table]:
     """A table for each variant, of its finished boards. `unfound` adds the words that none held."""
-    rules = None
+    digest = None
     for entry in folder.entries if entries is None else entries:
-        if entry.settings.rules != rules:
-            rules, words = entry.settings.rules, folder.variant(entry).rules.words
+        rules = entry.settings.rules
+        if rules.dictionary.sha256 != digest:
+            digest = rules.dictionary.sha256
+            words = load_word_list(folder.storage, digest)
             spellings = word_array(words)
-        ids, boards = folder.word_counts(entry)
+        # A stored id is a position among the words of an allowed length.
+        longest = rules.max_length or MAX_WORD_LETTERS
+        allowed = np.flatnonzero((words.lengths >= rules.min_length) & (words.lengths <= longest))
+        found, boards = folder.word_counts(entry)
+        ids = allowed if unfound else allowed[found]
         if unfound:
-            every_word = np.zeros(len(words), np.int64)
-            every_word[ids] = boards
-            ids, boards = np.arange(len(words)), every_word
+            boards = np.bincount(found, boards, len(allowed)).astype(np.int64)
         columns = [
             spellings.take(to_arrow(ids)),
             to_arrow(words.lengths[ids]),
