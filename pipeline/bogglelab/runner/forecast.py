@@ -15,11 +15,10 @@ import numpy as np
 
 from bogglelab.errors import InputError
 from bogglelab.game.sources import BoardFile
-from bogglelab.reading.board_files import reread_boards
 from bogglelab.runner.dispatch import Deadline
 from bogglelab.runner.options import Options
 from bogglelab.runner.plan import plan
-from bogglelab.runner.shard import Batch, RowMaker, ShardOut
+from bogglelab.runner.shard import Batch, BoardSupply, RowMaker, ShardOut
 from bogglelab.runner.sizes import batches, passes, work_per_board
 from bogglelab.settings.resolved import Settings, Variant
 from bogglelab.settings.stored import Json
@@ -91,7 +90,7 @@ def work_left(settings: Settings, options: Options, storage: Storage) -> Work:
     for variant in settings.variants:
         if isinstance(variant.source, BoardFile):
             _require_outside(variant.source, storage)
-        elif options.part and variant.seed is None:
+        if options.part and variant.source.needs_seed and variant.seed is None:
             raise InputError(
                 "--part needs boards.seed, so that every part rolls the same boards. "
                 "Add `seed = 1` under [boards]."
@@ -134,7 +133,8 @@ def _shortage(storage: Storage, needed: float, free: int) -> str:
 
 def _require_outside(source: BoardFile, storage: Storage) -> None:
     """Refuse a run that reads its own rows: it would change its input, or delete it."""
-    assert source.path is not None
+    if source.path is None:
+        return
     path, folder = source.path.resolve(), Path(storage.location).resolve()
     if path == folder or any(path.is_relative_to(folder / rows) for rows in ROW_FOLDERS):
         raise InputError(
@@ -211,7 +211,9 @@ def _sample(
 
     work = work_per_board(variants[0])
     _, most = next(batches(variants[0], 0, min(max(int(_SAMPLE_WORK / work), 4), entries[0].count)))
-    first = partial(_first_boards, variants[0], entries[0])
+    first = partial(
+        BoardSupply(replace(entries[0].settings, source=variants[0].source), None).batch, 0
+    )
     maker.prepare(first(most))
     written(first(1))  # whatever else has to be compiled
     for count in sorted({-(-most // 8**n) for n in range(6)}):
@@ -229,13 +231,3 @@ def _sample(
         words_per_board=sum(int(out.word_boards.sum()) for out in files) / boards,
         found_words=max(int(np.count_nonzero(out.word_boards)) for out in files),
     )
-
-
-def _first_boards(variant: Variant, entry: Entry, count: int) -> Batch:
-    from bogglelab.generate.rolling import Roller
-
-    if isinstance(variant.source, BoardFile):
-        boards = next(reread_boards(variant.source, variant.rules.alphabet)).take(slice(count))
-    else:
-        boards = Roller(variant.source, entry.settings.seed or 0).boards(0, count)
-    return Batch(np.arange(len(boards)), boards)

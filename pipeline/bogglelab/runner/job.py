@@ -1,10 +1,11 @@
 """One start of `run`: commit the plan, solve what is missing, and complete the run if we can."""
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from bogglelab.errors import RunError
 from bogglelab.runner.cluster import Cluster
@@ -18,6 +19,8 @@ from bogglelab.runner.shard import Task
 from bogglelab.runner.sizes import pieces
 from bogglelab.settings.config import load_settings
 from bogglelab.settings.resolved import Settings
+from bogglelab.settings.sources import InMemory
+from bogglelab.settings.values import about
 from bogglelab.store import claim
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.heartbeats import Heartbeat, beating, clear_litter
@@ -36,6 +39,7 @@ _SHARDS_PER_SUM = 200
 def run(
     config: str | os.PathLike[str] | Mapping[str, object],
     *,
+    boards: Iterable[Any] | None = None,
     out: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     overwrite: bool = False,
@@ -43,11 +47,14 @@ def run(
 ) -> Path | str:
     """Solve the boards of a config, or those of them that its run folder still lacks.
 
-    `config` is a TOML file, or a dict of the same form, which needs `out`. Returns the run
-    folder: a Path, or a str for one in S3.
+    `config` is a TOML file, or a dict of the same form, which needs `out`. `boards` takes the
+    place of its source: a DataFrame, a Series or any iterable of boards. Returns the run folder: a
+    Path, or a str for one in S3.
     """
     options = Options(workers=workers, overwrite=overwrite, progress=progress)
-    settings = load_settings(config, {} if out is None else {"output.dir": out})
+    with about("boards"):
+        given = {"output.dir": out, "boards.file": None if boards is None else InMemory(boards)}
+    settings = load_settings(config, {k: v for k, v in given.items() if v is not None})
     location = Job(settings, options).run().folder.storage.location
     return location if "://" in location else Path(location)
 

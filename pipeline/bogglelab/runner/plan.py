@@ -9,14 +9,13 @@ from datetime import UTC, datetime
 
 from bogglelab.errors import InputError
 from bogglelab.game.sources import BoardFile
-from bogglelab.reading.board_files import reread_boards
 from bogglelab.runner.sizes import new_segments
 from bogglelab.settings.config import MAX_SHARDS
 from bogglelab.settings.resolved import Settings, Variant
 from bogglelab.settings.stored import Difference, Json, StoredVariant
 from bogglelab.store import claim, tiles
-from bogglelab.store.heartbeats import Heartbeat
-from bogglelab.store.inputs import save_word_list
+from bogglelab.store.heartbeats import Heartbeat, live_heartbeats
+from bogglelab.store.inputs import INPUTS, save_word_list
 from bogglelab.store.manifest import Entry, Manifest, Output, propose, read_manifest
 from bogglelab.store.storage import Storage
 from bogglelab.version import __version__
@@ -43,11 +42,16 @@ def plan(settings: Settings, standing: Manifest | None, folder: str) -> Manifest
     """The manifest for these settings: `standing` itself if it will do, or its next revision."""
     entries = {entry.name: entry for entry in standing.entries} if standing else {}
     variants = {variant.name: variant for variant in _seeded(settings.variants, entries)}
+    entries = {name: _with_grown_file(entry, variants.get(name)) for name, entry in entries.items()}
     if standing:
-        _refuse_changes(settings, variants, standing, folder)
+        _refuse_changes(settings, variants, replace(standing, entries=(*entries.values(),)), folder)
     planned = {name: entries[name].count if name in entries else 0 for name in variants}
     growing = [variant for name, variant in variants.items() if variant.count > planned[name]]
-    if standing and not growing and settings.metrics == standing.metrics:
+    stands = standing and (standing.entries, standing.metrics) == (
+        (*entries.values(),),
+        settings.metrics,
+    )
+    if standing and stands and not growing:
         return standing
 
     output = standing.output if standing else _output(settings, list(variants.values()))
@@ -79,6 +83,17 @@ def _seeded(variants: tuple[Variant, ...], entries: dict[str | None, Entry]) -> 
         replace(variant, seed=seeds.get(variant.name, shared)) if variant.seed is None else variant
         for variant in variants
     ]
+
+
+def _with_grown_file(entry: Entry, variant: Variant | None) -> Entry:
+    """Follow a board file that has only gained boards. The fingerprint stays, as the rows do."""
+    old, new = entry.settings.source, variant and variant.source
+    if not (isinstance(old, BoardFile) and isinstance(new, BoardFile)):
+        return entry
+    if new.count == old.count or new.shape != old.shape or not new.starts_with(old):
+        return entry
+    new = replace(new, fixed_bonuses=old.fixed_bonuses, random_bonuses=old.random_bonuses)
+    return replace(entry, settings=replace(entry.settings, source=new))
 
 
 def _output(settings: Settings, variants: list[Variant]) -> Output:
@@ -169,6 +184,9 @@ def commit_plan(settings: Settings, storage: Storage, heartbeat: Heartbeat) -> M
     while wanted is not standing:
         standing = propose(storage, wanted)
         wanted = plan(settings, standing, storage.label)
+    tiles.save_rejected(storage, _board_files(settings))
+    if all(other.owner == heartbeat.owner for other in live_heartbeats(storage)):
+        _delete_outgrown_copies(settings, storage)
     if heartbeat.overwriting:
         heartbeat.overwriting = False  # others may join from here on
         heartbeat.write(storage)
@@ -179,10 +197,22 @@ def _save_inputs(settings: Settings, storage: Storage) -> None:
     word_lists = {v.rules.dictionary for v in settings.variants}
     for words in word_lists | {tag.words for v in settings.variants for tag in v.rules.tags}:
         save_word_list(storage, words)
-    for variant in settings.variants:
-        source = variant.source
-        if isinstance(source, BoardFile) and not storage.exists(tiles.index_name(source)):
-            tiles.save_boards(storage, source, reread_boards(source, variant.rules.alphabet))
+    for source in _board_files(settings):
+        if not storage.exists(tiles.index_name(source)):
+            tiles.save_boards(storage, source)
+
+
+def _delete_outgrown_copies(settings: Settings, storage: Storage) -> None:
+    """Delete the copies of board files that have since grown, each one's index first."""
+    stems = tuple(tiles.index_name(file).removesuffix(".json") for file in _board_files(settings))
+    copies = [name for name in storage.names_under(INPUTS) if name.startswith(f"{INPUTS}/boards-")]
+    outgrown = [name for name in copies if not name.startswith(stems)]
+    storage.delete(name for name in outgrown if name.endswith(".json"))
+    storage.delete(outgrown)
+
+
+def _board_files(settings: Settings) -> list[BoardFile]:
+    return [v.source for v in settings.variants if isinstance(v.source, BoardFile)]
 
 
 def _fixed_settings(settings: Settings, variants: list[Variant]) -> Json:

@@ -31,7 +31,7 @@ from bogglelab.store.parquet import ParquetOut
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
 from bogglelab.store.tallies import Tallies, WordCounts
-from bogglelab.store.tiles import StoredBoards
+from bogglelab.store.tiles import FileBoards, StoredBoards
 
 if TYPE_CHECKING:  # Numba is imported late, since a parent of workers needs none
     from bogglelab.solver.engine import Method
@@ -124,25 +124,40 @@ class Batch(NamedTuple):
 
 
 class BoardSupply:
-    """A variant's boards by position: rolled, or from the run's copy of its file."""
+    """A variant's boards by position: rolled, or from its file. The run's copy is in `storage`."""
 
-    def __init__(self, variant: StoredVariant, storage: Storage) -> None:
+    def __init__(self, variant: StoredVariant, storage: Storage | None) -> None:
         from bogglelab.generate.rolling import Roller
 
-        source = variant.source
-        self._boards = (
-            StoredBoards(storage, source)
-            if isinstance(source, BoardFile)
-            else Roller(source, variant.seed or 0)
-        )
+        self._variant, source = variant, variant.source
+        self._boards: FileBoards | Roller
+        if not isinstance(source, BoardFile):
+            self._boards = Roller(source, variant.seed or 0)
+        else:
+            self._boards = StoredBoards(storage, source) if storage else FileBoards(source)
 
     def batch(self, start: int, stop: int) -> Batch:
-        return Batch(np.arange(start, stop), self._boards.boards(start, stop))
+        from bogglelab.generate.rolling import with_bonuses
+
+        origin, variant = self._boards, self._variant
+        boards = origin.boards(start, stop)
+        if not isinstance(origin, FileBoards):
+            return Batch(np.arange(start, stop), boards)
+        boards = with_bonuses(boards, variant.source, variant.seed, start)
+        return Batch(origin.ids(start, stop), boards, origin.carried(start, stop))
 
     def with_ids(self, shard: Shard, ids: Sequence[int]) -> Batch:
-        """A few of a shard's boards."""
-        each = [self.batch(n, n + 1) for n in ids]
-        return Batch(np.array(ids), Boards.of([board for one in each for board in one.boards]))
+        """A few of a shard's boards. A file's ids may have gaps, where rows were skipped."""
+        positions = np.array(ids)
+        if isinstance(self._boards, FileBoards):
+            every = self._boards.ids(shard.start, shard.stop)
+            positions = shard.start + np.searchsorted(every[:-1], positions)
+        each = [self.batch(n, n + 1) for n in positions.tolist()]
+        return Batch(
+            np.concatenate([one.ids for one in each]),
+            Boards.of([board for one in each for board in one.boards]),
+            each[0].carried and pa.concat_tables(one.carried for one in each),
+        )
 
 
 class ShardOut:

@@ -18,6 +18,7 @@ from bogglelab.store.manifest import (
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import TEMPORARY, Storage
 from bogglelab.store.tallies import SUMS, TALLIES
+from bogglelab.store.tiles import REJECTED
 from bogglelab.store.word_table import WORD_TABLE
 
 LOGS = "logs"
@@ -87,7 +88,7 @@ def clear(storage: Storage, own: Heartbeat) -> None:
     The order leaves a valid, emptier run at every moment.
     """
     storage.delete(name for name in storage.names_under(LIVE) if name != heartbeat_name(own.owner))
-    storage.delete([REPORT, WORD_TABLE])
+    storage.delete([REPORT, REJECTED, WORD_TABLE])
     storage.delete(_row_files(storage))
     for folder in ROW_FOLDERS:
         storage.remove_if_empty(folder)
