@@ -1,4 +1,4 @@
-"""How soon `search` reaches the known records, from random starts, on every core.
+"""How soon `search` makes a year of puzzles, and reaches the known records, on every core.
 
     python benchmarks/records.py [ENABLE2K_FILE]
 
@@ -9,6 +9,7 @@ proved by Dan Vanderkam.
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 from measuring import COMMAND, bogglelab, heading, row
 
@@ -16,6 +17,21 @@ SEEDS = range(1, 6)
 # Rows, columns, the record, and the seconds allowed.
 ENABLE2K_RECORDS = [(3, 3, 545, 5), (3, 4, 1651, 10), (4, 4, 3625, 15)]
 YAWL_RECORD = (4, 4, 4540, 30)
+FEED = Path(__file__).parents[1] / "configs" / "clean-feed.toml"
+PUZZLES = (
+    "60 <= word_count <= 120 and longest_length >= 8 and cells_used == 16 "
+    "and common_count >= 30 and rude_count == 0"
+)
+
+
+def year_of_puzzles():
+    heading("365 clean puzzles as", "Found", "Seconds, with start-up")
+    request = "search", "--config", FEED, "--rollable", "--keep", PUZZLES
+    bogglelab(*request, "--top", 2, "--json")  # compiles
+    for form, other_lines in ("--csv", 1), ("--json", 2):
+        started = time.perf_counter()
+        lines = bogglelab(*request, "--top", 365, form).splitlines()
+        row(form, len(lines) - other_lines, f"{time.perf_counter() - started:.1f}")
 
 
 def seconds_to_reach(record, allowed, options):
@@ -32,6 +48,7 @@ def seconds_to_reach(record, allowed, options):
 
 def main():
     cases = [(path, "ENABLE2K", *case) for path in sys.argv[1:2] for case in ENABLE2K_RECORDS]
+    year_of_puzzles()
     bogglelab("search", "--steps", 2)  # compiles
     heading("Shape", "Words", "Record", "Allowed", "Seconds, seeds 1 to 5", "In time")
     for words, name, rows, cols, record, allowed in [*cases, ("yawl", "yawl", *YAWL_RECORD)]:
