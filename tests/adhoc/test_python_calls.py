@@ -137,6 +137,10 @@ def test_tiles_are_columns_that_share_their_categories():
         bogglelab.tiles(["AB/CD", BOARD])
 
 
+def test_blanks_and_either_or_tiles_are_tiles_too():
+    assert bogglelab.tiles(["?(S|I)/#Qu"]).iloc[0].tolist() == ["?", "(I|S)", "#", "Qu"]
+
+
 def test_rolls_repeat_with_a_seed_and_record_the_one_they_drew():
     drawn = bogglelab.roll(5, dice="big")
     assert drawn.tolist() == bogglelab.roll(9, dice="big", seed=drawn.attrs["seed"]).tolist()[:5]

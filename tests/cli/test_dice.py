@@ -5,7 +5,8 @@ import pytest
 
 def test_the_presets_are_listed_with_their_rules(cli):
     presets = {preset["name"]: preset for preset in json.loads(cli("dice", "--json").stdout)}
-    assert list(presets) == ["new", "classic", "big", "master", "super-big", "french"]
+    assert list(presets)[:6] == ["new", "classic", "big", "master", "super-big", "french"]
+    assert [len(presets[name]["dice"]) for name in ("czech", "italian", "spanish")] == [16, 25, 25]
     assert (presets["super-big"]["rows"], presets["super-big"]["min_length"]) == (6, 4)
     assert "HIMNQuU" in presets["new"]["dice"]
     assert "Big Boggle, 1979" in cli("dice").stdout

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 
+import pandas as pd
 import pytest
 
 import bogglelab
@@ -80,6 +81,21 @@ def test_a_file_gives_csv_with_a_runs_columns_and_the_words(cli):
         right |= {"words": " ".join(right["words"]), "longest_word": right["longest_word"] or ""}
         assert row == {name: str(right[name]) for name in {*row, "cells_used", "pet_count"}}
     assert number == 2
+
+
+def test_a_table_brings_its_own_bonuses_from_a_file_or_a_frame(cli):
+    log = pd.DataFrame({"board": ["SS/SS"] * 2, "today": [BOARD, "SAT/AC(S|T)"]}, index=[7, 3])
+    log["Bonuses"] = [BONUSES, None]
+    scores = [expected()["score"], expected("SAT/AC(S|T)", None)["score"]]
+    frame = bogglelab.score_boards(log, config="game.toml", column="today", columns=["best_word"])
+    assert frame["score"].to_dict() == dict(zip([7, 3], scores, strict=True))
+    assert (frame["bonuses"][7], frame["best_word"][7]) == (BONUSES, expected()["best_word"])
+    with pytest.raises(bogglelab.InputError, match="their own bonuses"):
+        bogglelab.score_boards(log, config="game.toml", column="today", bonuses=BONUSES)
+
+    log.to_csv("log.csv")
+    done = cli("solve", "--file", "log.csv", *GAME, "--set", "boards.column=today", "--json")
+    assert [record["score"] for record in json.loads(done.stdout)] == scores
 
 
 def test_rolled_bonuses_are_those_of_the_run_and_a_percentile_needs_some(cli, folder):

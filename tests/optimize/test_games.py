@@ -92,6 +92,14 @@ def test_a_required_word_may_need_a_blank_and_the_layouts_own_tiles():
     assert set(found["board"]) == holding != set()
 
 
+@pytest.mark.parametrize("kind", [set, frozenset, pd.Series])
+def test_words_may_be_given_as_a_set_or_a_series(kind):
+    lists = {"dictionary": kind(WORDS), "forbid": kind(["sea"]), "tags": {"tea": kind(["tea"])}}
+    found = bogglelab.search(rows=2, cols=2, steps=3, words=True, top=20, **lists, **SMALL)
+    assert not any("SEA" in words for words in found["words"])
+    assert found["tea_count"].tolist() == ["TEA" in words for words in found["words"]] != [0] * 20
+
+
 def test_free_of_the_dice_a_board_still_has_no_more_blanks_than_they_do():
     found = search(letters=None, dice=["AE", "ST", "?X", "X"], rows=2, cols=3, steps=12)
     assert found["board"].str.count(r"\?").tolist() == [1] * 10

@@ -19,9 +19,11 @@ from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, tile_set
 from bogglelab.generate.text import board_strings
 from bogglelab.reading.boards import parse_boards
+from bogglelab.reading.tables import is_heading, position_in
 from bogglelab.results.arrays import Integers
 from bogglelab.results.columns import Column
 from bogglelab.results.rows import Solved, row_schema
+from bogglelab.settings.sources import COLUMN
 from bogglelab.settings.values import about, shown, whole
 from bogglelab.solver.limits import BATCH_SIZE
 
@@ -69,12 +71,12 @@ def score_boards(
     with about("workers"):
         workers = usable_cores() if workers is None else whole(workers, 1, MAX_WORKERS)
     setup = Setup.from_keywords(config, rules, variant)
-    items, more = _items(boards), dict[str, Any]()
-    if isinstance(boards, pd.DataFrame) and "bonuses" in boards.columns:
+    items, more = _items(boards, setup), dict[str, Any]()
+    if isinstance(boards, pd.DataFrame) and (named := _headed(boards, "bonuses")) is not None:
         if setup.rules.letter_values:
-            more["bonuses"] = boards["bonuses"]
+            more["bonuses"] = named
         else:
-            log.warning("The column bonuses is not used, since letter_values is not set.")
+            log.warning("The column of bonuses counts only with letter_values.")
     chunks = setup.with_bonuses(setup.boards(items, **more), deal=True)
     has_bonuses = bool(more) or any(chunk.bonuses is not None for chunk in chunks)
     columns = setup.columns(bonuses=has_bonuses, words=words)
@@ -167,12 +169,24 @@ def _joined(chunks: Sequence[Boards]) -> Boards:
     return Boards(chunks[0].shape, seen, codes, np.concatenate(bonuses) if bonuses else None)
 
 
-def _items(boards: Any) -> Any:
+def _headed(frame: pd.DataFrame, heading: str) -> "pd.Series[Any] | None":
+    """The first column with that heading, or else with it in another case."""
+    names = list(map(str, frame.columns))
+    places = [n for n, name in enumerate(names) if is_heading(name, heading)]
+    return frame.iloc[:, min(places, key=lambda n: names[n] != heading)] if places else None
+
+
+def _items(boards: Any, setup: Setup | None = None) -> Any:
     """The boards as something that can be read twice."""
     if isinstance(boards, pd.DataFrame):
-        if "board" not in boards.columns:
+        column = setup.draft[COLUMN] if setup else None
+        named = _headed(boards, "board")
+        # A config's column is that of its file, and a run's rows have only `board`.
+        if setup and column and (setup.given[COLUMN] or named is None):
+            return boards.iloc[:, position_in([*map(str, boards.columns)], column, "The DataFrame")]
+        if named is None:
             raise InputError('The DataFrame has no column "board". Pass the column of boards.')
-        return boards["board"]
+        return named
     if isinstance(boards, str | Board):
         return [boards]
     if not isinstance(boards, Iterable) or isinstance(boards, bytes):

@@ -134,6 +134,10 @@ class Setup:
         tags, asked = [tag.name for tag in self.rules.tags], [*(self.draft[COLUMNS] or ()), *also]
         return columns_for(tags, asked, bonuses=bonuses, words=words)
 
+    def note_fit(self, source: Source) -> None:
+        """Warn of letters that the words have and the source's tiles lack, or the other way."""
+        _SOURCES.note_fit(source, self.rules)
+
     def word_list(self, given: object) -> WordList:
         """The words of files, bundled lists or a set, read as a tag's are."""
         return _RULES.words.tagged(self.draft, word_lists(given, Path()), None)

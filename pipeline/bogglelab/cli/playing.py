@@ -60,6 +60,8 @@ def play(
     if seconds is not None and not hasattr(signal, "SIGALRM"):
         raise InputError("--time-limit needs SIGALRM, which this system lacks. Play without it.")
     setup = Setup.of(config, overrides, variant)
+    if board is None:
+        setup.note_fit(setup.source)
     [chosen] = next(setup.rolled(range(1))) if board is None else [setup.board(board, deal=True)]
     game = Game(setup.solver.solve(chosen), setup.rules)
     say = partial(print, file=sys.stderr if as_json else sys.stdout, flush=True)

@@ -151,10 +151,15 @@ def _read_file(file: object, setup: "Setup") -> list["Boards"]:
     """Read the whole file first, so that a bad last line is refused before any output."""
     from bogglelab.reading.board_files import read_boards
     from bogglelab.settings.draft import InputFile
+    from bogglelab.settings.sources import COLUMN, wanted_of
     from bogglelab.settings.values import about
+    from bogglelab.settings.words import ENCODING
 
-    def read(path: Path, **shape: int | None) -> list["Boards"]:
-        return list(read_boards(path, setup.alphabet, **shape))
+    def read(path: Path, **options: Any) -> list["Boards"]:
+        options |= {"column": setup.draft[COLUMN], "encoding": setup.draft[ENCODING]}
+        return list(
+            read_boards(path, setup.alphabet, bonuses=wanted_of(setup.draft).bonuses, **options)
+        )
 
     with about("--file"):
         path = None if file == "-" else InputFile.at(file, Path()).existing()

@@ -59,6 +59,8 @@ class Goal:
             forbidden = setup.word_list(() if forbid is None else forbid)
         source, dice = _rollable(setup) if rollable else _unrestricted(setup)
         check_playable(source, rules)
+        if rollable:
+            setup.note_fit(source)
         if not source.open_cells:
             raise InputError("boards.layout leaves no cell to fill, so there is only one board.")
         return cls(rules, source, dice, aim, required, forbidden, wanted)
