@@ -144,7 +144,8 @@ def _watcher() -> Iterator[Callable[["Search"], None]]:
 
     def note_gain(job: "Search") -> None:
         nonlocal last_line, last_seconds
-        if job.seconds >= last_seconds + _SECONDS_BETWEEN_LINES and _standing(job) != last_line:
+        is_due = job.steps and job.seconds >= last_seconds + _SECONDS_BETWEEN_LINES
+        if is_due and _standing(job) != last_line:
             last_line, last_seconds = _standing(job), job.seconds
             output.note(f"{job.seconds:5.1f} s  {last_line}")
 
@@ -157,4 +158,4 @@ def _standing(job: "Search") -> str:
     if job.goal.keep or job.leader is None:
         return f"{len(job.shortlist.boards):,} of {counted(job.shortlist.size, 'board')} so far"
     [board] = unpacked(job.goal.symmetry.canonical(job.leader.cells), job.goal.source)
-    return f"best so far: {board}, {job.goal.objective} {job.leader.value[0]:,.15g}"
+    return f"best so far: {board}, {job.goal.objective} {job.leader.value[0] + 0:,.15g}"

@@ -35,7 +35,7 @@ class Symmetry:
         for cell, tile in source.fixed:
             self._kinds[cell] += 1 + source.tiles.index(tile) << BONUS_BITS
         groups = [topology.symmetries[:1] if self._any_order else topology.symmetries]
-        if source.holes and not self._any_order:
+        if source.holes and topology.is_hex:
             groups.append(_symmetries_without(source.holes, topology))
         kept = (views[(self._kinds[views] == self._kinds).all(axis=1)] for views in groups)
         self._views = max(kept, key=len)
@@ -78,7 +78,7 @@ class Symmetry:
 
 
 def _symmetries_without(holes: tuple[int, ...], topology: Topology) -> NDArray[np.int64]:
-    """Those of the cells that holes leave, which may be more: a hexagon has twelve."""
+    """Those of the cells that holes leave. A hexagon has twelve, though its grid has two."""
     cells = np.delete(np.arange(topology.shape.cells), holes)
     names = {cell: f"r0c{number}" for number, cell in enumerate(cells.tolist())}
     pairs = tuple((names[a], names[b]) for a in names for b in topology.neighbours[a] if b in names)
