@@ -24,10 +24,13 @@ _WORD_TABLES: WeakKeyDictionary[WordList, tuple[pa.Array, NDArray[np.uint8]]] = 
 
 
 def row_schema(columns: Iterable[Column]) -> pa.Schema:
-    return pa.schema(
-        pa.field(c.name, _WORD_LIST if c.type == "list" else pa.type_for_alias(c.type), c.nullable)
-        for c in columns
-    )
+    return pa.schema(pa.field(c.name, _arrow_type(c.type), c.nullable) for c in columns)
+
+
+def _arrow_type(name: str) -> pa.DataType:
+    if name.startswith("arrow:"):  # a carried type with no name, as a serialised schema
+        return pa.ipc.read_schema(pa.py_buffer(bytes.fromhex(name[6:]))).types[0]
+    return _WORD_LIST if name == "list" else pa.type_for_alias(name)
 
 
 @dataclass(frozen=True, eq=False)

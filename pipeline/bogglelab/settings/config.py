@@ -99,6 +99,7 @@ def _variant(draft: Draft, rules: RulesResolver, sources: SourceResolver) -> Var
         resolved_rules = rules.rules(draft)  # before a board file, which may be slow to scan
         source = sources.source(draft)
         check_playable(source, resolved_rules)
+        sources.note_fit(source, resolved_rules)
         count = _count(draft[COUNT], source)
     seed = draft[SEED] if source.needs_seed else None
     return Variant(source, resolved_rules, count, seed, draft.name, draft.swept)
@@ -119,22 +120,29 @@ def _count(count: int | None, source: Source) -> int:
 
 def _columns(variants: tuple[Variant, ...], draft: Draft) -> tuple[Column, ...]:
     """The columns of the run's rows, but for an experiment's labels."""
-    tags = [[tag.name for tag in variant.rules.tags] for variant in variants]
-    for variant, own in zip(variants, tags, strict=True):
-        if lacking := {*own} ^ {*tags[0]}:
+    first = variants[0]
+    for variant in variants:
+        if lacking := {tag.name for tag in variant.rules.tags} ^ {t.name for t in first.rules.tags}:
             raise InputError(
-                f"Of the variants {variants[0].name} and {variant.name}, only one has the tag "
+                f"Of the variants {first.name} and {variant.name}, only one has the tag "
                 f"{min(lacking)}. All share one set of columns, so give it under [tags]."
             )
+        if variant.source.carried != first.source.carried:
+            raise InputError(
+                f"The variants {first.name} and {variant.name} carry different columns, or "
+                "columns of different types. All share one set, so change boards.carry."
+            )
     columns = columns_for(
-        tags[0],
+        [tag.name for tag in first.rules.tags],
         draft[output.COLUMNS] or (),
         bonuses=any(variant.source.has_bonuses for variant in variants),
         words=bool(draft[output.WORDS]),
     )
-    columns += tuple(carried_column(*each) for each in variants[0].source.carried)
+    columns += tuple(carried_column(*each) for each in first.source.carried)
     if clash := {name.lower() for name in draft.swept} & {c.name.lower() for c in columns}:
-        raise InputError(f"[sweep] needs a column {min(clash)}, and a tag has it. Rename the tag.")
+        raise InputError(
+            f"[sweep] needs a column {min(clash)}, and the rows have one. Rename that."
+        )
     return columns
 
 
