@@ -29,3 +29,17 @@ def unfinished(experiment, tmp_path_factory):
 @pytest.fixture(scope="session")
 def empty(experiment, tmp_path_factory):
     return unfinished_copy(experiment, tmp_path_factory.mktemp("empty") / "run", slice(None))
+
+
+@pytest.fixture(scope="session")
+def game(tmp_path_factory):
+    """An experiment with bonuses, a tag, every optional column and a metric."""
+    return make_run(
+        tmp_path_factory.mktemp("game"),
+        boards={"count": 300, "seed": 1, "bonuses": {"DL": 2, "TW": 1}},
+        rules={"letter_values": "ruzzle"},
+        output={"columns": ["cells_used", "best_points"]},
+        tags={"british": "uk"},
+        metrics={"easy": "british_count / words_5"},
+        **DICE,
+    )

@@ -10,6 +10,7 @@ import bogglelab
 from bogglelab.cli.app import build_app
 
 DICE = {"sweep": {"boards.dice": ["new", "classic"]}}
+QUESTION = {"dud": "word_count < 30", "long": "longest_length >= 9"}
 HOSTILE_FOLDER = "it's [new] a=b *"
 HOSTILE_NAMES = ["<script>alert(1)</script>", "_$x^$ & 'y'; DROP TABLE boards; -- {{ 7*7 }}"]
 

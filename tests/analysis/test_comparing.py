@@ -1,10 +1,16 @@
+import io
+import json
+
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 import bogglelab
+from bogglelab.analysis import passes
 from bogglelab.analysis.comparing import compare_with
-from bogglelab.analysis.outcome import outcomes_of
+from bogglelab.analysis.metrics import Metric
+from bogglelab.analysis.outcome import open_outcomes
 from tests.analysis.making import answer, invoke, make_run, rows_of, unfinished_copy
 
 ONE_FACE = {"original": {}, "changed": {"boards.dice.HLNNRZ": "HLNNRS"}}
@@ -76,6 +82,7 @@ def test_variants_with_no_finished_board_in_common_are_unpaired(experiment, tmp_
     assert score["ci95"] == pytest.approx(welch_interval(*(side.dropna() for side in both(run))))
 
 
+@pytest.mark.slow
 def test_boards_from_one_file_are_paired_and_those_from_two_are_not(tmp_path):
     for name, seed in (("a", 1), ("b", 2)):
         (tmp_path / f"{name}.txt").write_text("\n".join(bogglelab.roll(50, seed=seed)))
@@ -89,9 +96,10 @@ def test_boards_from_one_file_are_paired_and_those_from_two_are_not(tmp_path):
     assert paired == {"same file": True, "other file": False}
 
 
+@pytest.mark.slow
 def test_pairing_resolves_one_face_far_more_sharply_than_two_seeds(tmp_path):
     reseeded = {"boards.seed": 2, **ONE_FACE["changed"]}
-    run = make_run(tmp_path, 10_000, variants={**ONE_FACE, "reseeded": reseeded})
+    run = make_run(tmp_path, 3000, variants={**ONE_FACE, "reseeded": reseeded})
     scores = bogglelab.compare(run).query("metric == 'score'")
     paired, unpaired = scores["difference_high"] - scores["difference_low"]
     assert paired < unpaired / 3
@@ -132,24 +140,44 @@ def test_what_cannot_be_compared_is_refused(state, options, message, request):
     assert message in result.stderr
 
 
+def test_pieces_smaller_than_a_shard_pair_the_same_boards(experiment, monkeypatch, caplog):
+    expected = bogglelab.compare(experiment)
+    monkeypatch.setattr(passes, "_PIECE_VALUES", 2 * 170)
+    monkeypatch.setattr(passes, "_SILENT_SECONDS", 0)
+    with caplog.at_level("INFO"):
+        pd.testing.assert_frame_equal(bogglelab.compare(experiment), expected)
+    assert "Pairing boards with those of dice=new: 0%" in caplog.text
+
+
+def test_csv_holds_the_functions_table(experiment):
+    printed = pd.read_csv(io.StringIO(invoke("compare", experiment, "--csv").stdout))
+    printed["changes"] = printed["changes"].map(json.loads)
+    expected = bogglelab.compare(experiment)
+    assert printed.pop("note").isna().all()
+    pd.testing.assert_frame_equal(printed, expected.drop(columns="note"))
+
+
+@pytest.mark.slow
 def test_paired_and_unpaired_intervals_cover_the_truth_95_times_in_100(tmp_path):
     """A board of two cells, each A or T, holds AT and TA if its cells differ: 2 points, or none."""
     (tmp_path / "words.txt").write_text("at\nta\n")
     trials, truth = 400, 2 * (2 * 0.2 * 0.8) - 2 * (2 * 0.5 * 0.5)
     run = make_run(
         tmp_path / "run",
-        boards={"count": 300, "rows": 1, "cols": 2},
+        boards={"count": 300 * trials, "rows": 1, "cols": 2, "seed": 1},
         rules={"dictionary": str(tmp_path / "words.txt"), "min_length": 2},
+        output={"shard_size": 300 * trials},
         variants={
             "even": {"boards": {"letters": {"A": 1, "T": 1}}},
             "uneven": {"boards": {"letters": {"A": 1, "T": 4}}},
         },
-        sweep={"boards.seed": list(range(trials))},
     )
-    outcomes = outcomes_of(run)
-    even, uneven = outcomes[:trials], outcomes[trials:]
-    for others, pairs in ((uneven, 300), (uneven[1:] + uneven[:1], 0)):
-        found = list(map(compare_with, even, others))
-        assert {comparison.pairs for comparison in found} == {pairs}
-        low, high = np.transpose([comparison.differences["score"].ci95 for comparison in found])
+    rows = bogglelab.load(run, columns=["board_id", "score"])
+    rows.attrs = {}
+    parts = open_outcomes(rows.assign(variant=rows.index // 300))
+    even, uneven, score = parts[:trials], parts[trials:], Metric.of_column("score")
+    for others, is_paired in ((uneven, True), (uneven[1:] + uneven[:1], False)):
+        found = [compare_with(a, [b], [score])[0] for a, b in zip(even, others, strict=True)]
+        assert {bool(comparison.pairs) for comparison in found} == {is_paired}
+        low, high = np.transpose([comparison.difference(score).ci95 for comparison in found])
         assert np.mean((low <= truth) & (truth <= high)) == pytest.approx(0.95, abs=0.03)

@@ -6,7 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bogglelab.analysis.estimates import Moments, effect_size, share, welch, wilson
+from bogglelab.analysis.estimates import (
+    effect_size,
+    moments_from_sums,
+    share,
+    student,
+    variance,
+    welch,
+    wilson,
+)
+from bogglelab.results.tally import Moments
 
 samples = st.lists(st.integers(0, 10**6), min_size=2, max_size=50).map(np.array)
 
@@ -25,18 +34,18 @@ def test_moments_of_parts_add_up_to_those_of_the_whole(values, cut):
     moments = Moments.of(values[:cut]) + Moments.of(values[cut:])
     assert moments.count == len(values)
     assert moments.mean == pytest.approx(values.mean())
-    assert moments.std == pytest.approx(values.std(ddof=1), abs=1e-6)
+    assert math.sqrt(variance(moments)) == pytest.approx(values.std(ddof=1), abs=1e-6)
 
 
 def test_a_small_spread_survives_a_huge_mean():
     values = [10**15, 10**15 + 1, 10**15 + 2]
-    assert Moments.from_sums(3, sum(values), sum(value**2 for value in values)).std == 1
+    assert variance(moments_from_sums(3, sum(values), sum(value**2 for value in values))) == 1
 
 
 def test_the_interval_of_a_mean_is_students():
     values = scores(np.random.default_rng(1), 12)
     expected = stats.ttest_1samp(values, 0).confidence_interval()
-    assert Moments.of(values).estimate().ci95 == pytest.approx(list(expected))
+    assert student(Moments.of(values)).ci95 == pytest.approx(list(expected))
 
 
 def test_the_interval_of_an_unpaired_difference_is_welchs():
@@ -59,9 +68,9 @@ def test_effect_size_is_the_difference_in_pooled_standard_deviations():
 
 def test_too_few_boards_give_no_interval():
     none, one = Moments(), Moments.of(np.array([7]))
-    assert np.isnan([*none.estimate(), *share(0, 0), *welch(none, one)]).all()
-    assert one.estimate().value == 7
-    assert np.isnan([*one.estimate().ci95, *welch(one, one).ci95]).all()
+    assert np.isnan([*student(none), *share(0, 0), *welch(none, one)]).all()
+    assert student(one).value == 7
+    assert np.isnan([*student(one).ci95, *welch(one, one).ci95]).all()
 
 
 def test_constant_columns_differ_exactly_and_have_no_effect_size():
@@ -73,7 +82,7 @@ def test_constant_columns_differ_exactly_and_have_no_effect_size():
 
 def test_intervals_of_means_cover_the_truth_95_times_in_100():
     trials = scores(np.random.default_rng(3), (4000, 500))
-    estimates = [Moments.of(trial).estimate() for trial in trials]
+    estimates = [student(Moments.of(trial)) for trial in trials]
     assert covers(estimates, 140) == pytest.approx(0.95, abs=0.012)
 
 

@@ -29,3 +29,16 @@ def test_a_rare_chance_is_given_as_odds():
 def test_a_percentile_may_be_bounded_on_one_side_only():
     assert figures.bounds(Estimate(9, 7, math.nan)) == "at least 7"
     assert figures.bounds(Estimate(2, math.nan, 4)) == "at most 4"
+
+
+def test_figures_in_one_chart_share_decimals_unless_that_would_hide_one():
+    vague = [share(500, 1000)]
+    assert figures.reading(share(1234, 10**4), is_share=True, among=vague) == (
+        "12.3%",
+        "11.7 to 13.0",
+    )
+    assert figures.reading(share(12, 10**6), is_share=True, among=vague)[0] == "0.0012%"
+
+
+def test_astronomical_odds_are_a_power_of_ten():
+    assert figures.odds(1 / 2.5e17) == "1 in 2.5×10¹⁷"

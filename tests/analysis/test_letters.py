@@ -4,6 +4,8 @@ import pytest
 import bogglelab
 from bogglelab.analysis import letters
 from bogglelab.analysis.outcome import outcomes_of
+from bogglelab.game.board import Boards, Shape
+from bogglelab.game.topology import Topology
 from tests.analysis.making import make_run, rows_of
 
 CELLS = {
@@ -20,41 +22,39 @@ def values_of(run):
 @pytest.mark.parametrize("tile", ["E", "Qu", "S"])
 def test_the_worth_of_a_tile_is_what_pandas_computes(plain, tile):
     rows, values = rows_of(plain), values_of(plain)
-    ours = values.means.set_index(["tile", "case"]).loc[tile]
+    ours = values.means[tile]
     is_tile = bogglelab.tiles(rows["board"]).astype(str) == tile
     for case, chosen in (("with", is_tile.any(axis=1)), ("without", ~is_tile.any(axis=1))):
         scores = rows["score"][chosen]
-        expected = [len(scores), scores.mean(), scores.mean() + 1.959964 * scores.sem()]
-        assert list(ours.loc[case, ["boards", "score", "score_high"]]) == pytest.approx(expected)
+        expected = [scores.mean(), scores.mean() + 1.959964 * scores.sem()]
+        assert [ours[case].value, ours[case].high] == pytest.approx(expected)
     for case, cells in CELLS.items():
         expected = np.average(rows["score"], weights=is_tile[cells].sum(axis=1))
-        assert ours.loc[case, "score"] == pytest.approx(expected)
+        assert ours[case].value == pytest.approx(expected)
     assert values.coverage == "all 3,000 finished boards"
 
 
 def test_intervals_allow_for_a_tile_that_lies_in_several_cells_of_one_board():
     random = np.random.default_rng(1)
-    covered = []
+    covered, square = [], Topology(Shape(4, 4))
     for _ in range(1000):
-        codes = random.integers(0, 2, (300, 16), np.uint8)
-        scores = random.normal(100, 30, 300)
-        sums = letters._sums(letters.Boards(letters.Shape(4, 4), ("A", "B"), codes), scores)
-        means = letters._means(sums, 0, ("A", "B"))
-        edge = means[means["case"] == "edge"].iloc[0]
-        covered.append(edge["score_low"] <= 100 <= edge["score_high"])
+        boards = Boards(square.shape, ("A", "B"), random.integers(0, 2, (300, 16), np.uint8))
+        sums = letters._sums(boards, random.normal(100, 30, 300), square.cell_classes)
+        edge = letters._means(sums[:, :, 0], 0)["edge"]
+        covered.append(edge.low <= 100 <= edge.high)
     assert np.mean(covered) == pytest.approx(0.95, abs=0.02)
 
 
 def test_a_sample_says_so_and_is_fair_even_from_a_sorted_file(plain, tmp_path, monkeypatch):
     (tmp_path / "sorted.txt").write_text("\n".join(rows_of(plain).sort_values("score")["board"]))
     run = make_run(tmp_path / "run", boards={"file": str(tmp_path / "sorted.txt")})
-    truth = values_of(plain).means.set_index(["tile", "case"])["score"]["E", "with"]
+    truth = values_of(plain).means["E"]["with"].value
     monkeypatch.setattr(letters, "SAMPLE_CELLS", 16 * 800)
     for sampled in (plain, run):
         values = values_of(sampled)
-        ours = values.means.set_index(["tile", "case"]).loc["E", "with"]
+        ours = values.means["E"]["with"]
         assert values.coverage == "a sample of 800 of the 3,000 boards"
-        assert ours["score_low"] < truth < ours["score_high"]
+        assert ours.low < truth < ours.high
 
 
 def test_kept_rows_or_a_handful_of_boards_are_refused(filtered, tmp_path):
@@ -62,3 +62,10 @@ def test_kept_rows_or_a_handful_of_boards_are_refused(filtered, tmp_path):
         values_of(filtered)
     with pytest.raises(bogglelab.InputError, match="too few boards"):
         values_of(make_run(tmp_path, 5))
+
+
+def test_a_wrapped_board_has_no_corners_and_the_holes_of_a_layout_are_no_tile(tmp_path):
+    boards = {"count": 300, "seed": 1, "letters": "dictionary", "layout": "#../.../..#"}
+    means = values_of(make_run(tmp_path, boards=boards, rules={"wrap": True})).means
+    assert list(means["E"]) == ["with", "without", "inner"]
+    assert "#" not in means

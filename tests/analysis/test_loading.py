@@ -9,8 +9,11 @@ from scipy import stats
 
 import bogglelab
 from bogglelab.analysis import memory
+from bogglelab.analysis.querying import sql
 from bogglelab.errors import RunError
-from tests.analysis.making import make_run, rows_of, shard_files
+from bogglelab.reporting.page import report
+from bogglelab.store.damage import DamageError
+from tests.analysis.making import DICE, answer, invoke, make_run, rows_of, shard_files
 
 
 def assert_same_rows(ours, expected):
@@ -141,3 +144,53 @@ def test_a_run_that_kept_no_row_loads_empty(tmp_path):
     run = make_run(tmp_path, 100, output={"keep": {"score": "9999.."}})
     with pytest.warns(UserWarning, match="kept only"):
         assert bogglelab.load(run, columns=["score"]).shape == (0, 1)
+
+
+READERS = {
+    "load": bogglelab.load,
+    "compare": bogglelab.compare,
+    "metric": lambda run: bogglelab.summary(run, metrics={"dud": "word_count < 30"}),
+    "sql": lambda run: sql(run, "SELECT count(*) FROM boards"),
+    "report": report,
+}
+
+
+@pytest.fixture(scope="module")
+def with_other_words(tmp_path_factory):
+    return make_run(tmp_path_factory.mktemp("uk"), 1000, rules={"dictionary": "uk"}, **DICE)
+
+
+@pytest.mark.parametrize("reader", READERS)
+@pytest.mark.parametrize("origin", ["next shard", "other variant", "other run"])
+def test_no_reader_takes_one_shard_for_another(
+    experiment, with_other_words, tmp_path, reader, origin
+):
+    run = shutil.copytree(experiment, tmp_path / "run")
+    ours, theirs = shard_files(run), shard_files(with_other_words)
+    source = {"next shard": ours[1], "other variant": ours[3], "other run": theirs[0]}[origin]
+    shutil.copy(source, ours[0])
+    with pytest.raises(DamageError, match=f"{ours[0].name}.*verify --repair"):
+        READERS[reader](run)
+
+
+def test_word_counts_of_another_shard_are_refused(experiment, tmp_path):
+    run = shutil.copytree(experiment, tmp_path / "run")
+    shutil.rmtree(run / "_sums")
+    first, second, *_ = sorted(run.glob("_tallies/*.words.parquet"))
+    shutil.copy(second, first)
+    with pytest.raises(DamageError, match=first.name):
+        bogglelab.load_words(run)
+
+
+@pytest.mark.slow
+def test_load_and_sql_open_what_a_search_wrote(tmp_path):
+    options = ["--rows", 3, "--cols", 3, "--dictionary", "us", "--workers", 1, "--time-limit", "1s"]
+    assert invoke("search", *options, "--out", tmp_path).exit_code == 0
+    expected = rows_of(tmp_path)
+    best = expected["score"].max()
+    assert_same_rows(bogglelab.load(tmp_path), expected)
+    assert bogglelab.load(tmp_path).attrs == expected.attrs != {}
+    top = bogglelab.load(tmp_path, columns=["board"], filters=[("score", "==", best)], limit=1)
+    assert_same_rows(top, expected.query("score == @best")[["board"]].head(1))
+    assert answer("sql", tmp_path, "SELECT max(score) AS best FROM boards") == [{"best": best}]
+    assert "holds a search" in invoke("summary", tmp_path).stderr

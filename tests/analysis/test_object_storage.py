@@ -6,10 +6,14 @@ import pytest
 import s3fs
 
 import bogglelab
+from bogglelab.analysis import querying
 from bogglelab.analysis.duckdb_files import _SharedFile
+from bogglelab.store.storage import AccessError, OutageError
 from tests import support
 from tests.analysis.making import DICE, answer, make_run
-from tests.runner.conftest import bucket, s3_server  # noqa: F401
+from tests.runner.conftest import bucket, s3, s3_server  # noqa: F401
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -42,3 +46,18 @@ def test_duckdbs_threads_do_not_move_each_others_place_in_a_file(tmp_path):
 def test_a_query_that_leaves_files_in_s3_unread_still_exits(remote):
     result = support.bogglelab("sql", remote, "SELECT board_id FROM boards LIMIT 1", "--csv")
     assert (result.returncode, result.stdout, result.stderr) == (0, "board_id\n0\n", "")
+
+
+@pytest.mark.parametrize(
+    ("fault", "error"),
+    [((403, "AccessDenied"), AccessError), ((500, "InternalError"), OutageError)],
+)
+def test_a_failure_under_duckdb_is_not_called_damage(remote, s3, fault, error, monkeypatch):  # noqa: F811
+    def check_and_then_fail(*arguments, **options):
+        check_shards(*arguments, **options)
+        s3.fault = lambda request: fault if ".parquet" in request.path else None
+
+    check_shards = querying.check_shards
+    monkeypatch.setattr(querying, "check_shards", check_and_then_fail)
+    with pytest.raises(error):
+        querying.sql(remote, "SELECT sum(score) FROM boards")

@@ -13,6 +13,8 @@ import bogglelab
 from tests.analysis.making import answer, make_run
 from tests.support import reference_data
 
+pytestmark = pytest.mark.slow
+
 BOARDS = 300_000
 SHARDS = {"shard_size": BOARDS}
 

@@ -10,11 +10,13 @@ import pandas as pd
 import pytest
 
 import bogglelab
+from bogglelab.analysis import memory, querying
 from tests.analysis.making import (
     HOSTILE_NAMES,
     answer,
     invoke,
     make_hostile_run,
+    make_run,
     rows_of,
     shard_files,
 )
@@ -99,6 +101,8 @@ def test_the_tables_can_be_discovered(plain):
         (["SELECT points FROM boards"], "points"),
         (["SELECT * FROM nowhere"], "The tables are boards and words"),
         (["SELECT board::INT FROM boards"], "convert"),
+        (["SELECT 'boards/1.parquet'::INT"], "convert"),
+        (["SELECT regexp_matches(board, 'boards/1.parquet(') FROM boards"], "missing )"),
         ([" ; "], "empty"),
         (["-- a comment"], "empty"),
         ([COUNT, "--csv", "--json"], "Choose one"),
@@ -115,7 +119,11 @@ def test_a_bad_query_is_bad_input(plain, arguments, message):
 
 
 @pytest.mark.parametrize("damage", [lambda d: d[:900], lambda d: d[:4] + b"\xff" * 12 + d[16:]])
-def test_a_damaged_file_is_not_blamed_on_the_query(experiment, tmp_path, damage):
+@pytest.mark.parametrize("checksummed", [0, 10**6])
+def test_a_damaged_file_is_not_blamed_on_the_query(
+    experiment, tmp_path, damage, checksummed, monkeypatch
+):
+    monkeypatch.setattr(querying, "_CHECKSUMMED_BOARDS", checksummed)
     run = shutil.copytree(experiment, tmp_path / "run")
     file = shard_files(run)[1]
     file.write_bytes(damage(file.read_bytes()))
@@ -129,6 +137,7 @@ def heed_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
+@pytest.mark.slow
 def test_ctrl_c_stops_an_endless_query(plain, tmp_path):
     started = tmp_path / "started.csv"
     endless = f"COPY (SELECT 1) TO '{started}'; SELECT max(hash(range)) FROM range(1e15::BIGINT)"
@@ -146,3 +155,24 @@ def test_ctrl_c_stops_an_endless_query(plain, tmp_path):
 def test_without_duckdb_the_message_says_what_to_install(plain, monkeypatch):
     monkeypatch.setitem(sys.modules, "duckdb", None)
     assert "pip install duckdb" in invoke("sql", plain, COUNT).stderr
+
+
+def test_the_function_gives_a_dataframe_even_of_no_rows_and_refuses_too_many(
+    experiment, monkeypatch
+):
+    expected = rows_of(experiment)[["dice", "board_id", "score"]]
+    select = "SELECT dice, board_id, score FROM boards"
+    monkeypatch.setattr(querying, "_FRAME_VECTORS", 1)
+    pd.testing.assert_frame_equal(querying.sql(experiment, select), expected)
+    assert list(querying.sql(experiment, f"{select} WHERE score < 0")) == list(expected)
+    monkeypatch.setattr(memory, "free_bytes", lambda: 10_000)
+    with pytest.raises(bogglelab.InputError, match="Add a LIMIT"):
+        querying.sql(experiment, select)
+
+
+def test_names_in_a_csv_stay_text_in_a_spreadsheet_and_numbers_stay_numbers(tmp_path):
+    run = make_run(tmp_path, 40, variants={"=1+1": {}, "@Ёж": {"rules": {"min_length": 4}}})
+    select = "SELECT DISTINCT variant, -1.5 AS n FROM boards ORDER BY 1"
+    assert invoke("sql", run, select, "--csv").stdout == "variant,n\n'=1+1,-1.5\n'@Ёж,-1.5\n"
+    assert "\n'=1+1," in invoke("summary", run, "--csv").stdout
+    assert "\n'=1+1,'@Ёж,score,-" in invoke("compare", run, "--csv").stdout

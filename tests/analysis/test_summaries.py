@@ -1,3 +1,4 @@
+import io
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from scipy import stats
 import bogglelab
 from bogglelab.analysis.percentiles import Percentile, percentile
 from tests.analysis.making import answer, invoke, make_run, rows_of
+from tests.support import ROOT
 
 
 @pytest.mark.parametrize("state", ["experiment", "unfinished"])
@@ -48,7 +50,7 @@ def test_the_function_gives_what_pandas_computes_from_the_rows(experiment):
     pd.testing.assert_frame_equal(ours[expected.columns], expected)
 
 
-@pytest.mark.parametrize("column", ["score", "word_count", "longest_length"])
+@pytest.mark.parametrize("column", ["score", "word_count", "longest_length", "words_7"])
 def test_a_histogram_counts_every_value_of_every_variant(experiment, column):
     keys = ["variant", "dice", column]
     ours = bogglelab.histogram(experiment, column).set_index(keys)["boards"]
@@ -135,6 +137,7 @@ def test_a_folder_that_is_no_run_is_bad_input(tmp_path, command):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.slow
 def test_answers_do_not_import_the_solver(experiment):
     script = (
         "import sys, bogglelab as b, bogglelab.reporting.page as page\n"
@@ -164,3 +167,34 @@ def test_a_score_to_reach_is_written_like_any_other_number(plain, written):
 def test_a_score_to_reach_that_is_no_number_is_refused(plain):
     with pytest.raises(bogglelab.InputError, match='at_least: "many" is not a number'):
         bogglelab.summary(plain, at_least="many")
+
+
+def test_csv_holds_the_functions_table(experiment):
+    printed = invoke("summary", experiment, "--at-least", 100, "--csv").stdout
+    expected = bogglelab.summary(experiment, at_least=100)
+    pd.testing.assert_frame_equal(pd.read_csv(io.StringIO(printed)), expected)
+
+
+@pytest.mark.parametrize("column", ["cells_used", "best_points", "british_count", "british_score"])
+def test_the_columns_of_other_games_are_summarised_and_counted(game, column):
+    rows = rows_of(game).query("dice == 'new'")[column]
+    ours = answer("summary", game)[0][column]
+    assert [ours["mean"], ours["max"]] == pytest.approx([rows.mean(), rows.max()])
+    assert bogglelab.summary(game)[f"{column}_p50"][0] == rows.median()
+    counts = bogglelab.histogram(game, column).query("dice == 'new'").set_index(column)["boards"]
+    assert counts.to_dict() == rows.value_counts().to_dict()
+    assert column in invoke("summary", game).stdout
+
+
+def test_the_best_board_comes_with_its_bonuses(game):
+    best = rows_of(game).query("dice == 'new'").nlargest(1, "score").iloc[0]
+    assert answer("summary", game)[0]["best"][0]["bonuses"] == best["bonuses"]
+    assert f"{best['board']} with bonuses {best['bonuses']}" in invoke("summary", game).stdout
+
+
+def test_a_first_release_run_gives_a_histogram_that_it_never_tallied():
+    stored = ROOT / "tests" / "store" / "format_1"
+    counts = bogglelab.histogram(stored / "finished", "words_3").set_index("words_3")["boards"]
+    assert counts.to_dict() == rows_of(stored / "finished")["words_3"].value_counts().to_dict()
+    with pytest.raises(bogglelab.InputError, match="no fair sample"):
+        bogglelab.histogram(stored / "from-file", "words_3")

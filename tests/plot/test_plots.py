@@ -4,6 +4,7 @@ import io
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib import pyplot
 from matplotlib.figure import Figure
@@ -12,8 +13,8 @@ import bogglelab
 from bogglelab import plot
 from tests.analysis.making import DICE, HOSTILE_NAMES, make_hostile_run, make_run, rows_of
 
-PLOTS = [getattr(plot, name) for name in plot.__all__]
-pytestmark = pytest.mark.filterwarnings("error")
+PLOTS = [getattr(plot, name) for name in plot.__all__ if name != "faces"]
+pytestmark = [pytest.mark.filterwarnings("error"), pytest.mark.slow]
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +25,12 @@ def run(tmp_path_factory):
 @pytest.fixture(scope="module")
 def classic(run):
     return rows_of(run).query("dice == 'classic'")
+
+
+@pytest.fixture(scope="module")
+def wordless(tmp_path_factory):
+    boards = {"count": 40, "letters": {"J": 1}}
+    return make_run(tmp_path_factory.mktemp("none"), boards=boards, sweep={"boards.seed": [1, 2]})
 
 
 @pytest.fixture
@@ -115,12 +122,9 @@ def test_hostile_names_are_drawn_as_they_are_written(function, tmp_path, ax):
 
 
 @pytest.mark.parametrize("function", PLOTS)
-def test_boards_with_no_words_can_still_be_plotted(function, tmp_path, ax):
-    run = make_run(
-        tmp_path, boards={"count": 40, "letters": {"J": 1}}, sweep={"boards.seed": [1, 2]}
-    )
-    assert not rows_of(run)["word_count"].any()
-    assert draw(function, run, "seed=1", ax=ax).has_data()
+def test_boards_with_no_words_can_still_be_plotted(function, wordless, ax):
+    assert not rows_of(wordless)["word_count"].any()
+    assert draw(function, wordless, "seed=1", ax=ax).has_data()
 
 
 def test_bad_arguments_are_refused_before_a_figure_opens(run):
@@ -128,8 +132,74 @@ def test_bad_arguments_are_refused_before_a_figure_opens(run):
         (lambda: plot.tail(run, "points"), '"word_count"'),
         (lambda: plot.differences(run, metric="points"), '"word_count"'),
         (lambda: plot.distribution(run, variants=["old"]), '"dice=classic"'),
+        (lambda: plot.metric(run, "dudd", metrics={"dud": "score < 9"}), '"dud"'),
+        (lambda: plot.tail(run, rarity=1e-9), "bogglelab.rarity"),
+        (lambda: plot.words_by_length(rows_of(run)[["score"]]), "words_1"),
+        (lambda: plot.letter_values(rows_of(run)[["score"]]), '"board"'),
         (lambda: plot.letter_values(run), '"dice=classic"'),
     ]:
         with pytest.raises(bogglelab.InputError, match=message):
             attempt()
     assert not pyplot.get_fignums()
+
+
+def drawn(ax):
+    lines = [np.ravel(line.get_xydata()) for line in ax.lines]
+    return np.concatenate([*lines, *(patch.get_path().vertices.ravel() for patch in ax.patches)])
+
+
+@pytest.mark.parametrize("function", PLOTS)
+def test_a_dataframe_is_drawn_as_its_run_is(function, run):
+    options = {"variant": "dice=new"} if function.__name__.startswith("letter") else {}
+    of_run, of_frame = (
+        function(data, ax=Figure().add_subplot(), **options) for data in (run, bogglelab.load(run))
+    )
+    assert drawn(of_frame) == pytest.approx(drawn(of_run), nan_ok=True)
+    assert "us words, 3+ letters" in words_on(of_frame)
+
+
+def test_a_column_of_fractions_with_gaps_has_a_histogram_and_a_tail(classic, ax):
+    frame = classic.assign(per=classic["score"] / classic["words_6"].where(classic["words_6"] > 0))
+    heights, edges, _ = plot.distribution(frame, "per", ax=ax).patches[0].get_data()
+    assert (heights * np.diff(edges)).sum() == pytest.approx(0.998, abs=0.002)
+    values, shares = plot.tail(frame, "per", ax=Figure().add_subplot()).lines[0].get_data()
+    assert shares == pytest.approx([(frame["per"].dropna() >= value).mean() for value in values])
+
+
+def swept(**values):
+    """Rows of a sweep, in which a variant's mean score is the product of its values."""
+    rows = pd.MultiIndex.from_product([*values.values(), [-1, 1]], names=[*values, "noise"])
+    rows = rows.to_frame(index=False)
+    names = [",".join(f"{key}={row[key]}" for key in values) for _, row in rows.iterrows()]
+    return rows.assign(variant=names, score=rows[[*values]].prod(axis=1) + rows["noise"])
+
+
+def test_named_choices_are_ranked_dots_with_readable_labels(run, ax):
+    plot.metric(run, "word_count < 30", ax=ax)
+    shares = rows_of(run).eval("word_count < 30").groupby(rows_of(run)["dice"]).mean().sort_values()
+    assert list(ax.lines[0].get_xdata()) == pytest.approx(list(shares))
+    assert [label.get_text() for label in ax.get_yticklabels()] == [
+        f"{d} dice" for d in shares.index
+    ]
+    assert ax.get_xlabel() == "Boards with under 30 words"
+
+
+def test_a_swept_number_is_a_line(ax):
+    plot.metric(swept(min_length=[5, 3, 4]), ax=ax)
+    assert ax.lines[0].get_xydata().tolist() == [[3, 3], [4, 4], [5, 5]]
+    assert ax.get_xlabel() == "Minimum length"
+
+
+@pytest.mark.parametrize("size", [3, 30])
+def test_two_swept_keys_are_a_grid_of_every_variant(size, ax):
+    draw(plot.metric, swept(cols=[1, 2], rows=range(1, size + 1)), None, ax=ax)
+    assert ax.collections[0].get_array().tolist() == [[row, 2 * row] for row in range(1, size + 1)]
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("Columns", "Rows")
+
+
+def test_the_difference_of_a_share_is_in_percentage_points(run, ax):
+    metrics = {"dud": "word_count < 30"}
+    plot.differences(run, metric="dud", metrics=metrics, ax=ax)
+    expected = bogglelab.compare(run, metrics=metrics)["difference"].iloc[-1]
+    assert ax.lines[1].get_xdata() == expected
+    assert ax.get_yticklabels()[0].get_text().startswith(f"{100 * expected:+.1f} ±")

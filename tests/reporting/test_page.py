@@ -1,17 +1,20 @@
 """The report as its reader meets it, in Chromium."""
 
 import functools
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 import bogglelab
-from bogglelab.analysis import letters
+from bogglelab.analysis import letters, passes
+from bogglelab.reporting.page import report
 from tests.analysis.making import (
     DICE,
     HOSTILE_FOLDER,
     HOSTILE_NAMES,
+    QUESTION,
     answer,
     invoke,
     make_hostile_run,
@@ -20,6 +23,8 @@ from tests.analysis.making import (
     unfinished_copy,
 )
 from tests.support import system_program
+
+pytestmark = pytest.mark.slow
 
 PHONE, DESKTOP = 360, 1280
 OFFLINE = [
@@ -30,11 +35,10 @@ OFFLINE = [
     "--disable-sync",
     "--no-first-run",
 ]
-TWELVE = {
-    "boards.dice": ["new", "classic"],
-    "rules.adjacency": ["standard", "orthogonal", "none"],
-    "rules.min_length": [3, 4],
-}
+FIFTEEN = {"boards.dice": ["new", "classic", "french"], "rules.min_length": [3, 4, 5, 6, 7]}
+MANY = {"boards.letters.E": list(range(1, 21)), "boards.letters.S": [1, 2, 3]}
+SIX_METRICS = QUESTION | {f"over {n}": f"score > {n} or words_3 == 1" for n in (9, 19, 29, 39)}
+HONEYCOMB = {"letters": "dictionary", "layout": "#../.../..#", "bonuses": {"DL": 1, "TW": 2}}
 ODD = {
     "W" * 150: {"boards": {"dice": "super-big"}},
     "wide 日本語": {"boards": {"letters": "uniform", "rows": 1, "cols": 60}},
@@ -43,7 +47,22 @@ ODD = {
 RUNS = {
     "one": lambda folder: make_run(folder),
     "two": lambda folder: make_run(folder, **DICE),
-    "twelve": lambda folder: make_run(folder, 200, sweep=TWELVE),
+    "fifteen": lambda folder: make_run(
+        folder, output={"shard_size": 3000}, sweep=FIFTEEN, metrics=QUESTION
+    ),
+    "many": lambda folder: make_run(
+        folder,
+        boards={"count": 40, "seed": 1, "letters": "uniform"},
+        sweep=MANY,
+        metrics=SIX_METRICS,
+    ),
+    "game": lambda folder: make_run(
+        folder,
+        boards={"count": 200, "seed": 1, **HONEYCOMB},
+        rules={"adjacency": "hex", "letter_values": "ruzzle"},
+        output={"columns": ["cells_used"]},
+        metrics={"full": "cells_used == 7", "never": "score / words_1"},
+    ),
     "hostile": make_hostile_run,
     "odd": lambda folder: make_run(folder, 60, variants=ODD),
     "one board": lambda folder: make_run(folder, 1),
@@ -72,17 +91,18 @@ def browser():
 
 @pytest.fixture
 def read(browser):
-    """Opens a run's report and unfolds it. Any complaint, dialog or request fails the test."""
+    """Opens a run's report and may unfold it. Any complaint, dialog or request fails the test."""
     page, events, opened = browser.new_page(), [], []
     for kind in ("console", "pageerror", "dialog"):
         page.on(kind, lambda event: events.append(event))
     page.on("request", lambda request: events.append(request.url))
 
-    def open_report(run, width=DESKTOP):
+    def open_report(run, width=DESKTOP, *, unfolded=True):
         opened.append((run / "report.html").as_uri())
         page.set_viewport_size({"width": width, "height": 800})
         page.goto(opened[-1])
-        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+        if unfolded:
+            page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
         return page
 
     yield open_report
@@ -91,17 +111,44 @@ def read(browser):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("width", [PHONE, DESKTOP])
 @pytest.mark.parametrize("name", RUNS)
-def test_the_page_is_whole_offline_and_fits_the_screen(reported, read, name, width):
-    page = read(reported(name), width)
-    assert page.evaluate("document.documentElement.scrollWidth") <= width
-    scales = page.evaluate(
-        "[...document.images].map(i => i.naturalWidth && i.width / i.naturalWidth)"
+def test_the_page_is_whole_offline_and_fits_a_phone_and_a_desktop(reported, read, name):
+    page = read(reported(name))
+    for width in (DESKTOP, PHONE):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+        scales = page.evaluate("[...document.images].map(i => i.width / i.naturalWidth || 0)")
+        assert len(scales) >= 5
+        assert min(scales) > 0.75
+    assert not re.search(r"\b(nan|None|inf)\b", page.text_content("body"))
+
+
+@pytest.mark.parametrize("name", ["one", "two", "fifteen", "many", "game"])
+def test_the_summary_prints_on_two_pages(reported, read, name):
+    printed = read(reported(name), unfolded=False).pdf(format="Letter")
+    assert 1 <= len(re.findall(rb"/Type /Page\b", printed)) <= 2
+
+
+def test_the_first_screen_answers_the_question_as_pandas_would(reported, read):
+    run = reported("fifteen")
+    rows, page = rows_of(run), read(run, unfolded=False)
+    titles = rows["dice"] + " dice, " + rows["min_length"].astype(str) + "+ letters"
+    duds = rows.eval(QUESTION["dud"]).groupby(titles).mean()
+    long = rows.eval(QUESTION["long"]).groupby(rows["dice"]).mean()
+    first, second = page.locator(".answer p").all_inner_texts()
+    assert page.inner_text("h1") == "The effect of the dice and minimum length"
+    assert first.startswith("Boards with under 30 words are commonest with")
+    assert f"rarest with {duds.idxmin()} ({duds.min():.1%}" in first
+    assert f"9 or more letters are commonest with {long.idxmax()} dice ({long.max():.2%}" in second
+    chart = page.locator("#answer .chart").first
+    shown = dict(
+        zip(*(chart.locator(s).all_inner_texts() for s in (".name", ".row b")), strict=True)
     )
-    assert len(scales) >= 5
-    assert min(scales) > 0.75
-    assert not {"nan", "None", "inf"} & set(page.inner_text("body").split())
+    assert shown == duds.map("{:.1%}".format).to_dict()
+    assert duds[list(shown)].is_monotonic_decreasing
+    box = chart.bounding_box()
+    assert box["y"] + box["height"] < 800
+    assert page.locator("#sweep img").count() == 2
 
 
 def test_the_answer_comes_first_and_is_what_pandas_computes(reported, read):
@@ -122,55 +169,88 @@ def test_the_answer_comes_first_and_is_what_pandas_computes(reported, read):
 def test_an_experiment_leads_with_the_difference(reported, read):
     run = reported("two")
     new, classic = rows_of(run).groupby("dice", sort=False)["score"].mean()
-    sentence = read(run).inner_text(".answer")
-    assert f"dice=classic scores {new - classic:.1f} ±" in sentence
-    assert sentence.endswith("points less than dice=new.")
-    assert "4×4 new or classic dice; us words, 3+ letters" in read(run).inner_text("header")
+    page = read(run)
+    sentence = page.inner_text(".answer p")
+    assert sentence.startswith(f"The mean score is {new - classic:.1f} ±")
+    assert sentence.endswith(
+        f"lower with classic dice ({classic:.1f}) than with new dice ({new:.1f})."
+    )
+    assert "4×4 new or classic dice; us words, 3+ letters" in page.inner_text("header")
 
 
-def test_a_difference_within_its_interval_is_not_called_one(tmp_path, read):
-    run = make_run(tmp_path, 100, sweep={"boards.seed": [1, 2]})
+def test_a_gap_within_its_interval_is_not_called_a_difference(tmp_path, read):
+    variants = {"a": {}, "b": {"boards.seed": 2}, "c": {"rules.min_length": 6}}
+    run = make_run(tmp_path, 100, variants=variants)
     low, high = answer("compare", run)[0]["ci95"]
     assert low < 0 < high
-    invoke("report", run)
-    assert "do not tell seed=2 from seed=1" in read(run).inner_text(".answer")
+    metrics = {"points": "score", "longest": "longest_length * (longest_length > 5)", "one": "1"}
+    report(run, metrics=metrics)
+    points, longest, one = read(run).locator(".answer p").all_inner_texts()
+    assert re.search(
+        r"highest with [ab] \(.*too close to call against [ab]\), and lowest with c", points
+    )
+    assert longest.endswith("a gap that chance could explain.")
+    assert one == "The mean of one is 1, in every variant."
 
 
-def test_hostile_names_are_only_text(reported, read):
-    page = read(reported("hostile"))
-    assert page.inner_text("h1") == HOSTILE_FOLDER
-    assert page.locator("#answer tbody th").all_inner_texts() == HOSTILE_NAMES
+def test_hostile_names_are_only_text(reported, read, tmp_path):
+    run = shutil.copytree(reported("hostile"), tmp_path / HOSTILE_FOLDER)
+    first, second = HOSTILE_NAMES
+    assert report(run, title=first, metrics={second: "score % 2 == 0"}) == run / "report.html"
+    page = read(run)
+    assert page.inner_text("h1") == page.title() == first
+    assert HOSTILE_FOLDER in page.inner_text("footer")
+    assert sorted(page.locator("#answer .row .name").all_inner_texts()) == HOSTILE_NAMES
+    assert second in page.inner_text("#answer figcaption")
     assert page.locator("script").count() == 0
 
 
-def test_past_twelve_variants_the_tables_still_list_them_all(tmp_path, read):
-    run = make_run(tmp_path, 20, sweep={"boards.seed": list(range(14))})
-    invoke("report", run, "--baseline", "seed=13")
-    page = read(run)
-    counts = [page.locator(s).count() for s in ("#answer tbody tr", "#differences tbody tr")]
-    assert counts == [14, 13]
-    dots = page.locator(".variant .dot").all()
-    assert len({dot.get_attribute("style") for dot in dots}) == len(dots) == 12
-    assert page.inner_text(".variant summary") == "seed=13"
-    assert "plots and details show the 12" in page.inner_text("#answer")
+def test_no_variant_is_left_out_of_a_comparison_and_the_winner_has_its_details(reported, read):
+    run = reported("many")
+    page = read(run, unfolded=False)
+    chart = page.locator("#answer .chart").first
+    assert (chart.locator(".row").count(), chart.locator(".row:visible").count()) == (60, 6)
+    assert page.locator("#differences .chart").first.locator(".row").count() == 59
+    detailed = page.locator(".variant summary .dot").all()
+    assert len({dot.get_attribute("style") for dot in detailed}) == len(detailed)
+    assert chart.locator(".name").last.text_content() in [dot.text_content() for dot in detailed]
+
+
+def test_a_board_is_drawn_with_its_bonuses_holes_and_hexagons(reported, read):
+    run = reported("game")
+    best, page = rows_of(run).nlargest(1, "score").iloc[0], read(run)
+    cells = page.locator(".grid").first.locator("span").all()
+    names = {".": None, "d": "DL", "T": "TW"}
+    assert "".join(cell.inner_text() or "#" for cell in cells) == best["board"].replace("/", "")
+    bonuses = [names[sign] for sign in best["bonuses"].replace("/", "")]
+    assert [cell.get_attribute("data-bonus") for cell in cells] == bonuses
+    left, right, between = (cells[at].bounding_box()["x"] for at in (1, 2, 4))
+    assert between == pytest.approx((left + right) / 2, abs=1)
+    full = (rows_of(run)["cells_used"] == 7).mean()
+    assert page.locator(".answer p").all_inner_texts() == [
+        f"{full:.1%} of boards have 7 cells in use.",
+        "No board has a value for never.",
+    ]
+    assert f"{rows_of(run)['cells_used'].mean():.2f}" in page.inner_text("#columns")
 
 
 def test_an_unfinished_run_and_a_sample_say_what_they_cover(reported, read, tmp_path, monkeypatch):
     monkeypatch.setattr(letters, "SAMPLE_CELLS", 16 * 500)
     run = unfinished_copy(reported("two"), tmp_path / "run", [2, 3, 4, 5])
-    invoke("report", run)
+    monkeypatch.setattr(passes, "_SILENT_SECONDS", 0)
+    assert "Writing the report: 0%" in invoke("report", run).stderr
     text = " ".join(read(run).inner_text("body").split())
     assert "covers the 2,000 of its 6,000 boards" in text
-    assert "0 of 3,000 boards (unfinished)" in text
+    assert "Of its variants, 1 had none" in text
     assert "a sample of 500 of the 2,000 boards" in text
 
 
 def test_a_filtered_run_shows_nothing_that_its_rows_would_bias(reported, read, tmp_path):
     run = make_run(tmp_path, output={"keep": {"score": "150.."}}, **DICE)
     invoke("report", run)
-    means = read(reported("two")).inner_text("#answer table")
+    means = read(reported("two")).inner_text("#answer .chart")
     page = read(run)
-    assert page.inner_text("#answer table") == means
+    assert page.inner_text("#answer .chart") == means
     assert str(tmp_path) not in page.content()
     assert "only approximate" in page.inner_text("#differences")
     assert "needs a fair sample of rows" in page.inner_text("#variants")

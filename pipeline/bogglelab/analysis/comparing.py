@@ -1,29 +1,24 @@
 """Comparing each variant or run with a baseline, board by board where that is possible."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
+import numpy as np
 
-from bogglelab.analysis.estimates import Estimate, Moments, effect_size, welch
-from bogglelab.analysis.outcome import (
-    METRICS,
-    Outcome,
-    Run,
-    kept_note,
-    named,
-    open_run,
-    outcomes_of,
-    with_boards,
-)
-from bogglelab.analysis.rows import read_rows
+from bogglelab.analysis.estimates import Estimate, effect_size
+from bogglelab.analysis.metrics import Given, Metric, own_metrics, standard_metrics
+from bogglelab.analysis.outcome import Data, Outcome, named, open_outcomes, with_boards
+from bogglelab.analysis.passes import each_piece, pieces, with_progress
 from bogglelab.errors import InputError
+from bogglelab.results.tally import Moments
 from bogglelab.settings.stored import Difference
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_PAIRED_AT_ONCE = 16  # variants that share one reading of the baseline
 
 logger = logging.getLogger(__name__)
 
@@ -32,72 +27,91 @@ logger = logging.getLogger(__name__)
 class Comparison:
     baseline: Outcome
     variant: Outcome
-    differences: Mapping[str, Estimate]  # variant − baseline, for each metric
-    pairs: int = 0  # 0 if the comparison is unpaired
+    metrics: Sequence[Metric]
+    pairs: Mapping[Metric, Moments] | None = None  # variant − baseline, board by board
     caveat: str | None = None
 
     @property
     def changes(self) -> list[Difference]:
-        """Every setting in which the two differ."""
-        ours, theirs = self.baseline.entry, self.variant.entry
-        changes = ours.settings.differences(theirs.settings)
-        if ours.count != theirs.count:
-            changes.append(Difference("boards.count", f"{ours.count:,}", f"{theirs.count:,}"))
-        return changes
+        return self.baseline.changes_to(self.variant)
 
     @property
     def method(self) -> str:
         if self.pairs:
-            return f"paired over {self.pairs:,} boards"
+            return f"paired over {_paired_boards(self.pairs):,} boards"
         return f"unpaired, {self.variant.boards:,} boards against {self.baseline.boards:,}"
 
-    def effect_size(self, metric: str) -> float:
-        ours, theirs = (side.distribution(metric).moments for side in (self.baseline, self.variant))
-        return effect_size(self.differences[metric].value, ours, theirs)
+    def difference(self, metric: Metric) -> Estimate:
+        """The variant's mean less the baseline's."""
+        if self.pairs:
+            return metric.paired(self.pairs[metric])
+        return metric.unpaired(*self._samples(metric))
+
+    def effect_size(self, metric: Metric) -> float:
+        return effect_size(self.difference(metric).value, *self._samples(metric))
 
     def records(self) -> list[dict[str, Any]]:
         """The comparison as JSON: one record for each metric."""
-        return [
-            {
+        records = []
+        for metric in self.metrics:
+            ours, theirs = [self.pairs[metric]] * 2 if self.pairs else self._samples(metric)
+            record = {
                 "baseline": self.baseline.label,
                 "variant": self.variant.label,
-                "metric": metric,
-                "difference": difference.value,
-                "ci95": difference.ci95,
+                "metric": metric.name,
+                "difference": self.difference(metric).value,
+                "ci95": self.difference(metric).ci95,
                 "paired": bool(self.pairs),
                 "effect_size": self.effect_size(metric),
-                "baseline_boards": self.pairs or self.baseline.boards,
-                "variant_boards": self.pairs or self.variant.boards,
-                "changes": {key: [ours, theirs] for key, ours, theirs in self.changes},
+                "baseline_boards": ours.count,
+                "variant_boards": theirs.count,
+                "changes": {key: [a, b] for key, a, b in self.changes},
                 "note": self.caveat,
             }
-            for metric, difference in self.differences.items()
-        ]
+            records.append(record)
+        return records
+
+    def _samples(self, metric: Metric) -> list[Moments]:
+        return [self.baseline.moments(metric), self.variant.moments(metric)]
 
 
-def compare(*runs: Run, baseline: str | None = None) -> "pd.DataFrame":
-    """Compare each variant or run with the first, or with the one that `baseline` names.
+def compare(*runs: Data, baseline: str | None = None, metrics: Given = None) -> "pd.DataFrame":
+    """Compare each variant, run or DataFrame with the first, or with the one that `baseline` names.
 
-    There is a row for each variant and metric. `difference` is variant − baseline, and its 95%
-    interval runs from `difference_low` to `difference_high`. Variants that share a seed are
+    There is a row for each variant and metric: the score, the word count, the config's metrics, and
+    any in `metrics`, such as `{"dud": "word_count < 30"}`. `difference` is variant − baseline, and
+    its 95% interval runs from `difference_low` to `difference_high`. Variants that share a seed are
     `paired` by `board_id`, which reads their rows.
     """
     import pandas as pd
 
-    records = [row for found in compare_runs(runs, baseline) for row in found.records()]
-    frame = pd.DataFrame(records)
-    place = list(frame.columns).index("ci95")
-    low, high = zip(*frame.pop("ci95"), strict=True)
-    frame.insert(place, "difference_low", low)
-    frame.insert(place + 1, "difference_high", high)
-    return frame
+    return pd.DataFrame(comparison_rows(compare_runs(runs, baseline, metrics)))
 
 
-def compare_runs(runs: Sequence[Run], baseline: str | None = None) -> list[Comparison]:
+def comparison_rows(comparisons: Sequence[Comparison]) -> list[dict[str, Any]]:
+    """The records as a table has them, with each interval in two columns."""
+    rows = []
+    for record in (record for comparison in comparisons for record in comparison.records()):
+        names = {key: record.pop(key) for key in ("baseline", "variant", "metric")}
+        difference = Estimate(record.pop("difference"), *record.pop("ci95"))
+        rows.append(names | difference.columns("difference") | record)
+    return rows
+
+
+def compare_runs(runs: Sequence[Data], baseline: str | None, given: Given) -> list[Comparison]:
+    outcomes = open_outcomes(*runs)
+    metrics = [*standard_metrics(outcomes), *own_metrics(outcomes, given)]
+    if not metrics:
+        raise InputError('The DataFrames share no column "score" or "word_count" to compare.')
+    return compare_outcomes(outcomes, baseline, metrics)
+
+
+def compare_outcomes(
+    outcomes: Sequence[Outcome], baseline: str | None, metrics: Sequence[Metric]
+) -> list[Comparison]:
     """Compare, and warn of whatever weakens the answer."""
-    outcomes = outcomes_of(*map(open_run, runs))
     if len(outcomes) < 2:
-        found = f"{outcomes[0].folder} has only one variant" if outcomes else "No run was given"
+        found = f"{outcomes[0].run} has only one variant" if outcomes else "No run was given"
         raise InputError(
             f"{found}, so there is nothing to compare. Give two runs, or one experiment."
         )
@@ -108,75 +122,105 @@ def compare_runs(runs: Sequence[Run], baseline: str | None = None) -> list[Compa
         raise InputError(
             f"Only {reference.label} has finished boards, so there is nothing to compare yet."
         )
-    comparisons = [compare_with(reference, other) for other in others]
+    comparisons = compare_with(reference, others, metrics)
     for caveat in dict.fromkeys(comparison.caveat for comparison in comparisons):
         if caveat:
             logger.warning(caveat)
     return comparisons
 
 
-def compare_with(baseline: Outcome, variant: Outcome) -> Comparison:
-    if not variant.boards:
-        return _unpaired(baseline, variant, f"{variant.label} has no finished boards yet.")
-    if not _same_draws(baseline, variant):
-        return _unpaired(baseline, variant)
-    if kept := kept_note(baseline.folder) or kept_note(variant.folder):
-        return _fallback(baseline, variant, f"{kept}, and pairing needs every row")
-    paired = _paired_differences(baseline, variant)
-    pairs = paired["score"].count
-    if pairs < 2:
-        reason = f"{baseline.label} and {variant.label} have too few finished boards in common"
-        return _fallback(baseline, variant, reason)
-    caveat = None
-    if pairs < max(baseline.boards, variant.boards):
-        caveat = (
-            f"{variant.label} is compared with {baseline.label} on only the {pairs:,} boards "
-            "that both have finished."
-        )
-    means = {metric: moments.estimate() for metric, moments in paired.items()}
-    return Comparison(baseline, variant, means, pairs, caveat)
+def compare_with(
+    baseline: Outcome, variants: Sequence[Outcome], metrics: Sequence[Metric]
+) -> list[Comparison]:
+    """Compare each variant with the baseline: in pairs if they allow it, and else unpaired."""
+    for outcome in with_progress([baseline, *variants], "Measuring the variants"):
+        outcome.measure(metrics)
+    obstacles = {variant: _obstacle_to_pairing(baseline, variant, metrics) for variant in variants}
+    pairable = [v for v in variants if _same_draws(baseline, v) and not obstacles[v]]
+    pairs: dict[Outcome, dict[Metric, Moments]] = {}
+    for at in with_progress(range(0, len(pairable), _PAIRED_AT_ONCE), "Pairing the variants"):
+        pairs |= _paired_differences(baseline, pairable[at : at + _PAIRED_AT_ONCE], metrics)
 
+    def caveat(variant: Outcome) -> str | None:
+        if not variant.boards:
+            return f"{variant.label} has no finished boards yet."
+        if obstacle := obstacles[variant]:
+            return (
+                f"{obstacle}. So the comparison is unpaired, and its interval is only approximate."
+            )
+        common = _paired_boards(pairs[variant]) if variant in pairs else None
+        if common and common < max(baseline.boards, variant.boards):
+            return (
+                f"{variant.label} is compared with {baseline.label} on only the {common:,} boards "
+                "that both have finished."
+            )
+        return None
 
-def _fallback(baseline: Outcome, variant: Outcome, reason: str) -> Comparison:
-    caveat = f"{reason}. So the comparison is unpaired, and its interval is only approximate."
-    return _unpaired(baseline, variant, caveat)
-
-
-def _unpaired(baseline: Outcome, variant: Outcome, caveat: str | None = None) -> Comparison:
-    means = {
-        metric: welch(baseline.distribution(metric).moments, variant.distribution(metric).moments)
-        for metric in METRICS
-    }
-    return Comparison(baseline, variant, means, caveat=caveat)
+    return [Comparison(baseline, v, metrics, pairs.get(v), caveat(v)) for v in variants]
 
 
 def _same_draws(a: Outcome, b: Outcome) -> bool:
     """Whether boards with one id come from the same random numbers, or the same line of a file."""
-    if a.seed is not None:
-        return a.seed == b.seed
-    return a.entry.settings.source == b.entry.settings.source
+    return a.draws is not None and a.draws == b.draws
 
 
-def _paired_differences(baseline: Outcome, other: Outcome) -> dict[str, Moments]:
-    """`other` − `baseline` for each metric, over the ids that both have, in constant memory."""
-    differences = dict.fromkeys(METRICS, Moments())
-    # The two may have different shard sizes and gaps, so this merges them as sorted lists.
-    ours, theirs = _batches(baseline), _batches(other)
-    a, b = next(ours, None), next(theirs, None)
-    while a and b:
-        start, stop = max(a[0].start, b[0].start), min(a[0].stop, b[0].stop)
-        if start < stop:
-            before, after = (rows[start - ids.start : stop - ids.start] for ids, rows in (a, b))
-            for metric in METRICS:
-                differences[metric] += Moments.of(after[metric].to_numpy() - before[metric])
-        a = next(ours, None) if a[0].stop == stop else a
-        b = next(theirs, None) if b[0].stop == stop else b
-    return differences
+def _obstacle_to_pairing(a: Outcome, b: Outcome, metrics: Sequence[Metric]) -> str | None:
+    """Say why two outcomes with the same draws cannot be paired all the same."""
+    if not _same_draws(a, b):
+        return None
+    if kept := a.kept or b.kept:
+        return f"{kept}, and pairing needs every row"
+    if unstored := _columns_of(metrics) - (set(a.columns) & set(b.columns)):
+        return f"Pairing needs the column {min(unstored)}, which the rows do not hold"
+    if sum(map(len, _overlap(a.spans, b.spans))) < 2:
+        return f"{a.label} and {b.label} have too few finished boards in common"
+    return None
 
 
-def _batches(outcome: Outcome) -> Iterator[tuple[range, pa.Table]]:
-    """The metrics' columns, a row group at a time, each with its board ids."""
-    for shard in outcome.shards:
-        ids = range(shard.start, shard.start)
-        for table in read_rows(outcome.folder, [shard], list(METRICS)):
-            yield (ids := range(ids.stop, ids.stop + len(table))), table
+def _paired_differences(
+    baseline: Outcome, variants: Sequence[Outcome], metrics: Sequence[Metric]
+) -> dict[Outcome, dict[Metric, Moments]]:
+    """Each variant less the baseline, over the boards that both have, in constant memory."""
+    columns = _columns_of(metrics)
+
+    def differences(piece: range) -> list[tuple[Outcome, Metric, Moments]]:
+        shared = [(v, boards) for v in variants for boards in _overlap([piece], v.spans)]
+        if not shared:
+            return []
+        numbers, found = baseline.numbers(columns, piece), []
+        before = {metric: metric.values(numbers, len(piece)) for metric in metrics}
+        for variant, boards in shared:
+            numbers = variant.numbers(columns, boards)
+            for metric in metrics:
+                ours = before[metric][boards.start - piece.start : boards.stop - piece.start]
+                theirs = metric.values(numbers, len(boards))
+                kind = np.result_type(ours, theirs, np.int8)  # booleans cannot be subtracted
+                found.append((variant, metric, Moments.of(np.subtract(theirs, ours, dtype=kind))))
+        return found
+
+    totals = {variant: dict.fromkeys(metrics, Moments()) for variant in variants}
+    parts = pieces(baseline.spans, len(columns))
+    for found in each_piece(differences, parts, f"Pairing boards with those of {baseline.label}"):
+        for variant, metric, moments in found:
+            totals[variant][metric] += moments
+    return totals
+
+
+def _columns_of(metrics: Sequence[Metric]) -> set[str]:
+    return {column for metric in metrics for column in metric.expression.columns}
+
+
+def _overlap(ours: Sequence[range], theirs: Sequence[range]) -> list[range]:
+    """The ranges that lie in both of two ascending lists of ranges."""
+    common, i, j = [], 0, 0
+    while i < len(ours) and j < len(theirs):
+        a, b = ours[i], theirs[j]
+        if both := range(max(a.start, b.start), min(a.stop, b.stop)):
+            common.append(both)
+        i, j = i + (a.stop <= b.stop), j + (b.stop <= a.stop)
+    return common
+
+
+def _paired_boards(pairs: Mapping[Metric, Moments]) -> int:
+    moments = next(iter(pairs.values()))
+    return moments.count + moments.left_out

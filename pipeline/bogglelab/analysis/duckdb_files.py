@@ -1,54 +1,50 @@
-"""A run's files as DuckDB can read them.
+"""A run's files in S3, as DuckDB can read them.
 
-An Arrow dataset would serve both a disk and S3, but it buffers without limit for a slow reader.
+DuckDB's own S3 client is a download away, and an Arrow dataset buffers without limit for a slow
+reader.
 """
 
-import glob
 import io
+from datetime import UTC, datetime
 from threading import get_ident
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fsspec import AbstractFileSystem
 
-from bogglelab.store.local import LocalStorage
+from bogglelab.errors import RunError
 from bogglelab.store.storage import Storage
 
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
-
-def paths_for(connection: "DuckDBPyConnection", storage: Storage, names: list[str]) -> list[str]:
-    """Paths by which DuckDB reads the files. S3 goes through us: its own client is a download."""
-    if isinstance(storage, LocalStorage):
-        return [glob.escape(storage.path(name)) for name in names]
-    connection.register_filesystem(_RunFiles(storage))
-    return [f"{_RunFiles.protocol}://{name}" for name in names]
-
-
-class _RunFiles(AbstractFileSystem):  # type: ignore[misc]
-    """A folder's files, as run://NAME."""
+class RunFiles(AbstractFileSystem):  # type: ignore[misc]
+    """The files of one of a run's folders, as run://FOLDER/NAME."""
 
     protocol = "run"
     cachable = False
 
-    def __init__(self, storage: Storage) -> None:
+    def __init__(self, storage: Storage, folder: str) -> None:
         super().__init__()
+        self.failure: RunError | None = None  # DuckDB would keep only its text
         self._storage = storage
+        self._sizes = {f"{folder}/{name}": size for name, size in storage.sizes(folder).items()}
 
     def open(self, path: str, *_arguments: Any, **_options: Any) -> "_SharedFile":
-        return _SharedFile(self._storage.fs, self._real(path))
+        return _SharedFile(self, path)
 
-    def info(self, path: str, **_options: Any) -> Any:
-        return self._storage.fs.info(self._real(path))
+    def cat_file(self, path: str, start: int = 0, end: int | None = None) -> bytes:
+        try:
+            return self._storage.read(self._strip_protocol(path), start, end)
+        except RunError as error:
+            self.failure = error
+            raise
 
-    def modified(self, path: str) -> Any:
-        return self._storage.fs.modified(self._real(path))
+    def info(self, path: str, **_options: Any) -> dict[str, Any]:
+        return {"name": path, "size": self._sizes[self._strip_protocol(path)], "type": "file"}
+
+    def modified(self, path: str) -> datetime:
+        return datetime.fromtimestamp(0, UTC)  # a shard never changes
 
     def glob(self, path: str, *_arguments: Any, **_options: Any) -> list[str]:
         return [path]
-
-    def _real(self, path: str) -> str:
-        return self._storage.path(self._strip_protocol(path))
 
 
 class _SharedFile(io.RawIOBase):
@@ -70,8 +66,6 @@ class _SharedFile(io.RawIOBase):
 
     def read(self, size: int = -1) -> bytes:
         start = self.tell()
-        data: bytes = self._fs.cat_file(
-            self._path, start=start, end=None if size < 0 else start + size
-        )
+        data: bytes = self._fs.cat_file(self._path, start, None if size < 0 else start + size)
         self.seek(start + len(data))
         return data

@@ -2,18 +2,22 @@
 
 import math
 from bisect import bisect_left
-from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bogglelab.results.tally import Histogram
+from bogglelab.results.arrays import Integers
+from bogglelab.results.tally import Histogram, Moments
 
 TAIL = 0.025  # the chance of a miss on each side of an interval
 Z = NormalDist().inv_cdf(1 - TAIL)
+FEW = 100  # values that are not zero; with more, the normal approximation holds
+
+_POISSON_BOUNDS = {1: 0.0513, 2: 0.3554, 3: 0.8177}  # means that reach so many 5% of the time
+_MOST_SUMMED_EXACTLY = 50_000  # distinct values, in Python's integers
 
 
 class Estimate(NamedTuple):
@@ -37,50 +41,47 @@ class Estimate(NamedTuple):
         return self._replace(low=0.0) if self.low < 0 else self
 
 
-@dataclass(frozen=True)
-class Moments:
-    """The sums from which a sample's mean and variance follow. Those of two samples add."""
+def moments_from_sums(count: int, total: int, squares: int, nonzero: int = 0) -> Moments:
+    """Build from the sums of the values and of their squares, with no rounding error."""
+    return Moments(count, total, (count * squares - total**2) / max(count, 1), nonzero)
 
-    count: int = 0
-    total: float = 0
-    scatter: float = 0  # the sum of squared distances from the mean
 
-    @classmethod
-    def of(cls, values: NDArray[np.number[Any]]) -> "Moments":
-        if not len(values):
-            return cls()
-        total = float(values.sum(dtype=np.float64))
-        return cls(len(values), total, float(np.square(values - total / len(values)).sum()))
+def variance(sample: Moments) -> float:
+    return sample.scatter / (sample.count - 1) if sample.count > 1 else math.nan
 
-    @classmethod
-    def from_sums(cls, count: int, total: int, squares: int) -> "Moments":
-        """Build from the sums of the values and of their squares, with no rounding error."""
-        return cls(count, total, (count * squares - total**2) / count) if count else cls()
 
-    def __add__(self, other: "Moments") -> "Moments":
-        if not (self.count and other.count):
-            return self if self.count else other
-        count = self.count + other.count
-        between = (self.mean - other.mean) ** 2 * self.count * other.count / count
-        return Moments(count, self.total + other.total, self.scatter + other.scatter + between)
+def student(sample: Moments) -> Estimate:
+    """The mean, with Student's interval."""
+    if sample.count < 2:
+        return Estimate(sample.mean)
+    return _t_interval(sample.mean, variance(sample) / sample.count, sample.count - 1)
 
-    @property
-    def mean(self) -> float:
-        return self.total / self.count if self.count else math.nan
 
-    @property
-    def variance(self) -> float:
-        return self.scatter / (self.count - 1) if self.count > 1 else math.nan
+def is_sparse(sample: Moments) -> bool:
+    """Whether so few values are not zero that Student's interval would be too narrow."""
+    return sample.nonzero < min(FEW, sample.count / 2)
 
-    @property
-    def std(self) -> float:
-        return math.sqrt(self.variance)
 
-    def estimate(self) -> Estimate:
-        """The mean, with Student's interval."""
-        if self.count < 2:
-            return Estimate(self.mean)
-        return _student(self.mean, self.variance / self.count, self.count - 1)
+def sparse_mean(sample: Moments) -> Estimate:
+    """The mean of values that are nearly all zero, with an interval that allows for unseen ones.
+
+    The variance gains two more values of the usual size, one of each sign, as Bonett and Price
+    add them to a paired difference of shares. If all are zero, the usual size is taken to be 1.
+    """
+    if sample.count < 2:
+        return Estimate(sample.mean)
+    squares = sample.scatter + sample.total * sample.mean
+    usual_square = squares / sample.nonzero if sample.nonzero else 1
+    scatter = sample.scatter + 2 * usual_square
+    return _t_interval(sample.mean, scatter / sample.count / (sample.count - 1), sample.count - 1)
+
+
+def difference_of(baseline: Estimate, other: Estimate) -> Estimate:
+    """`other` − `baseline` for independent estimates with lopsided intervals, after Newcombe."""
+    value = other.value - baseline.value
+    below = math.hypot(other.value - other.low, baseline.high - baseline.value)
+    above = math.hypot(other.high - other.value, baseline.value - baseline.low)
+    return Estimate(value, value - below, value + above)
 
 
 def welch(baseline: Moments, other: Moments) -> Estimate:
@@ -88,11 +89,11 @@ def welch(baseline: Moments, other: Moments) -> Estimate:
     difference = other.mean - baseline.mean
     if min(baseline.count, other.count) < 2:
         return Estimate(difference)
-    a, b = baseline.variance / baseline.count, other.variance / other.count
+    a, b = variance(baseline) / baseline.count, variance(other) / other.count
     if a + b == 0:
         return Estimate(difference, difference, difference)
     freedom = (a + b) ** 2 / (a**2 / (baseline.count - 1) + b**2 / (other.count - 1))
-    return _student(difference, a + b, freedom)
+    return _t_interval(difference, a + b, freedom)
 
 
 def effect_size(difference: float, baseline: Moments, other: Moments) -> float:
@@ -120,32 +121,59 @@ def share(hits: int, trials: int) -> Estimate:
     return Estimate(*map(float, wilson(hits, trials)))
 
 
-def _student(value: float, variance: float, freedom: float) -> Estimate:
+def rare_share(hits: int, trials: int) -> Estimate:
+    """As `share`, but safe at one to three hits or misses, where Wilson's covers as little as 84%.
+
+    There the near end is Poisson's, as Brown, Cai and DasGupta propose.
+    """
+    value, low, high = share(hits, trials)
+    if hits in _POISSON_BOUNDS:
+        low = _POISSON_BOUNDS[hits] / trials
+    if trials - hits in _POISSON_BOUNDS:
+        high = 1 - _POISSON_BOUNDS[trials - hits] / trials
+    return Estimate(value, low, high)
+
+
+def _t_interval(value: float, error_variance: float, freedom: float) -> Estimate:
     from scipy.special import stdtrit  # slow to import, and `solve --against` needs only shares
 
-    margin = float(stdtrit(freedom, 1 - TAIL)) * math.sqrt(variance)
+    margin = float(stdtrit(freedom, 1 - TAIL)) * math.sqrt(error_variance)
     return Estimate(value, value - margin, value + margin)
 
 
 class Distribution(Histogram):
-    """Exact statistics of an integer column, from its histogram alone."""
+    """Exact statistics of a column, from its histogram alone."""
 
     @cached_property
     def moments(self) -> Moments:
-        values, counts = self.values.astype(object), self.counts.astype(object)
-        return Moments.from_sums(self.boards, values @ counts, values**2 @ counts)
+        nonzero = int(self.counts[self.values != 0].sum())
+        if self.values.dtype.kind == "i" and len(self.values) <= _MOST_SUMMED_EXACTLY:
+            sums = self.sums()
+            return moments_from_sums(self.boards, sums.total, sums.squares, nonzero)
+        total = float((self.values * self.counts.astype(np.float64)).sum())
+        squares = np.square(self.values - total / max(self.boards, 1))
+        return Moments(self.boards, total, float((squares * self.counts).sum()), nonzero)
+
+    @property
+    def std(self) -> float:
+        return math.sqrt(variance(self.moments))
+
+    @cached_property
+    def up_to(self) -> Integers:
+        """For each value, how many boards have it or less."""
+        return self.counts.cumsum()
 
     @cached_property
     def boards(self) -> int:
         return int(self.counts.sum())
 
     @property
-    def min(self) -> int | None:
-        return int(self.values[0]) if self.boards else None
+    def min(self) -> float | None:
+        return self.values[0].item() if self.boards else None
 
     @property
-    def max(self) -> int | None:
-        return int(self.values[-1]) if self.boards else None
+    def max(self) -> float | None:
+        return self.values[-1].item() if self.boards else None
 
     def at_least(self, value: int) -> int:
         return int(self.counts[self.values >= value].sum())
@@ -169,7 +197,7 @@ class Distribution(Histogram):
         """The value at a position, from 0, in the sorted column."""
         if not 0 <= rank < self.boards:
             return math.nan
-        return float(self.values[np.searchsorted(self.counts.cumsum(), rank, side="right")])
+        return float(self.values[np.searchsorted(self.up_to, rank, side="right")])
 
 
 def _binomial_quantile(probability: float, trials: int, chance: float) -> int:

@@ -1,6 +1,7 @@
 """Estimates as text, with no more digits than their intervals can bear."""
 
 import math
+from collections.abc import Iterable
 
 from bogglelab.analysis.estimates import Estimate
 
@@ -9,6 +10,7 @@ RARE = 0.1  # the share below which odds say more than a percentage
 
 _TINY = 0.001
 _MOST_DECIMALS = 14
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SCALES = ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1, ""))
 
 
@@ -35,12 +37,6 @@ def plus_minus(estimate: Estimate, *, signed: bool = False) -> str:
     return f"{value_of(estimate, signed=signed)} {margin_of(estimate)}".rstrip()
 
 
-def interval(estimate: Estimate, *, signed: bool = False) -> str:
-    if math.isnan(estimate.margin):
-        return UNKNOWN
-    return " to ".join(number(end, _decimals(estimate), signed=signed) for end in estimate.ci95)
-
-
 def bounds(quantile: Estimate) -> str:
     """The interval of a quantile, either side of which may be open."""
     if quantile.margin == 0:
@@ -60,6 +56,32 @@ def percentage(share: Estimate) -> tuple[str, str]:
     return f"{value}%", f"{low} to {high}"
 
 
+def reading(
+    estimate: Estimate, *, is_share: bool, signed: bool = False, among: Iterable[Estimate] = ()
+) -> tuple[str, str]:
+    """A metric's mean or difference, and its interval: "13.02%" and "12.95 to 13.09".
+
+    Figures that stand `among` others share the decimals of the least precise, so that they align.
+    """
+    if math.isnan(estimate.value):
+        return UNKNOWN, ""
+    scale = 100 if is_share else 1
+    own, *others = (Estimate(*(scale * part for part in each)) for each in (estimate, *among))
+    if (decimals := _decimals(own)) is not None:
+        shared = min(n for each in (own, *others) if (n := _decimals(each)) is not None)
+        decimals = min(decimals, max(shared, _decimals_for(own.value or own.margin, 2)))
+    value, low, high = (number(part, decimals, signed=signed) for part in own)
+    return value + "%" * is_share, "" if math.isnan(own.margin) else f"{low} to {high}"
+
+
+def brief(estimate: Estimate, *, is_share: bool) -> str:
+    """A metric's mean alone, to three significant digits or as many as its interval bears."""
+    scaled = Estimate(*(part * (100 if is_share else 1) for part in estimate))
+    decimals = _decimals(scaled)
+    shown = decimals and min(decimals, _decimals_for(scaled.value or 100, 3))
+    return number(scaled.value, shown) + "%" * is_share
+
+
 def chance(share: Estimate) -> tuple[str, str]:
     """As `percentage`, but as odds where that would be mostly zeros."""
     if not 0 < share.value < _TINY:
@@ -69,8 +91,7 @@ def chance(share: Estimate) -> tuple[str, str]:
 
 def effect(size: float) -> str:
     """Format an effect size with two significant digits."""
-    decimals = 1 - math.floor(math.log10(abs(size))) if 0 < abs(size) < 0.1 else 2
-    return number(size, decimals, signed=True)
+    return number(size, _decimals_for(size, 2) if 0 < abs(size) < 0.1 else 2, signed=True)
 
 
 def odds(share: float) -> str:
@@ -80,12 +101,18 @@ def odds(share: float) -> str:
 
 def _one_in(share: float) -> str:
     boards = float(f"{1 / share:.2g}")
+    if boards >= 1e15:
+        digits, power = f"{boards:.1e}".split("e+")
+        return f"{digits}×10{power.translate(_RAISED)}"
     size, suffix = next(scale for scale in _SCALES if boards >= scale[0])
     return number(boards / size) + suffix
 
 
 def _decimals(estimate: Estimate) -> int | None:
     """How many decimals show two digits of the margin."""
-    if not estimate.margin > 0:
-        return None
-    return min(max(1 - math.floor(math.log10(estimate.margin)), 0), _MOST_DECIMALS)
+    return _decimals_for(estimate.margin, 2) if estimate.margin > 0 else None
+
+
+def _decimals_for(value: float, digits: int) -> int:
+    """How many decimals show so many significant digits of a value that is not zero."""
+    return min(max(digits - 1 - math.floor(math.log10(abs(value))), 0), _MOST_DECIMALS)

@@ -1,40 +1,39 @@
 """What each tile is worth. Tallies do not know this, so it comes from a sample of rows."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
-from bogglelab.analysis.estimates import Z
-from bogglelab.analysis.outcome import Outcome, kept_note, with_boards
-from bogglelab.analysis.rows import read_rows
+from bogglelab.analysis.estimates import Estimate, Z
+from bogglelab.analysis.outcome import Outcome, StoredOutcome, with_boards
+from bogglelab.analysis.passes import pieces
 from bogglelab.errors import InputError
-from bogglelab.game.board import Boards, Shape
-from bogglelab.reading.boards import parse_boards
+from bogglelab.game.alphabet import BLOCKED
+from bogglelab.game.board import Boards
+from bogglelab.game.topology import CELL_CLASSES
+from bogglelab.results.arrays import Integers
 
 PRESENCE = ("with", "without")
-PLACES = ("corner", "edge", "inner")
+CASES = PRESENCE + CELL_CLASSES
 
 SAMPLE_CELLS = 4_000_000  # 250,000 boards of 4×4
 FEWEST_BOARDS = 30  # scores are skewed, so the interval of fewer would be too narrow
-_CHUNK_BOARDS = 16_384
+_MOST_SHARDS = 400  # opening a tiny file costs more than its rows
+_CHUNK_BOARDS = 4096
+_TILES_SHOWN = 60
 
 Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, eq=False)
 class LetterValues:
-    """`means` has a row for each `tile` and `case`: `boards`, `score`, `score_low`, `score_high`.
-
-    A case is one of `PRESENCE` or `PLACES`. Cases that too few boards show are left out.
-    """
-
     outcome: Outcome
     boards: int
-    means: pd.DataFrame
+    # The mean score by tile, best first, and by case. A case that few boards show is left out.
+    means: Mapping[str, Mapping[str, Estimate]]
 
     @property
     def coverage(self) -> str:
@@ -43,81 +42,80 @@ class LetterValues:
         return f"all {self.boards:,} finished boards"
 
 
-def letter_values(outcome: Outcome) -> LetterValues:
+def letter_values(outcome: Outcome, part: float = 1) -> LetterValues:
+    """Find the mean score with and without each tile, and with it in each class of cell.
+
+    `part` shrinks the sample. Of too many tiles to show, only the commonest are kept.
+    """
     with_boards([outcome])
-    if kept := kept_note(outcome.folder):
-        raise InputError(f"{kept}, and the worth of a letter needs a fair sample of rows.")
-    variant = outcome.folder.variant(outcome.entry)
-    shape, tiles = variant.source.shape, variant.source.tiles
-    centre = outcome.mean("score").value  # subtracted, to keep the squares small
-    sums, sampled = np.zeros((6, len(PRESENCE + PLACES), len(tiles))), 0
-    for rows in _sample(outcome, SAMPLE_CELLS // shape.cells):
-        scores = rows["score"].to_numpy() - centre
-        for boards in parse_boards(rows["board"], variant.rules.alphabet, **shape._asdict()):
-            sums += _sums(boards.recoded(tiles), scores[: len(boards)])
-            scores = scores[len(boards) :]
-        sampled += len(rows)
-    means = _means(sums, centre, tiles)
-    if "with" not in set(means["case"]):
+    if outcome.kept:
+        raise InputError(f"{outcome.kept}, and the worth of a letter needs a fair sample of rows.")
+    centre = outcome.distribution("score").moments.mean  # subtracted, to keep the squares small
+    sums: dict[str, Floats] = defaultdict(lambda: np.zeros((6, len(CASES))))
+    sampled, everything = 0, np.zeros((6, 1))
+    for boards, scores in _sample(outcome, int(SAMPLE_CELLS * part)):
+        classes = outcome.topology(boards.shape).cell_classes
+        for code, own in enumerate(_sums(boards, scores - centre, classes).T):
+            sums[boards.tiles[code]] += own.T
+        everything += _powers(np.ones((len(boards), 1)), scores - centre)
+        sampled += len(boards)
+    for own in sums.values():
+        own[:, 1] = everything[:, 0] - own[:, 0]
+    common = sorted(sums, key=lambda tile: -sums[tile][0, 0])[:_TILES_SHOWN]
+    means = {tile: _means(sums[tile], centre) for tile in common}
+    if "without" not in means.get(BLOCKED, {}):  # the holes of a layout are on every board
+        means.pop(BLOCKED, None)
+    if not (tiles := [tile for tile in means if "with" in means[tile]]):
         raise InputError(
             "There are too few boards to say what a letter is worth: "
             f"no tile is on {FEWEST_BOARDS} of them."
         )
-    return LetterValues(outcome, sampled, means)
+    tiles.sort(key=lambda tile: -means[tile]["with"].value)
+    return LetterValues(outcome, sampled, {tile: means[tile] for tile in tiles})
 
 
-def _sample(outcome: Outcome, size: int) -> Iterator[pa.Table]:
-    """Yield `size` rows: the first if they were rolled, or random ones, as a file may be sorted."""
-    random = np.random.default_rng(0)
-    left, unseen = min(size, outcome.boards), outcome.boards
-    for rows in read_rows(outcome.folder, outcome.shards, ["board", "score"]):
-        if outcome.seed is None:
-            unseen -= len(rows)
-            taken = max(random.binomial(left, len(rows) / (len(rows) + unseen)), left - unseen)
-            rows = rows.take(random.choice(len(rows), min(taken, len(rows)), replace=False))
-        rows = rows[:left]
-        yield from (rows[at : at + _CHUNK_BOARDS] for at in range(0, len(rows), _CHUNK_BOARDS))
-        if not (left := left - len(rows)):
-            return
+def _sample(outcome: Outcome, cells: int) -> Iterator[tuple[Boards, Floats]]:
+    """Yield boards and their scores: the first if rolled, else random ones, as files get sorted."""
+    first, _ = outcome.scored_boards(outcome.spans[0][:1], np.zeros(1, np.int64))
+    size = min(max(cells // next(iter(first)).shape.cells, FEWEST_BOARDS), outcome.boards)
+    if isinstance(outcome, StoredOutcome) and outcome.entry.settings.source.is_random:
+        wanted = np.arange(min(size, sum(shard.boards for shard in outcome.shards[:_MOST_SHARDS])))
+    else:
+        wanted = np.sort(np.random.default_rng(0).choice(outcome.boards, size, replace=False))
+    for piece in pieces(outcome.spans, 4):
+        chosen, wanted = wanted[wanted < len(piece)], wanted[wanted >= len(piece)] - len(piece)
+        if len(chosen):
+            batches, scores = outcome.scored_boards(piece[: chosen[-1] + 1], chosen)
+            for batch in batches:
+                for at in range(0, len(batch), _CHUNK_BOARDS):
+                    chunk = batch.take(slice(at, at + _CHUNK_BOARDS))
+                    yield chunk, scores[: len(chunk)]
+                    scores = scores[len(chunk) :]
 
 
-def _places(shape: Shape) -> NDArray[np.int64]:
-    """For each cell, its position in `PLACES`."""
-    row, col = np.divmod(np.arange(shape.cells), shape.cols)
-    inside = [(line > 0) & (line < size - 1) for line, size in zip((row, col), shape, strict=True)]
-    places: NDArray[np.int64] = np.sum(inside, axis=0)
-    return places
+def _sums(boards: Boards, scores: Floats, classes: Integers) -> Floats:
+    """The `_powers` by case and tile. Those of "without" are left for the caller."""
+    size = (len(CELL_CLASSES), len(boards), len(boards.tiles))
+    index = (classes * size[1] + np.arange(size[1])[:, None]) * size[2] + boards.codes
+    copies = np.bincount(index.ravel(), minlength=np.prod(size)).reshape(size)
+    present = _powers(np.minimum(copies.sum(axis=0), 1.0), scores)
+    by_class = (_powers(count.astype(np.float64), scores) for count in copies)
+    return np.stack([present, np.zeros_like(present), *by_class], axis=1)
 
 
-def _sums(boards: Boards, scores: Floats) -> Floats:
-    """Σ[k>0], Σk, Σky, Σk², Σk²y and Σk²y² by case and tile; a board of score y counts k times."""
-    size = (len(PLACES), len(boards), len(boards.tiles))
-    index = (_places(boards.shape), np.arange(len(boards))[:, None], boards.codes)
-    copies = np.bincount(np.ravel_multi_index(index, size).ravel(), minlength=np.prod(size))
-    copies = copies.reshape(size)
-    present = copies.any(axis=0)
-    powers = np.stack([np.ones_like(scores), scores, scores**2])
-    by_case = []
-    for case in (present, ~present, *copies):
-        k = case.astype(np.float64)
-        by_case.append(np.vstack([np.count_nonzero(case, axis=0), powers[:2] @ k, powers @ k**2]))
-    return np.stack(by_case, axis=1)
+def _powers(k: Floats, y: Floats) -> Floats:
+    """Σ[k>0], Σk, Σky, Σk², Σk²y and Σk²y² over boards, where one of score y counts k times."""
+    powers = np.stack([np.ones_like(y), y, y**2])
+    return np.vstack([powers[0] @ np.minimum(k, 1), powers[:2] @ k, powers @ k**2])
 
 
-def _means(sums: Floats, centre: float, tiles: tuple[str, ...]) -> pd.DataFrame:
+def _means(sums: Floats, centre: float) -> dict[str, Estimate]:
     """Turn sums into means. A board with a tile in two corners counts twice, but is one draw."""
-    cases, codes = np.nonzero(sums[0] >= FEWEST_BOARDS)
-    boards, k, ky, kk, kky, kkyy = sums[:, cases, codes]
-    mean = ky / k
-    scatter = np.maximum(kkyy - 2 * mean * kky + mean**2 * kk, 0)
-    margin = Z * np.sqrt(scatter * boards / (boards - 1)) / k
-    return pd.DataFrame(
-        {
-            "tile": np.array(tiles)[codes],
-            "case": np.array(PRESENCE + PLACES)[cases],
-            "boards": boards.astype(np.int64),
-            "score": centre + mean,
-            "score_low": centre + mean - margin,
-            "score_high": centre + mean + margin,
-        }
-    )
+    means = {}
+    for case, (boards, k, ky, kk, kky, kkyy) in zip(CASES, sums.T.tolist(), strict=True):
+        if boards >= FEWEST_BOARDS:
+            mean = ky / k
+            scatter = max(kkyy - 2 * mean * kky + mean**2 * kk, 0)
+            margin = Z * (scatter * boards / (boards - 1)) ** 0.5 / k
+            means[case] = Estimate(centre + mean, centre + mean - margin, centre + mean + margin)
+    return means

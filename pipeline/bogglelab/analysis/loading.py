@@ -1,5 +1,6 @@
 """A run's rows as a DataFrame."""
 
+import json
 import warnings
 from collections.abc import Iterator, Sequence
 from numbers import Integral
@@ -12,15 +13,9 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from bogglelab.analysis.memory import MemoryBudget
-from bogglelab.analysis.outcome import (
-    Outcome,
-    Run,
-    kept_note,
-    listed,
-    outcomes_of,
-    unfinished_note,
-)
-from bogglelab.analysis.rows import read_rows
+from bogglelab.analysis.naming import listed
+from bogglelab.analysis.outcome import StoredOutcome, kept_note, outcomes_of, unfinished_note
+from bogglelab.analysis.rows import Run, read_rows, search_rows
 from bogglelab.errors import InputError
 from bogglelab.store.folder import RunFolder
 
@@ -43,13 +38,18 @@ def load(
 
     `filters` is as in `pandas.read_parquet`, such as `[("score", ">=", 500)]`. `limit` is the
     most rows to take from each variant, after filtering. Warns if the run is unfinished or kept
-    only some rows, and refuses what would not fit in memory.
+    only some rows, and refuses what would not fit in memory. It also opens a search's folder.
     """
+    if limit is not None and not (isinstance(limit, Integral) and limit >= 0):
+        raise InputError(f"limit is {limit!r}. Give a whole number of rows, 0 or more.")
+    if (found := search_rows(run)) is not None:
+        names, condition = _chosen(found.schema, columns).names, _condition(found.schema, filters)
+        boards: pd.DataFrame = ds.dataset(found).to_table(names, condition)[:limit].to_pandas()
+        boards.attrs = json.loads(found.schema.metadata[b"PANDAS_ATTRS"])
+        return boards
     folder = RunFolder.open(run)
     schema = _chosen(folder.manifest.output.schema, columns)
     condition = _condition(folder.manifest.output.schema, filters)
-    if limit is not None and not (isinstance(limit, Integral) and limit >= 0):
-        raise InputError(f"limit is {limit!r}. Give a whole number of rows, 0 or more.")
     outcomes = outcomes_of(folder)
     tables = (
         table for outcome in outcomes for table in _first(limit, outcome, schema.names, condition)
@@ -92,7 +92,7 @@ def _condition(schema: pa.Schema, filters: Filters | None) -> ds.Expression | No
 
 
 def _first(
-    limit: int | None, outcome: Outcome, columns: list[str], condition: ds.Expression | None
+    limit: int | None, outcome: StoredOutcome, columns: list[str], condition: ds.Expression | None
 ) -> Iterator[pa.Table]:
     wanted = outcome.boards if limit is None else limit
     tables = read_rows(outcome.folder, outcome.shards, columns, condition)

@@ -5,7 +5,8 @@ from typing import Any
 
 from bogglelab.analysis import figures
 from bogglelab.analysis.estimates import Estimate, share
-from bogglelab.analysis.outcome import Run, named, open_run, outcomes_of, with_boards
+from bogglelab.analysis.outcome import named, open_outcomes, with_boards
+from bogglelab.analysis.rows import Run
 
 
 @dataclass(frozen=True)
@@ -41,5 +42,5 @@ class Percentile:
 
 def percentile(run: Run, score: int, variant: str | None = None) -> Percentile:
     """Where `score` stands among every finished board of a run, or of one of its variants."""
-    (outcome,) = with_boards([named(outcomes_of(open_run(run)), variant)])
+    (outcome,) = with_boards([named(open_outcomes(run), variant)])
     return Percentile(outcome.boards, outcome.distribution("score").at_least(score))

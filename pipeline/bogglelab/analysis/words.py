@@ -6,7 +6,8 @@ import pyarrow as pa
 
 from bogglelab.analysis.estimates import wilson
 from bogglelab.analysis.memory import MemoryBudget
-from bogglelab.analysis.outcome import Run, named, open_run, outcomes_of
+from bogglelab.analysis.outcome import named, open_run, outcomes_of
+from bogglelab.analysis.rows import Run
 from bogglelab.store.word_table import word_tables
 
 if TYPE_CHECKING:

@@ -1,22 +1,22 @@
 """The result of a query, printed as it arrives."""
 
-import csv
-import io
 import json
-from collections.abc import Iterator
+import math
 from decimal import Decimal
-from itertools import chain, islice
-from typing import Any
+from itertools import islice
+from typing import TYPE_CHECKING, Any
 
-from bogglelab.analysis.querying import ResultSet
-from bogglelab.cli.output import note, print_records, table, write_stream
+from bogglelab.cli.output import note, print_csv, print_records, table
+
+if TYPE_CHECKING:
+    from bogglelab.analysis.querying import ResultSet
 
 _TABLE_ROWS = 1_000
 
 
-def print_table(result: ResultSet) -> None:
+def print_table(result: "ResultSet") -> None:
     """Print the first rows as a table. Aligning its columns needs them all in memory."""
-    rows = list(islice(chain.from_iterable(result.batches), _TABLE_ROWS + 1))
+    rows = list(islice(result.rows, _TABLE_ROWS + 1))
     # As text, since an id or a year should not get a thousands mark.
     cells = [["NULL" if value is None else str(_flat(value)) for value in row] for row in rows]
     print(table(result.names, cells[:_TABLE_ROWS]))
@@ -24,25 +24,19 @@ def print_table(result: ResultSet) -> None:
         note(f"These are the first {_TABLE_ROWS:,} rows. --csv and --jsonl print them all.")
 
 
-def print_objects(result: ResultSet, *, lines: bool) -> None:
+def print_objects(result: "ResultSet", *, lines: bool) -> None:
     names = _distinct(result.names)
-    rows = (map(_without_decimals, row) for row in chain.from_iterable(result.batches))
+    rows = (map(_without_decimals, row) for row in result.rows)
     print_records((dict(zip(names, row, strict=True)) for row in rows), lines=lines)
 
 
-def print_csv(result: ResultSet) -> None:
-    def pieces() -> Iterator[str]:
-        yield _csv([result.names])
-        for batch in result.batches:
-            yield _csv([map(_flat, row) for row in batch])
-
-    write_stream(pieces())
+def print_as_csv(result: "ResultSet") -> None:
+    print_csv(result.names, (map(csv_cell, row) for row in result.rows))
 
 
-def _csv(rows: list[Any]) -> str:
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows(rows)
-    return text.getvalue()
+def csv_cell(value: Any) -> Any:
+    """A value as a CSV has it: a list or a table as JSON, and NaN as an empty cell."""
+    return None if isinstance(value, float) and math.isnan(value) else _flat(value)
 
 
 def _without_decimals(value: Any) -> Any:

@@ -1,28 +1,28 @@
-"""The report's plots. Each draws on `ax`, or on a new figure, and returns the axes."""
+"""Plots of a run or a DataFrame. Each draws on `ax`, or on a new figure, and returns the axes."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
+from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
 from bogglelab.analysis import letters
-from bogglelab.analysis.comparing import compare_runs
-from bogglelab.analysis.outcome import (
-    METRICS,
-    Run,
-    listed,
-    named,
-    open_run,
-    outcomes_of,
-    with_boards,
-)
+from bogglelab.analysis.comparing import compare_outcomes
+from bogglelab.analysis.metrics import Given, one_metric
+from bogglelab.analysis.outcome import Data, Outcome, named, open_outcomes, with_boards
 from bogglelab.errors import InputError
-from bogglelab.plot import intervals, overlays, style
+from bogglelab.game.topology import CELL_CLASSES
+from bogglelab.plot import intervals, overlays, style, sweeps
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 __all__ = [
     "differences",
     "distribution",
     "letter_positions",
     "letter_values",
+    "metric",
     "tail",
     "words_by_length",
 ]
@@ -30,64 +30,123 @@ __all__ = [
 Names = str | Sequence[str] | None
 
 
-def distribution(
-    run: Run, column: str = "score", *, variants: Names = None, ax: Axes | None = None
+def metric(
+    run: Data,
+    metric: str = "score",
+    *,
+    metrics: Given = None,
+    variants: Names = None,
+    ax: Axes | None = None,
 ) -> Axes:
-    """The histogram of `score`, `word_count` or `longest_length`, with variants overlaid."""
-    return _overlay(overlays.draw_distribution, run, variants, ax, column)
+    """Each variant's mean of a metric: as ranked dots, or for a sweep as a line or a grid.
+
+    `metric` is a metric's name, a column, or an expression such as "word_count < 30".
+    """
+    outcomes = _chosen(run, variants)
+    chosen = one_metric(outcomes, metric, metrics)
+    for outcome in outcomes:
+        outcome.measure([chosen])
+    ax = sweeps.draw_metric(style.axes(ax, sweeps.height_of(outcomes)), outcomes, chosen)
+    if sweeps.kind_of(outcomes) != "dots":
+        ax.set_title(style.label(chosen.title), loc="left", fontsize=11, parse_math=False)
+    return style.caption(ax, outcomes)
+
+
+def distribution(
+    run: Data, column: str = "score", *, variants: Names = None, ax: Axes | None = None
+) -> Axes:
+    """The histogram of any numeric column, with variants overlaid."""
+    return _overlay(overlays.draw_distribution, _chosen(run, variants), ax, column)
 
 
 def tail(
-    run: Run, column: str = "score", *, variants: Names = None, ax: Axes | None = None
+    run: Data,
+    column: str = "score",
+    *,
+    variants: Names = None,
+    rarity: "pd.DataFrame | None" = None,
+    ax: Axes | None = None,
 ) -> Axes:
-    """The share of boards that reach each value, on a log scale, with its 95% band."""
-    return _overlay(overlays.draw_tail, run, variants, ax, column)
+    """The share of boards that reach each value, on a log scale, with its 95% band.
+
+    `rarity` is a curve from `bogglelab.rarity`, which carries the tail on past the run's boards.
+    """
+    outcomes = _chosen(run, variants)
+    if rarity is None:
+        return _overlay(overlays.draw_tail, outcomes, ax, column)
+    _check_curve(rarity, column)
+    colour = style.colour_of(outcomes[0]) if len(outcomes) == 1 else style.INK
+    ax = _overlay(overlays.draw_tail, outcomes, ax, column, note="dashed: estimated by rarity")
+    return overlays.draw_rarity(ax, rarity, colour)
 
 
-def words_by_length(run: Run, *, variants: Names = None, ax: Axes | None = None) -> Axes:
+def words_by_length(run: Data, *, variants: Names = None, ax: Axes | None = None) -> Axes:
     """The mean number of words of each length on a board, with 95% intervals."""
-    return _overlay(overlays.draw_lengths, run, variants, ax)
+    outcomes = _chosen(run, variants)
+    if not outcomes[0].by_length:
+        raise InputError("The DataFrame has none of the columns words_1 to words_10_plus.")
+    return _overlay(overlays.draw_lengths, outcomes, ax)
 
 
 def differences(
-    *runs: Run, metric: str = "score", baseline: str | None = None, ax: Axes | None = None
+    *runs: Data,
+    metric: str = "score",
+    metrics: Given = None,
+    baseline: str | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
-    """What `compare` finds: each mean less the baseline's, with its 95% interval."""
-    if metric not in METRICS:
-        raise InputError(f'"{metric}" is not compared. Choose from: {listed(METRICS)}.')
-    comparisons = compare_runs(runs, baseline)
+    """What `compare` finds: each mean of a metric less the baseline's, with its 95% interval."""
+    outcomes = open_outcomes(*runs)
+    chosen = [one_metric(outcomes, metric, metrics)] if outcomes else []
+    comparisons = compare_outcomes(outcomes, baseline, chosen)
     ax = style.axes(ax, intervals.differences_height(comparisons))
-    intervals.draw_differences(ax, comparisons, metric)
-    return style.caption(ax, [comparisons[0].baseline, *(c.variant for c in comparisons)])
+    return style.caption(intervals.draw_differences(ax, comparisons, chosen[0]), outcomes)
 
 
-def letter_values(run: Run, *, variant: str | None = None, ax: Axes | None = None) -> Axes:
+def letter_values(run: Data, *, variant: str | None = None, ax: Axes | None = None) -> Axes:
     """The mean score of boards with and without each tile, from a sample of rows."""
     return _letters(run, variant, letters.PRESENCE, ax)
 
 
-def letter_positions(run: Run, *, variant: str | None = None, ax: Axes | None = None) -> Axes:
+def letter_positions(run: Data, *, variant: str | None = None, ax: Axes | None = None) -> Axes:
     """The mean score with each tile in a corner, on an edge or inside, from a sample of rows."""
-    return _letters(run, variant, letters.PLACES, ax)
+    return _letters(run, variant, CELL_CLASSES, ax)
+
+
+def _chosen(run: Data, variants: Names) -> list[Outcome]:
+    outcomes = open_outcomes(run)
+    if variants:
+        names = [variants] if isinstance(variants, str) else variants
+        outcomes = [named(outcomes, name) for name in dict.fromkeys(names)]
+    return with_boards(outcomes)
 
 
 def _overlay(
-    draw: Callable[..., Axes], run: Run, variants: Names, ax: Axes | None, *columns: str
+    draw: Callable[..., Axes],
+    outcomes: list[Outcome],
+    ax: Axes | None,
+    *columns: str,
+    note: str = "",
 ) -> Axes:
-    outcomes = outcomes_of(open_run(run))
-    for column in columns:
-        outcomes[0].distribution(column)  # refuses an unknown one before a figure is opened
-    if variants:
-        names = [variants] if isinstance(variants, str) else variants
-        outcomes = [named(outcomes, name) for name in names]
-    outcomes = with_boards(outcomes)
-    ax = draw(style.axes(ax, variants=len(outcomes)), outcomes, *columns)
-    if outcomes[0].entry.name is not None:
+    for column, outcome in product(columns, outcomes):
+        if not outcome.distribution(column).boards:  # before a figure is opened
+            raise InputError(f"The column {column} is empty in {outcome.label}.")
+    colours = {outcome: style.colour_of(outcome) for outcome in outcomes}
+    ax = draw(style.axes(ax, variants=len(outcomes)), colours, *columns)
+    if outcomes[0].name is not None:
         style.variant_legend(ax, outcomes)
-    return style.caption(ax, outcomes)
+    return style.caption(ax, outcomes, note=note)
 
 
-def _letters(run: Run, variant: str | None, cases: Sequence[str], ax: Axes | None) -> Axes:
-    values = letters.letter_values(named(outcomes_of(open_run(run)), variant))
+def _letters(run: Data, variant: str | None, cases: Sequence[str], ax: Axes | None) -> Axes:
+    values = letters.letter_values(named(open_outcomes(run), variant))
     ax = intervals.draw_letters(style.axes(ax, intervals.letters_height(values)), values, cases)
     return style.caption(ax, [values.outcome], values.coverage)
+
+
+def _check_curve(curve: "pd.DataFrame", column: str) -> None:
+    needed = {"value", "probability", "probability_low", "probability_high"}
+    if not needed <= set(getattr(curve, "columns", ())):
+        raise InputError('rarity is a curve, such as bogglelab.rarity("score >= 2500") returns.')
+    if curve.attrs.get("column", column) != column or not curve.attrs.get("upwards", True):
+        raise InputError(f'The tail of {column} needs the rarity of "{column} >= …".')

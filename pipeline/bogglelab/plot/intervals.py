@@ -9,11 +9,11 @@ from matplotlib.colors import to_rgb
 
 from bogglelab.analysis import figures
 from bogglelab.analysis.comparing import Comparison
+from bogglelab.analysis.estimates import Estimate
 from bogglelab.analysis.letters import LetterValues
-from bogglelab.analysis.outcome import METRICS
+from bogglelab.analysis.metrics import Metric
 from bogglelab.plot import style
 
-_TILES_SHOWN = 60
 _NAME_LETTERS = 62
 # Its name in the legend, its marker, and how strongly it is filled.
 _CASES = {
@@ -29,10 +29,10 @@ def differences_height(comparisons: Sequence[Comparison]) -> float:
     return 0.85 + 0.46 * len(comparisons)
 
 
-def draw_differences(ax: Axes, comparisons: Sequence[Comparison], metric: str) -> Axes:
+def draw_differences(ax: Axes, comparisons: Sequence[Comparison], metric: Metric) -> Axes:
     """Draw a row for each comparison, with its name above it, where a long one has room."""
     for row, comparison in enumerate(comparisons):
-        difference, colour = comparison.differences[metric], style.colour_of(comparison.variant)
+        difference, colour = comparison.difference(metric), style.colour_of(comparison.variant)
         ax.barh(row, np.nan_to_num(difference.value), 0.26, color=colour, alpha=0.25)
         ax.plot(difference.ci95, [row, row], color=colour, marker="|", markersize=9, mew=1.4)
         ax.plot(difference.value, row, color=colour, marker="o", markersize=5)
@@ -49,29 +49,35 @@ def draw_differences(ax: Axes, comparisons: Sequence[Comparison], metric: str) -
         )
         ax.vlines(0, row - 0.2, row + 0.3, color=style.MUTED, linewidth=1, zorder=1)
     ax.use_sticky_edges = False
-    texts = [figures.plus_minus(each.differences[metric], signed=True) for each in comparisons]
+    scale, unit = (100, "%") if metric.is_share else (1, "")
+    scaled = (Estimate(*np.multiply(each.difference(metric), scale)) for each in comparisons)
+    texts = [figures.plus_minus(difference, signed=True) + unit for difference in scaled]
     ax.set_yticks(range(len(comparisons)), texts, fontweight="bold")
     ax.tick_params(labelleft=False, labelright=True)
     ax.set_ylim(len(comparisons) - 0.6, -0.7)
     style.number_ticks(ax)
+    ax.xaxis.set_major_formatter(style.metric_ticks(metric))
     baseline = style.label(comparisons[0].baseline.label)
-    return style.dress(ax, textwrap.fill(f"Mean {METRICS[metric]}, less that of {baseline}", 44))
+    that = "those" if metric.is_share else "that"
+    return style.dress(
+        ax, textwrap.fill(f"{style.label(metric.title)}, less {that} of {baseline}", 44)
+    )
 
 
 def letters_height(values: LetterValues) -> float:
-    return 1.1 + 0.18 * max(len(_ranked_tiles(values)), 3)
+    return 1.1 + 0.18 * max(len(values.means), 3)
 
 
 def draw_letters(ax: Axes, values: LetterValues, cases: Sequence[str]) -> Axes:
-    tiles, colour = _ranked_tiles(values), style.colour_of(values.outcome)
+    tiles, colour = list(values.means), style.colour_of(values.outcome)
     rows = np.arange(len(tiles))
     for case in cases:
-        means = values.means[values.means["case"] == case].set_index("tile").reindex(tiles)
-        if means["score"].notna().any():
+        value, low, high = np.transpose([values.means[t].get(case, [np.nan] * 3) for t in tiles])
+        if not np.isnan(value).all():
             name, marker, strength = _CASES[case]
             fill = 1 - strength * (1 - np.array(to_rgb(colour)))
-            ax.hlines(rows, means["score_low"], means["score_high"], color=colour, linewidth=1.1)
-            (dots,) = ax.plot(means["score"].to_numpy(), rows, marker, color=colour, label=name)
+            ax.hlines(rows, low, high, color=colour, linewidth=1.1)
+            (dots,) = ax.plot(value, rows, marker, color=colour, label=name)
             dots.set(markerfacecolor=tuple(fill), markersize=5.5 if marker == "o" else 4.5)
     mean = values.outcome.mean("score").value
     ax.axvline(mean, color=style.MUTED, linewidth=0.8, linestyle=(0, (3, 3)), zorder=1)
@@ -83,9 +89,3 @@ def draw_letters(ax: Axes, values: LetterValues, cases: Sequence[str]) -> Axes:
         spacing = {"handletextpad": 0, "columnspacing": 0.8, "borderaxespad": 0}
         ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, **spacing)
     return style.dress(ax, "Mean score (dashed: of all boards)")
-
-
-def _ranked_tiles(values: LetterValues) -> list[str]:
-    """The tiles by mean score, best first. If there are too many, only the commonest."""
-    present = values.means[values.means["case"] == "with"].nlargest(_TILES_SHOWN, "boards")
-    return list(present.sort_values("score", ascending=False)["tile"])

@@ -1,6 +1,7 @@
 """Plots with one curve for each variant."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -8,10 +9,15 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from numpy.typing import NDArray
 
 from bogglelab.analysis import figures
-from bogglelab.analysis.estimates import Distribution, wilson
+from bogglelab.analysis.estimates import Distribution, Estimate, wilson
 from bogglelab.analysis.outcome import LENGTHS, Outcome
 from bogglelab.plot import style
 from bogglelab.results.arrays import Integers
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Colours = Mapping[Outcome, str]  # in the order of drawing
 
 _AXES = {"score": "Score", "word_count": "Words on a board", "longest_length": "Longest word"}
 _BULK = 0.998  # the share of boards that a histogram shows; the rest is the tail plot's
@@ -21,55 +27,70 @@ _TAIL_POINTS = 200
 _TAIL_STEPS = 30
 
 
-def draw_distribution(ax: Axes, outcomes: Sequence[Outcome], column: str) -> Axes:
-    distributions = [outcome.distribution(column) for outcome in outcomes]
+def draw_distribution(ax: Axes, colours: Colours, column: str) -> Axes:
+    distributions = [outcome.distribution(column) for outcome in colours]
     is_log = _scale_x(ax, distributions)
-    for outcome, found in zip(outcomes, distributions, strict=True):
+    for colour, found in zip(colours.values(), distributions, strict=True):
         edges = _edges(found, is_log)
-        shares = np.histogram(found.values, edges, weights=found.counts)[0] / found.boards
+        below = np.append(0, found.up_to)[np.searchsorted(found.values, edges)]
+        shares = np.diff(below) / found.boards
         heights = shares / np.diff(ax.xaxis.get_transform().transform(edges))
-        colour = style.colour_of(outcome)
-        if len(outcomes) <= _MOST_FILLED:
+        if len(colours) <= _MOST_FILLED:
             ax.stairs(heights, edges, color=colour, linewidth=1.4)
-            ax.stairs(heights, edges, color=colour, fill=True, alpha=0.22 / len(outcomes))
+            ax.stairs(heights, edges, color=colour, fill=True, alpha=0.22 / len(colours))
         else:
             dot = "o" if len(heights) == 1 else ""
-            ax.plot((edges[:-1] + edges[1:]) / 2, heights, color=colour, linewidth=1.3, marker=dot)
+            middles, width = (edges[:-1] + edges[1:]) / 2, 0.7 if colour == style.BACKDROP else 1.4
+            ax.plot(middles, heights, color=colour, linewidth=width, marker=dot)
     ax.set_ylim(bottom=0)
     ax.margins(x=0.01)
     if is_log:
         ax.set_yticks([])
-        return style.dress(ax, f"{_AXES[column]} (log scale)", "Relative frequency")
-    ax.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"{style.plain_number(100 * y)}%"))
+        return style.dress(ax, f"{_AXES.get(column, column)} (log scale)", "Relative frequency")
+    ax.yaxis.set_major_formatter(FuncFormatter(style.percent))
     ax.locator_params(axis="y", nbins=5)
     ax.grid(axis="y", color=style.FAINT)
-    return style.dress(ax, _AXES[column], "Share of boards at each value")
+    return style.dress(ax, _AXES.get(column, column), "Share of boards at each value")
 
 
-def draw_tail(ax: Axes, outcomes: Sequence[Outcome], column: str) -> Axes:
-    distributions = [outcome.distribution(column) for outcome in outcomes]
+def draw_tail(ax: Axes, colours: Colours, column: str) -> Axes:
+    distributions = [outcome.distribution(column) for outcome in colours]
     is_log = _scale_x(ax, distributions)
-    for outcome, found in zip(outcomes, distributions, strict=True):
+    for colour, found in zip(colours.values(), distributions, strict=True):
         values = _tail_points(found, is_log)
-        reaching = found.counts[::-1].cumsum()[::-1][np.searchsorted(found.values, values)]
+        at = np.searchsorted(found.values, values)
+        reaching = found.boards - found.up_to[at] + found.counts[at]
         shares, low, high = wilson(reaching, found.boards)
-        colour = style.colour_of(outcome)
-        ax.plot(values, shares, color=colour, linewidth=1.5, marker="o", markevery=[-1], ms=3.5)
-        ax.fill_between(values, low, high, color=colour, alpha=0.18, linewidth=0)
+        if colour == style.BACKDROP:
+            ax.plot(values, shares, color=colour, linewidth=0.7)
+        else:
+            ax.plot(values, shares, color=colour, linewidth=1.5, marker="o", markevery=[-1], ms=3.5)
+            ax.fill_between(values, low, high, color=colour, alpha=0.18, linewidth=0)
     _log_y(ax, FuncFormatter(_odds))
     ax.set_ylim(0.5 / max(10, *(found.boards for found in distributions)), 1.5)
-    return style.dress(ax, _AXES[column] + " (log scale)" * is_log, "Boards that reach it")
+    return style.dress(
+        ax, _AXES.get(column, column) + " (log scale)" * is_log, "Boards that reach it"
+    )
 
 
-def draw_lengths(ax: Axes, outcomes: Sequence[Outcome]) -> Axes:
-    means = np.array([list(outcome.by_length.values()) for outcome in outcomes])
+def draw_rarity(ax: Axes, curve: "pd.DataFrame", colour: str) -> Axes:
+    """Carry a tail on with what `rarity` estimated, as a dashed line with its 95% band."""
+    curve = curve[curve["probability"] > 0]
+    values, low, high = (curve[name] for name in ("value", "probability_low", "probability_high"))
+    ax.plot(values, curve["probability"], color=colour, linewidth=1.3, linestyle=(0, (4, 2)))
+    ax.fill_between(values, low, high, color=colour, alpha=0.12, linewidth=0)
+    ax.set_ylim(min([ax.get_ylim()[0], *curve["probability"] / 5]), 1.5)
+    return ax
+
+
+def draw_lengths(ax: Axes, colours: Colours) -> Axes:
+    means = np.array([[o.by_length.get(name, Estimate(0)) for name in LENGTHS] for o in colours])
     used = np.flatnonzero(means[:, :, 0].any(axis=0))
-    for outcome, estimates in zip(outcomes, means, strict=True):
+    for colour, estimates in zip(colours.values(), means, strict=True):
         value, low, high = np.where(estimates[:, :1] > 0, estimates, np.nan).T
-        colour = style.colour_of(outcome)
         ax.plot(value, color=colour, linewidth=1.5, marker="o", markersize=4)
         ax.vlines(range(len(LENGTHS)), low, high, color=colour, linewidth=1.2)
-    ax.set_xticks(used, [LENGTHS[position] for position in used])
+    ax.set_xticks(used, [list(LENGTHS.values())[position] for position in used])
     if len(used):
         found = means[:, :, 0][means[:, :, 0] > 0]
         _log_y(ax, FuncFormatter(style.plain_number))
@@ -90,10 +111,15 @@ def _scale_x(ax: Axes, distributions: Sequence[Distribution]) -> bool:
 
 def _edges(found: Distribution, is_log: bool) -> NDArray[np.float64]:
     """Bin edges. Each bin holds equally many possible values, or the bars would alternate."""
+    bins = int(np.clip(1.5 * found.boards ** (1 / 3), 8, 90))
+    if found.values.dtype.kind == "f":  # a column of the user's own
+        bulk = found.values[0], np.nextafter(found.quantile(_BULK).value, np.inf)
+        return np.histogram_bin_edges(
+            [], bins, bulk if len(found.values) > 1 else (bulk[0], bulk[0] + 1)
+        )
     step = int(np.gcd.reduce(np.diff(found.values))) or 1
     lowest = int(found.values[0])
     steps = int(np.ceil((found.quantile(_BULK).value - lowest) / step)) + 1
-    bins = int(np.clip(1.5 * found.boards ** (1 / 3), 8, 90))
     if is_log:
         shift = max(lowest / step, 1)
         cuts = np.unique(np.round(np.geomspace(shift, shift + steps, bins) - shift))
@@ -105,6 +131,10 @@ def _edges(found: Distribution, is_log: bool) -> NDArray[np.float64]:
 
 def _tail_points(found: Distribution, is_log: bool) -> Integers:
     """Where to draw the tail: evenly along the axis, and on both sides of its last steps."""
+    if found.values.dtype.kind == "f" or found.values[0] < 0:
+        lowest, highest = found.values[[0, -1]]
+        evenly = np.searchsorted(found.values, np.linspace(lowest, highest, _TAIL_POINTS))
+        return np.unique(found.values[evenly.clip(max=len(found.values) - 1)])
     ends = found.values[[0, -1]] + 1
     spread = (np.geomspace if is_log else np.linspace)(ends[0], ends[1], _TAIL_POINTS) - 1
     last = found.values[-_TAIL_STEPS:]

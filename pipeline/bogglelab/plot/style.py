@@ -8,7 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from bogglelab.analysis.outcome import Outcome, joint_description
+from bogglelab.analysis.metrics import Metric
+from bogglelab.analysis.naming import joint_description
+from bogglelab.analysis.outcome import Outcome
 
 # The first six stay apart under the common kinds of colour blindness.
 PALETTE = (
@@ -16,6 +18,8 @@ PALETTE = (
     *("#6b4cb8", "#8c5a38", "#7fae2b", "#c9302f", "#ee8fb8", "#3c4652"),
 )
 INK, MUTED, FAINT = "#1f2733", "#5d6878", "#e4e7ec"
+ACCENT = PALETTE[0]
+BACKDROP = "#c3cad4"  # for variants that have no colour of their own
 HEIGHT = 3.1  # in inches, as are all heights here
 
 _WIDTH = 7.0
@@ -28,7 +32,7 @@ _LEGEND_WIDTH = 3.0
 
 def colour_of(outcome: Outcome) -> str:
     """The variant's colour, which is the same in every plot."""
-    return PALETTE[outcome.entry.index % len(PALETTE)]
+    return PALETTE[outcome.index % len(PALETTE)]
 
 
 def axes(ax: Axes | None, height: float = HEIGHT, *, variants: int = 1) -> Axes:
@@ -42,7 +46,7 @@ def axes(ax: Axes | None, height: float = HEIGHT, *, variants: int = 1) -> Axes:
 
 def dress(ax: Axes, x_label: str, y_label: str = "") -> Axes:
     ax.set_xlabel(x_label, color=MUTED, parse_math=False)
-    ax.set_ylabel(y_label, color=MUTED)
+    ax.set_ylabel(y_label, color=MUTED, parse_math=False)
     ax.spines[["top", "right", "left"]].set_visible(False)
     ax.spines["bottom"].set_color(MUTED)
     ax.tick_params(which="both", color=MUTED, labelcolor=INK, left=False, labelsize=9.5)
@@ -54,6 +58,14 @@ def number_ticks(ax: Axes, *, whole: bool = False) -> None:
     """A few round values along x."""
     ax.xaxis.set_major_locator(MaxNLocator(7, integer=whole, steps=[1, 2, 5, 10]))
     ax.xaxis.set_major_formatter(FuncFormatter(plain_number))
+
+
+def metric_ticks(metric: Metric) -> FuncFormatter:
+    return FuncFormatter(percent if metric.is_share else plain_number)
+
+
+def percent(share: float, _position: object = None) -> str:
+    return f"{plain_number(100 * share)}%"
 
 
 def plain_number(value: float, _position: object = None) -> str:
@@ -78,14 +90,19 @@ def variant_legend(ax: Axes, outcomes: Sequence[Outcome]) -> None:
         text.set(text=label(outcome.label), parse_math=False, color=INK)
 
 
-def caption(ax: Axes, outcomes: Sequence[Outcome], coverage: str | None = None) -> Axes:
+def caption(
+    ax: Axes, outcomes: Sequence[Outcome], coverage: str | None = None, note: str = ""
+) -> Axes:
     """Name the boards, the word list and the rules, which every figure depends on."""
     if coverage is None:
         coverages = {outcome.coverage for outcome in outcomes}
         each = f"{coverages.pop()}{' each' if len(outcomes) > 1 else ''}"
         coverage = f"{sum(o.boards for o in outcomes):,} boards in all" if coverages else each
     inches = min(ax.bbox.width / ax.figure.dpi, _WIDTH)
-    text = _printable(f"{joint_description(outcomes)}; {coverage}")
+    text = _printable(
+        f"{joint_description(o.description for o in outcomes)}; {coverage}"
+        + f"; {note}" * bool(note)
+    )
     ax.annotate(
         textwrap.fill(text, max(int(_CAPTION_LETTERS_PER_INCH * inches), 20)),
         xy=(0, 0),

@@ -1,100 +1,120 @@
-"""The report's details: each variant's letters, best boards, words and settings."""
+"""The report's details: a variant's letters, best boards and words, and the run's settings."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from bogglelab.analysis.estimates import Estimate, share
-from bogglelab.analysis.letters import PLACES, PRESENCE, letter_values
-from bogglelab.analysis.outcome import Outcome
+from bogglelab.analysis.letters import letter_values
+from bogglelab.analysis.naming import value_text
+from bogglelab.analysis.outcome import Outcome, StoredOutcome
 from bogglelab.errors import InputError
-from bogglelab.game.words import WordList
-from bogglelab.plot import intervals
+from bogglelab.game.board import parse_bonuses
+from bogglelab.game.sources import BonusCounts
 from bogglelab.reading.boards import parse_board
-from bogglelab.reporting.images import image
+from bogglelab.reporting.rankings import bars
 from bogglelab.results.arrays import Integers
+from bogglelab.results.tally import BestBoard
 
 _WORDS_SHOWN = 10
 _BOARDS_SHOWN = 6
-_CELLS_SHOWN = 1_000  # of larger boards, fewer are drawn
+_COLUMNS_SHOWN = 27  # as many as fit side by side
+_BONUS_NAMES = ("", *BonusCounts._fields)
 
 
 class Word(NamedTuple):
     text: str
     boards: int
-    probability: Estimate
+    chance: Estimate | None
 
 
-class Words(NamedTuple):
-    allowed: int
-    found: int
-    commonest: list[Word]
-    rarest: list[Word]
-    tied_for_rarest: int
+def details_of(outcome: StoredOutcome, part: float) -> dict[str, Any]:
+    """What details.html shows of one variant. `part` shrinks its sample of rows."""
+    shape = outcome.entry.settings.source.shape
+    shown = outcome.tally.best[: min(_BOARDS_SHOWN, max(_COLUMNS_SHOWN // shape.cols, 1))]
+    return {
+        "outcome": outcome,
+        "letters": _letters(outcome, part),
+        "best": [(best, _cells(outcome, best)) for best in shown],
+        "is_hex": outcome.topology(shape).is_hex,
+        "words": _words(outcome),
+    }
 
 
-def details_of(outcome: Outcome) -> dict[str, Any]:
-    variant = outcome.folder.variant(outcome.entry)
-    shape, alphabet = variant.source.shape, variant.rules.alphabet
-    shown = outcome.tally.best[: min(_BOARDS_SHOWN, max(_CELLS_SHOWN // shape.cells, 1))]
-    best = [(row, parse_board(row.board, alphabet, **shape._asdict())) for row in shown]
-    words = _words(outcome, variant.rules.words)
-    return {"outcome": outcome, "letters": _letter_plots(outcome), "best": best, "words": words}
+def _cells(outcome: StoredOutcome, best: BestBoard) -> list[list[tuple[str, str]]]:
+    """A board's rows, with each cell's tile and the name of its bonus."""
+    settings = outcome.entry.settings
+    shape = settings.source.shape
+    tiles = parse_board(best.board, settings.rules.alphabet, **shape._asdict()).tiles
+    bonuses = parse_bonuses(best.bonuses, shape) if best.bonuses else [0] * shape.cells
+    cells = [(tile, _BONUS_NAMES[code]) for tile, code in zip(tiles, bonuses, strict=True)]
+    return [cells[at : at + shape.cols] for at in range(0, shape.cells, shape.cols)]
 
 
-def _letter_plots(outcome: Outcome) -> dict[str, str]:
+def _letters(outcome: Outcome, part: float) -> dict[str, Any]:
     try:
-        values = letter_values(outcome)
+        values = letter_values(outcome, part)
     except InputError as refusal:
         return {"refusal": str(refusal)}
-    draw = partial(image, intervals.draw_letters, values, height=intervals.letters_height(values))
-    return {"coverage": values.coverage, "presence": draw(PRESENCE), "places": draw(PLACES)}
+    present = {tile: means["with"] for tile, means in values.means.items()}
+    return {"found": values, "bars": bars(present, origin=outcome.mean("score").value)}
 
 
-def _words(outcome: Outcome, words: WordList) -> Words:
+def _words(outcome: StoredOutcome) -> dict[str, Any]:
+    words = outcome.folder.variant(outcome.entry).rules.words
     ids, boards = outcome.folder.word_counts(outcome.entry)
 
-    def first_by(key: Integers) -> list[Word]:
+    def first_by(key: Integers) -> dict[str, int]:
         chosen = np.lexsort((-words.lengths[ids], key))[:_WORDS_SHOWN]  # the longest among equals
-        counts = zip(ids[chosen].tolist(), boards[chosen].tolist(), strict=True)
-        return [Word(words[word_id], n, share(n, outcome.boards)) for word_id, n in counts]
+        return {words[ids[at]]: int(boards[at]) for at in chosen}
 
-    tied = int(np.count_nonzero(boards == boards.min(initial=outcome.boards)))
-    return Words(len(words), len(ids), first_by(-boards), first_by(boards), tied)
+    rarest = first_by(boards)
+    odds = _true_odds(outcome, list(rarest))
+    return {
+        "allowed": len(words),
+        "found": len(ids),
+        "commonest": [Word(w, n, share(n, outcome.boards)) for w, n in first_by(-boards).items()],
+        "rarest": [Word(word, n, odds.get(word)) for word, n in rarest.items()],
+        "tied": int(np.count_nonzero(boards == boards.min(initial=outcome.boards))),
+    }
 
 
-def settings_of(outcomes: Sequence[Outcome]) -> dict[str, dict[str, list[Outcome]]]:
+def _true_odds(outcome: StoredOutcome, words: list[str]) -> dict[str, Estimate]:
+    """Their counts would flatter these words, which were picked for turning up at all."""
+    return {}
+
+
+def settings_of(outcomes: Sequence[StoredOutcome]) -> dict[str, dict[str, list[Outcome]]]:
     """For each key of the config, its values as text, and the variants that have each."""
     settings: dict[str, dict[str, list[Outcome]]] = defaultdict(lambda: defaultdict(list))
-    for section, outcome in product(("boards", "rules"), outcomes):
-        for name, value in outcome.entry.settings.to_json()[section].items():
+    stored = {outcome: outcome.entry.settings.to_json() for outcome in outcomes}
+    for section, outcome in product(("boards", "rules", "tags"), outcomes):
+        for name, value in stored[outcome].get(section, {}).items():
             if value not in (None, ""):
                 settings[f"{section}.{name}"][_setting_text(name, value)].append(outcome)
     return settings
 
 
 def _setting_text(name: str, value: Any) -> str:
-    match name:
-        case "count":
+    match value:
+        case int() if name == "count":
             return f"{value:,}"
-        case "dice":
-            return f"{value['name']}: {' '.join(die.replace(' ', '') for die in value['faces'])}"
-        case "letters":
-            return f"{value['name']}: {_table(value['weights'])}"
-        case "bag":
-            return _table(value["counts"])
-        case "file":
-            return f"{value['name']}: {value['boards']:,} boards, hash {value['digest'][:12]}"
-        case "dictionary":
-            return f"{value['name']}: {value['words']:,} words, hash {value['sha256'][:12]}"
-    if isinstance(value, dict):
-        return _table(value)
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def _table(amounts: dict[str, float]) -> str:
-    return ", ".join(f"{key}={amount:.10g}" for key, amount in amounts.items())
+        case {"faces": dice}:
+            return f"{value['name']}: {' '.join(die.replace(' ', '') for die in dice)}"
+        case {"weights": weights}:
+            return f"{value['name']}: {_setting_text(name, weights)}"
+        case {"counts": counts}:
+            return _setting_text(name, counts)
+        case {"digest": digest}:
+            return f"{value['name']}: {value['boards']:,} boards, hash {digest[:12]}"
+        case {"sha256": digest}:
+            unlisted = ", unlisted" * value.get("unlisted", False)
+            return f"{value['name']}: {value['words']:,} words, hash {digest[:12]}{unlisted}"
+        case dict():
+            return ", ".join(f"{key}={value_text(part)}" for key, part in value.items())
+        case list():
+            return " ".join("-".join(map(str, pair)) for pair in value)
+    return value_text(value)

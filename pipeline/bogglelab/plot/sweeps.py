@@ -1,0 +1,129 @@
+"""One metric across an experiment: a line for a swept number, a grid for two keys, else dots."""
+
+from collections.abc import Sequence
+from numbers import Real
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+
+from bogglelab.analysis import figures
+from bogglelab.analysis.estimates import Estimate
+from bogglelab.analysis.metrics import Metric
+from bogglelab.analysis.naming import key_name, readable_settings, value_text
+from bogglelab.analysis.outcome import Outcome, varied_keys
+from bogglelab.plot import style
+
+_SHADES = LinearSegmentedColormap.from_list("shades", ["#f1f6fc", "#8db8e3", "#15497f"])
+_MOST_WRITTEN = (14, 6)  # a grid with more rows or columns has a colour bar, and no figures
+_MOST_NAMED = (20, 12)  # and one with more than these names only some of them
+_MOST_MARKED = 30
+
+
+def kind_of(outcomes: Sequence[Outcome]) -> str:
+    """Which plot suits these variants: "line", "grid" or "dots"."""
+    keys = varied_keys(outcomes)
+    places = {tuple(outcome.factors.get(key) for key in keys) for outcome in outcomes}
+    if not keys or len(places) < len(outcomes) or any(None in place for place in places):
+        return "dots"
+    if len(keys) > 1:
+        return "grid"
+    is_numeric = all(isinstance(x, Real) and not isinstance(x, bool) for (x,) in places)
+    return "line" if is_numeric and "seed" not in keys and len(places) > 2 else "dots"
+
+
+def height_of(outcomes: Sequence[Outcome]) -> float:
+    match kind_of(outcomes):
+        case "grid":
+            columns = min(map(len, varied_keys(outcomes).values()))
+            return min(1.0 + 0.4 * len(outcomes) / columns, 4.0)
+        case "dots":
+            return 0.8 + 0.26 * len(outcomes)
+    return style.HEIGHT
+
+
+def draw_metric(ax: Axes, outcomes: Sequence[Outcome], metric: Metric) -> Axes:
+    draw = {"line": _draw_line, "grid": _draw_grid, "dots": _draw_dots}[kind_of(outcomes)]
+    return draw(ax, outcomes, metric)
+
+
+def _draw_dots(ax: Axes, outcomes: Sequence[Outcome], metric: Metric) -> Axes:
+    ranked = sorted(
+        outcomes, key=lambda outcome: np.nan_to_num(outcome.mean(metric).value, nan=-np.inf)
+    )
+    value, low, high = np.transpose([outcome.mean(metric) for outcome in ranked])
+    rows = np.arange(len(ranked))
+    ax.hlines(rows, low, high, color=style.ACCENT, linewidth=1.4)
+    ax.plot(value, rows, "o", color=style.ACCENT, markersize=5)
+    ax.set_yticks(rows, [style.label(outcome.title, 36) for outcome in ranked], parse_math=False)
+    ax.set_ylim(-0.7, len(ranked) - 0.3)
+    ax.grid(axis="y", color=style.FAINT, linewidth=0.6)
+    style.number_ticks(ax)
+    ax.xaxis.set_major_formatter(style.metric_ticks(metric))
+    return style.dress(ax, style.label(metric.title))
+
+
+def _draw_line(ax: Axes, outcomes: Sequence[Outcome], metric: Metric) -> Axes:
+    (key,) = varied_keys(outcomes)
+    points = np.array(sorted((o.factors[key], *o.mean(metric)) for o in outcomes), np.float64)
+    x, value, low, high = points.T
+    marker = "o" if len(x) <= _MOST_MARKED else ""
+    ax.plot(x, value, color=style.ACCENT, linewidth=1.5, marker=marker, markersize=4.5)
+    ax.fill_between(x, low, high, color=style.ACCENT, alpha=0.18, linewidth=0)
+    style.number_ticks(ax, whole=bool((x == x.round()).all()))
+    ax.yaxis.set_major_formatter(style.metric_ticks(metric))
+    ax.grid(axis="y", color=style.FAINT)
+    return style.dress(ax, _axis_name(key))
+
+
+def _draw_grid(ax: Axes, outcomes: Sequence[Outcome], metric: Metric) -> Axes:
+    """The key with the fewest values goes across, and all the others go down."""
+    keys = varied_keys(outcomes)
+    across = min(reversed(keys), key=lambda key: len(keys[key]))
+    down = [key for key in keys if key != across]
+    places = [tuple(outcome.factors[key] for key in down) for outcome in outcomes]
+    rows, columns = list(dict.fromkeys(places)), keys[across]
+    means = np.full((len(rows), len(columns), 3), np.nan)
+    for outcome, place in zip(outcomes, places, strict=True):
+        means[rows.index(place), columns.index(outcome.factors[across])] = outcome.mean(metric)
+    is_written = len(rows) <= _MOST_WRITTEN[0] and len(columns) <= _MOST_WRITTEN[1]
+    edges = [np.arange(len(line) + 1) - 0.5 for line in (columns, rows)]
+    mesh = ax.pcolormesh(
+        *edges, means[:, :, 0], cmap=_SHADES, edgecolors="white", linewidth=1.5 * is_written
+    )
+    if is_written:
+        shades = np.asarray(mesh.norm(means[:, :, 0]))
+        for row, column in np.argwhere(~np.isnan(means[:, :, 0])).tolist():
+            mean = Estimate(*means[row, column])
+            colour = "white" if shades[row, column] > 0.62 else style.INK
+            text = figures.brief(mean, is_share=metric.is_share)
+            ax.text(column, row, text, ha="center", va="center", fontsize=9, color=colour)
+    else:
+        bar = ax.figure.colorbar(mesh, ax=ax, format=style.metric_ticks(metric), aspect=30)
+        bar.ax.tick_params(length=0, labelcolor=style.INK, labelsize=9)
+        bar.ax.set_frame_on(False)
+    row_names = [
+        readable_settings(dict(zip(down, row, strict=True)))
+        if len(down) > 1
+        else value_text(row[0])
+        for row in rows
+    ]
+    column_names = list(map(value_text, columns))
+    for axis, names, most in zip(
+        (ax.yaxis, ax.xaxis), (row_names, column_names), _MOST_NAMED, strict=True
+    ):
+        step = -(-len(names) // most)
+        texts = [style.label(name, 28) for name in names[::step]]
+        axis.set_ticks(range(0, len(names), step), texts, parse_math=False)
+    if len(column_names) * max(map(len, column_names)) > 36:
+        ax.tick_params(axis="x", labelrotation=90 if len(columns) > 4 else 20)
+    ax.invert_yaxis()
+    style.dress(ax, _axis_name(across), _axis_name(down[0]) if len(down) == 1 else "")
+    ax.spines["bottom"].set_visible(False)
+    ax.tick_params(bottom=False)
+    return ax
+
+
+def _axis_name(key: str) -> str:
+    name = style.label(key_name(key))
+    return name[:1].upper() + name[1:]

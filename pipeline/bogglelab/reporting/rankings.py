@@ -1,0 +1,133 @@
+"""The report's answer: the variants in the order of a metric, and what can be said of its ends."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from heapq import nlargest
+from statistics import NormalDist
+from typing import Generic, NamedTuple, TypeVar
+
+from bogglelab.analysis.comparing import Comparison, compare_with
+from bogglelab.analysis.estimates import TAIL, Estimate, Z
+from bogglelab.analysis.figures import reading
+from bogglelab.analysis.metrics import Metric
+from bogglelab.analysis.naming import readable_settings
+from bogglelab.analysis.outcome import Outcome
+
+T = TypeVar("T")
+
+
+class Bar(NamedTuple, Generic[T]):
+    """An estimate, and the CSS that places it on a scale that it shares with others."""
+
+    subject: T
+    estimate: Estimate
+    style: str
+
+
+def bars(estimates: Mapping[T, Estimate], origin: float = 0) -> list[Bar[T]]:
+    """Lay out bars that start from `origin`, the highest first and any without a value last."""
+    known = [origin, *(end for each in estimates.values() for end in each if not math.isnan(end))]
+    start, width = min(known), (max(known) - min(known)) or 1
+
+    def style(estimate: Estimate) -> str:
+        value = origin if math.isnan(estimate.value) else estimate.value
+        low, high = (value if math.isnan(end) else end for end in estimate.ci95)
+        places = {"origin": origin, "value": value, "low": low, "high": high}
+        return ";".join(f"--{name}:{(x - start) / width:.2%}" for name, x in places.items())
+
+    found = [Bar(subject, estimate, style(estimate)) for subject, estimate in estimates.items()]
+    return sorted(found, key=lambda bar: (math.isnan(bar.estimate.value), -bar.estimate.value))
+
+
+class End(NamedTuple):
+    outcome: Outcome
+    name: str
+    rivals: list[Outcome]  # those that are level with it, or a runner-up too close to call
+
+
+@dataclass(frozen=True, eq=False)
+class Ranking:
+    metric: Metric
+    outcomes: Sequence[Outcome]
+    comparisons: Sequence[Comparison]  # with the baseline
+
+    @cached_property
+    def bars(self) -> list[Bar[Outcome]]:
+        return bars(self._means)
+
+    @cached_property
+    def differences(self) -> list[Bar[Outcome]]:
+        return bars(self._differences)
+
+    @cached_property
+    def ranked(self) -> list[Outcome]:
+        """Those that have a mean, the highest first."""
+        return [bar.subject for bar in self.bars if not math.isnan(bar.estimate.value)]
+
+    @cached_property
+    def is_level(self) -> bool:
+        return len({self._means[outcome].value for outcome in self.ranked}) == 1
+
+    @cached_property
+    def is_spread(self) -> bool:
+        """Whether the two ends truly differ, allowing for their being the extremes of many."""
+        pairs = math.comb(len(self.ranked), 2)
+        strictness = NormalDist().inv_cdf(1 - TAIL / pairs) / Z
+        return self._exceeds(self.ranked[0], self.ranked[-1], strictness)
+
+    def reading(self, outcome: Outcome, *, signed: bool = False) -> tuple[str, str]:
+        """Its mean, or its difference from the baseline, with as many decimals as the others."""
+        estimate, among = (self._differences if signed else self._means)[outcome], self._vaguest
+        return reading(estimate, is_share=self.metric.is_share, signed=signed, among=among[signed])
+
+    def end(self, at: int) -> End:
+        """The highest (0) or the lowest (-1)."""
+        first, *rest = self.ranked if at == 0 else reversed(self.ranked)
+        level = [o for o in rest if self._means[o].value == self._means[first].value]
+        # If one setting decides it, name just that: "french dice", whatever the minimum length.
+        shared = dict(
+            pair for pair in first.factors.items() if all(pair in o.factors.items() for o in level)
+        )
+        alike = [o for o in rest if shared.items() <= o.factors.items()]
+        if level and level != alike:
+            return End(first, first.title, level)
+        runner_up = rest[len(level)]
+        higher, lower = (first, runner_up) if at == 0 else (runner_up, first)
+        rivals = [] if self._exceeds(higher, lower) else [runner_up]
+        return End(first, readable_settings(shared) or first.title, rivals)
+
+    @cached_property
+    def _means(self) -> dict[Outcome, Estimate]:
+        return {outcome: outcome.mean(self.metric) for outcome in self.outcomes}
+
+    @cached_property
+    def _differences(self) -> dict[Outcome, Estimate]:
+        return {each.variant: each.difference(self.metric) for each in self.comparisons}
+
+    @cached_property
+    def _vaguest(self) -> list[list[Estimate]]:
+        """The mean with the widest interval, if any has one, and likewise the difference."""
+        return [
+            nlargest(1, (each for each in group.values() if each.margin > 0), lambda e: e.margin)
+            for group in (self._means, self._differences)
+        ]
+
+    def _exceeds(self, higher: Outcome, lower: Outcome, strictness: float = 1) -> bool:
+        """Whether one mean is clearly above another. Boards are paired only if it takes that."""
+
+        def is_clear(difference: Estimate) -> bool:
+            near_end = difference.low if difference.value > 0 else difference.high
+            return abs(difference.value) > strictness * abs(difference.value - near_end)
+
+        for each in self.comparisons:
+            if {each.baseline, each.variant} == {higher, lower}:
+                return is_clear(each.difference(self.metric))
+        if is_clear(self.metric.unpaired(lower.moments(self.metric), higher.moments(self.metric))):
+            return True
+        return is_clear(compare_with(lower, [higher], [self.metric])[0].difference(self.metric))
+
+
+def extremes(rankings: Iterable[Ranking]) -> list[Outcome]:
+    return [each.ranked[end] for each in rankings if each.ranked for end in (0, -1)]

@@ -1,0 +1,42 @@
+import pandas as pd
+import pytest
+
+from bogglelab.analysis.naming import joint_description, readable_condition
+from bogglelab.analysis.outcome import open_outcomes
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("word_count < 30", "under 30 words"),
+        (
+            "longest_length >= 9 and score > 1000",
+            "a word of 9 or more letters and over 1,000 points",
+        ),
+        ("longest_length <= 4 or score == 0", "a longest word of at most 4 letters or 0 points"),
+        ("score > 1 and score < 9 or word_count > 1", None),
+        ("not score > 1", None),
+        ("score > 1.5", None),
+    ],
+)
+def test_only_a_simple_condition_is_put_into_words(text, words):
+    assert readable_condition(text) == words
+
+
+@pytest.mark.parametrize(
+    ("name", "swept", "title"),
+    [
+        ("dice=new,min_length=4", {"dice": "new", "min_length": 4}, "new dice, 4+ letters"),
+        ("mine, too,adjacency=none", {"adjacency": "none"}, "mine, too, any order"),
+        ("letters_E=2,wrap=true", {"letters_E": 2.0, "wrap": True}, "weight of E = 2, wrapped"),
+        ("a=b", {}, "a=b"),
+    ],
+)
+def test_a_variant_has_a_title_for_readers(name, swept, title):
+    (outcome,) = open_outcomes(pd.DataFrame([{"score": 1, "variant": name, **swept}]))
+    assert outcome.title == title
+
+
+def test_many_variants_are_described_in_one_short_line():
+    descriptions = [f"4×4 new dice; us words, {n}+ letters" for n in range(3, 9)]
+    assert joint_description(descriptions) == "4×4 new dice; us words, 3+ or … or 8+ letters"
