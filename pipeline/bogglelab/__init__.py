@@ -13,10 +13,12 @@ if TYPE_CHECKING:
     from bogglelab.adhoc.solutions import check, solve
     from bogglelab.analysis.comparing import compare
     from bogglelab.analysis.loading import load
+    from bogglelab.analysis.querying import sql
     from bogglelab.analysis.summaries import histogram, summary
     from bogglelab.analysis.words import load_words
     from bogglelab.optimize.searching import search
-    from bogglelab.runner.job import run
+    from bogglelab.reporting.notebook import run
+    from bogglelab.reporting.page import report
 
 # Imported on first use, because pandas and Numba take a second that `--help` should not pay.
 _HOMES = {
@@ -26,11 +28,13 @@ _HOMES = {
     "histogram": "bogglelab.analysis.summaries",
     "load": "bogglelab.analysis.loading",
     "load_words": "bogglelab.analysis.words",
+    "report": "bogglelab.reporting.page",
     "roll": "bogglelab.adhoc.frames",
-    "run": "bogglelab.runner.job",
+    "run": "bogglelab.reporting.notebook",
     "score_boards": "bogglelab.adhoc.frames",
     "search": "bogglelab.optimize.searching",
     "solve": "bogglelab.adhoc.solutions",
+    "sql": "bogglelab.analysis.querying",
     "summary": "bogglelab.analysis.summaries",
     "tiles": "bogglelab.adhoc.frames",
 }
@@ -45,11 +49,13 @@ __all__ = [
     "load",
     "load_words",
     "plot",
+    "report",
     "roll",
     "run",
     "score_boards",
     "search",
     "solve",
+    "sql",
     "summary",
     "tiles",
 ]
