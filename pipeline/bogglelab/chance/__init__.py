@@ -1,0 +1,1 @@
+"""Questions that sampling alone cannot answer. See docs/beyond-sampling.md."""

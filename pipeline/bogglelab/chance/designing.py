@@ -1,0 +1,240 @@
+"""`design`: dice, weights or a bag that make a metric's mean best."""
+
+import logging
+import math
+import os
+import time
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bogglelab.adhoc.setup import Setup
+from bogglelab.analysis.estimates import Estimate, Z, share
+from bogglelab.chance.draws import random_state
+from bogglelab.chance.improving import FRESH_BOARDS, Improver, Limits
+from bogglelab.chance.meter import Meter, batch_size, metric_of, playable
+from bogglelab.chance.recipes import Change, Recipe
+from bogglelab.chance.saving import as_setting, destination, save_source
+from bogglelab.chance.supply import Supply
+from bogglelab.chance.work import Work
+from bogglelab.errors import InputError
+from bogglelab.game.sources import Dice, Source
+from bogglelab.results.expressions import Expression
+from bogglelab.results.tally import Moments
+from bogglelab.settings.output import METRICS
+from bogglelab.settings.values import MAX_INT64, about, number, shown, whole
+from bogglelab.wording import counted
+
+log = logging.getLogger(__name__)
+
+_SHARE_FOR_JUDGING = 0.15  # of a time limit, at most, for each of `before` and `after`
+
+
+class Mean(NamedTuple):
+    """A metric's mean over fresh boards. `before.mean` and `before["mean"]` are the same."""
+
+    mean: float
+    ci95: tuple[float, float]
+
+    def __getitem__(self, key: Any) -> Any:
+        return getattr(self, key) if isinstance(key, str) else tuple(self)[key]
+
+
+class Held(NamedTuple):
+    metric: str
+    low: float
+    high: float
+    before: Mean
+    after: Mean
+
+    @property
+    def met(self) -> bool:
+        return self.low <= self.after.mean <= self.high
+
+
+@dataclass(frozen=True, repr=False)
+class Design:
+    """Of `dice`, `letters` and `bag`, one is set, in the form that the key of that name takes."""
+
+    metric: str
+    changes: list[Change]
+    before: Mean
+    after: Mean
+    holds: list[Held]
+    dice: list[str] | None = None
+    letters: dict[str, float] | None = None
+    bag: dict[str, int] | None = None
+
+    def __repr__(self) -> str:
+        means = f"from {self.before.mean:.4g} to {self.after.mean:.4g}"
+        return f"<Design: with {counted(len(self.changes), 'change')}, {self.metric} goes {means}>"
+
+
+class _Hold(NamedTuple):
+    metric: Expression
+    low: float
+    high: float
+
+    @classmethod
+    def parse(cls, text: object, setup: Setup) -> "_Hold":
+        written, colon, ends = str(text).rpartition(":")
+        low, dots, high = (part.strip() for part in ends.partition(".."))
+        with about("hold"):
+            if not (colon and dots and (low or high)):
+                raise InputError(
+                    f'{shown(text)} is not a metric and a range, as in "score: 150..220".'
+                )
+            hold = cls(metric_of(setup, written), _end(low or -math.inf), _end(high or math.inf))
+            if not hold.low < hold.high:
+                raise InputError(f"{ends.strip()} is no range for a mean. Put the lower end first.")
+        return hold
+
+
+def _end(text: str | float) -> float:
+    if isinstance(text, float):
+        return text
+    return float(number(text.removesuffix("%"))) / (100 if text.endswith("%") else 1)
+
+
+class Request(NamedTuple):
+    metric: Expression
+    sign: int
+    changes: float
+    holds: list[_Hold]
+    every_letter: bool
+    out: Path | None
+
+    @classmethod
+    def of(
+        cls,
+        setup: Setup,
+        *,
+        minimize: str | None,
+        maximize: str | None,
+        changes: object,
+        hold: str | Iterable[str] | Mapping[str, object] | None,
+        every_letter: bool,
+        out: object,
+    ) -> "Request":
+        if (minimize is None) == (maximize is None):
+            raise InputError(
+                'Give one metric to minimize or to maximize, such as "word_count < 30".'
+            )
+        metric = metric_of(setup, maximize if minimize is None else minimize)
+        with about("changes"):
+            most = math.inf if changes is None else whole(changes, 0, MAX_INT64)
+        if isinstance(hold, Mapping):
+            hold = [f"{name}: {_range_text(ends)}" for name, ends in hold.items()]
+        holds = [
+            _Hold.parse(text, setup) for text in ([hold] if isinstance(hold, str) else hold or ())
+        ]
+        path = None
+        if out is not None:
+            path = destination(out, *[] if isinstance(setup.source, Dice) else [".toml"])
+            if setup.draft.origin and path.resolve() == Path(setup.draft.origin).resolve():
+                raise InputError(f"out: {out} is the config that is being read. Name another file.")
+        return cls(metric, -1 if minimize is None else 1, most, holds, every_letter, path)
+
+    def save(self, source: Source, setup: Setup) -> None:
+        if self.out:
+            metrics = dict(setup.draft.edits_of(METRICS)) or {"designed_for": self.metric}
+            save_source(source, setup.rules, metrics, self.out)
+
+
+def _range_text(ends: object) -> object:
+    if isinstance(ends, tuple | list):
+        return "..".join("" if end is None else str(end) for end in ends)
+    return ends
+
+
+def design_of(setup: Setup, request: Request, work: Work) -> tuple[Design, Source]:
+    recipe = Recipe(playable(setup), setup.rules, every_letter=request.every_letter)
+    meter = Meter(setup.rules, [request.metric, *(hold.metric for hold in request.holds)], work)
+    lows, highs = np.array([hold[1:] for hold in request.holds]).reshape(-1, 2).T
+    improver = Improver(
+        recipe, Limits(request.sign, request.changes, lows, highs), meter, setup.seed, work
+    )
+
+    def judge(source: Source) -> list[Mean]:
+        return _fresh_means(Supply(source, recipe.tiles), meter, setup.seed, work)
+
+    before = after = judge(recipe.source)
+    if not work.interrupt and request.changes:
+        work.status = lambda: (
+            f"{counted(len(recipe.changes(improver.best)), 'change')}: "
+            f"`{request.metric}` averages {improver.mean:.4g}"
+        )
+        work.deadline += work.time_limit * (1 - 2 * _SHARE_FOR_JUDGING)
+        with work:
+            improver.run()
+    source, changes = recipe.made(improver.best), recipe.changes(improver.best)
+    if changes:
+        work.status = lambda: "Judging the result on fresh boards"
+        after = judge(source)
+    elif request.changes and not work.is_cut_short:
+        log.warning("No change was found that clearly helps.")
+    means = zip(request.holds, before[1:], after[1:], strict=True)
+    holds = [Held(str(hold.metric), hold.low, hold.high, *both) for hold, *both in means]
+    for held in holds:
+        if not held.met:
+            log.warning(
+                "`%s` could not be held in range: its mean is %.4g.", held.metric, held.after.mean
+            )
+    found = Design(str(request.metric), changes, before[0], after[0], holds, **as_setting(source))
+    return found, source
+
+
+def _fresh_means(supply: Supply, meter: Meter, seed: int, work: Work) -> list[Mean]:
+    """Each metric's mean, over boards that the search never sees."""
+    size = batch_size(len(supply.layout))
+
+    def roll(batch: int) -> list[Moments]:
+        rolls = supply.roll(size, random_state(seed, "fresh", batch))
+        return list(map(Moments.of, meter(supply.boards(rolls))))
+
+    totals, work.deadline = [Moments()] * len(meter.metrics), math.inf
+    with work:
+        for done, more in enumerate(work.map(roll, range(FRESH_BOARDS // size))):
+            totals = [a + b for a, b in zip(totals, more, strict=True)]
+            if done == 0:
+                work.deadline = time.monotonic() + _SHARE_FOR_JUDGING * work.time_limit
+    if not totals[0].count:
+        raise work.interrupt or InputError(f"`{meter.metrics[0]}` divides by zero on every board.")
+    estimates = map(_estimate, totals, meter.metrics)
+    return [Mean(each.value, (each.low, each.high)) for each in estimates]
+
+
+def _estimate(moments: Moments, metric: Expression) -> Estimate:
+    if metric.is_condition:
+        return share(moments.nonzero, moments.count)
+    margin = Z * math.sqrt(moments.scatter) / max(moments.count - 1, 1)
+    return Estimate(moments.mean, moments.mean - margin, moments.mean + margin)
+
+
+def design(
+    *,
+    minimize: str | None = None,
+    maximize: str | None = None,
+    changes: int | None = None,
+    hold: str | Iterable[str] | Mapping[str, object] = (),
+    every_letter: bool = False,
+    time_limit: float | str | None = None,
+    out: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    config: Any = None,
+    variant: str | None = None,
+    **settings: Any,
+) -> Design:
+    """Change the configured dice, weights or bag so that a metric's mean is least or greatest.
+
+    `hold` keeps other means in range: `"score: 150..220"`. `settings` are keys of a config.
+    """
+    setup, work = Setup.from_keywords(config, settings, variant), Work(workers, time_limit)
+    wishes: dict[str, Any] = {"changes": changes, "hold": hold, "every_letter": every_letter}
+    request = Request.of(setup, minimize=minimize, maximize=maximize, out=out, **wishes)
+    found, source = design_of(setup, request, work)
+    request.save(source, setup)
+    return found

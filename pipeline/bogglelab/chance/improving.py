@@ -1,0 +1,200 @@
+"""The search behind `design`.
+
+Each round measures what one more of each tile on each die would do to the metrics, on common
+rolls. An integer programme picks the best few changes by those slopes, in several sizes of step.
+The steps are then raced on common rolls. When none wins, the samples grow.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import optimize, sparse
+
+from bogglelab.chance.draws import Floats, Ints, random_state
+from bogglelab.chance.meter import Meter, batch_size
+from bogglelab.chance.recipes import Recipe
+from bogglelab.chance.supply import Rolls, Supply
+from bogglelab.chance.work import Work
+
+_STEPS = (1, 2, 4, 8, 16)  # faces, or hundredths of a bag or of the weight
+_SAMPLES = (1 << 10, 1 << 12, 1 << 14)  # boards from which slopes are measured
+_SAMPLE_IF_RARE, _RARE = 1 << 16, 0.02
+_RACED_PER_SAMPLED = 48
+_MOST_ROUNDS = 80
+_CLEAR_GAIN, _CLEARLY_WITHIN = 1.5, 3.5  # in standard errors
+FRESH_BOARDS = 1 << 20  # that judge the result
+
+
+class Limits(NamedTuple):
+    sign: int  # 1 to minimize the first metric, and -1 to maximize it
+    changes: float
+    lows: Floats  # for the means of the other metrics
+    highs: Floats
+
+
+class _Race(NamedTuple):
+    """Each array is [entrant, metric]. The first entrant is the holder."""
+
+    means: Floats
+    errors: Floats
+    errors_of_gain: Floats  # over the holder
+
+
+class Improver:
+    def __init__(self, recipe: Recipe, limits: Limits, meter: Meter, seed: int, work: Work) -> None:
+        self._recipe, self._limits, self._meter = recipe, limits, meter
+        self._seed, self._work = seed, work
+        self._batch = batch_size(recipe.source.shape.cells)
+        self.best, self.mean = recipe.start, math.nan
+
+    def run(self) -> None:
+        """After an interrupt, `best` is the best so far."""
+        race, stage = self._race([self.best], _SAMPLES[1] * _RACED_PER_SAMPLED, "start"), 0
+        means, errors = race.means[0], race.errors[0] * 2
+        for number in range(_MOST_ROUNDS):
+            self.mean = means[0]
+            is_rare = (
+                self._meter.metrics[0].is_condition and 0 < min(means[0], 1 - means[0]) < _RARE
+            )
+            samples = [*_SAMPLES, *[_SAMPLE_IF_RARE] * bool(is_rare)]
+            if stage >= len(samples):
+                return
+            slopes = self._slopes(samples[stage], number)
+            steps = (self._step(slopes, means, errors, size) for size in _STEPS)
+            entrants = list({each.tobytes(): each for each in [self.best, *steps]}.values())
+            race = self._race(entrants, samples[stage] * _RACED_PER_SAMPLED, number)
+            winner = self._winner(race)
+            self.best, means, errors = entrants[winner], race.means[winner], race.errors[winner]
+            stage += not winner
+
+    def _supply(self, amounts: Floats) -> Supply:
+        return Supply(self._recipe.made(amounts), self._recipe.tiles)
+
+    def _slopes(self, count: int, key: object) -> Floats:
+        """[metric, group, tile]: the change in a mean for each one of that tile in that group."""
+        recipe, supply = self._recipe, self._supply(self.best)
+        cells = len(supply.open_cells)
+        count *= 1 if recipe.is_dice else cells
+        rolls = supply.roll(min(count, self._batch * 4), random_state(self._seed, "slopes", key))
+        size = self._batch // len(recipe.tiles) + 1
+
+        def try_tiles(task: tuple[int, Ints, Ints]) -> tuple[int, Floats]:
+            group, boards, cell = task
+            trials: Rolls = rolls.take(np.repeat(boards, len(recipe.tiles)))
+            every = np.tile(np.arange(len(recipe.tiles)), len(boards))
+            trials.codes[np.arange(len(every)), np.repeat(cell, len(recipe.tiles))] = every
+            values = self._meter(supply.boards(trials)).reshape(-1, len(boards), len(recipe.tiles))
+            return group, np.array([np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1)])
+
+        tasks = []
+        for group in range(len(recipe.start)):
+            if recipe.is_dice:
+                boards, cell = np.nonzero(rolls.kinds == group)
+            else:
+                boards = np.arange(len(rolls.codes))
+                cell = supply.open_cells[boards % cells]
+            tasks += [
+                (group, boards[n : n + size], cell[n : n + size]) for n in range(0, len(cell), size)
+            ]
+        sums = np.zeros((2, len(self._meter.metrics), *recipe.start.shape))
+        for group, more in self._work.map(try_tiles, tasks):
+            sums[:, :, group] += more
+        means = sums[0] / np.maximum(sums[1], 1)
+        # How many cells of a board one face, one tile or one hundredth is expected to fill.
+        filled = cells / len(recipe.start) / recipe.start.sum(axis=1, keepdims=True)
+        slopes: Floats = (means - means.mean(axis=2, keepdims=True)) * filled
+        return slopes
+
+    def _step(self, slopes: Floats, means: Floats, errors: Floats, size: int) -> Floats:
+        """The amounts that the slopes like best, within `size` changes of the best so far."""
+        recipe, limits = self._recipe, self._limits
+        (groups, tiles), now, start = recipe.start.shape, self.best.ravel(), recipe.start.ravel()
+        scale = 1 if recipe.is_dice else max(round(start.sum() / 100), 1)
+        # Slopes hold for all of a die, but only for a little of one tile in a bag or a table.
+        reach = np.inf if recipe.is_dice else scale * max(size // 4, 1)
+        flat = slopes.reshape(len(slopes), -1)
+        units = np.maximum(np.abs(flat).max(axis=1), 1e-300) * scale
+        flat = flat * scale / units[:, None]
+        lows, highs = self._within(errors, _CLEARLY_WITHIN + 1 + size / 2)
+        room = [(ends - means[1:]) / units[1:] * scale + flat[1:] @ now for ends in (lows, highs)]
+
+        # The unknowns: amounts, their gains on the start, their gains on now, and misses of holds.
+        one, held = sparse.identity(len(now)), sparse.identity(len(lows))
+        summed = np.ones((1, len(now)))
+        rows: list[tuple[Any, ...]] = [
+            (
+                [sparse.kron(sparse.identity(groups), np.ones((1, tiles))), None, None, None],
+                *[recipe.start.sum(axis=1)] * 2,
+            ),
+            (
+                [sparse.kron(np.ones((1, groups)), sparse.identity(tiles)), None, None, None],
+                recipe.least,
+                np.inf,
+            ),
+            ([one, -one, None, None], -np.inf, start),
+            ([one, None, -one, None], -np.inf, now),
+            ([None, summed, None, None], 0, limits.changes),
+            ([None, None, summed, None], 0, size * scale),
+            ([flat[1:], None, None, sparse.hstack([held, -held])], *room),
+        ]
+        heights = [groups, tiles, len(now), len(now), 1, 1, len(lows)]
+        ends = [
+            np.concatenate(
+                [np.broadcast_to(row[n], h) for row, h in zip(rows, heights, strict=True)]
+            )
+            for n in (1, 2)
+        ]
+        others = 2 * len(now) + 2 * len(lows)
+        found = optimize.milp(
+            np.concatenate(
+                [limits.sign * flat[0], np.full(2 * len(now), 1e-3), np.full(2 * len(lows), 100)]
+            ),
+            constraints=(sparse.bmat([row[0] for row in rows]), *ends),
+            bounds=(
+                np.append(np.maximum(now - reach, 0), np.zeros(others)),
+                np.append(np.minimum(now + reach, recipe.most.ravel()), np.full(others, np.inf)),
+            ),
+            integrality=np.append(np.full(len(now), recipe.is_whole), np.zeros(others)),
+            options={"node_limit": 50, "mip_rel_gap": 0.001},
+        )
+        if found.x is None:
+            return self.best
+        amounts: Floats = found.x[: len(now)].round(0 if recipe.is_whole else 9) + 0.0
+        return amounts.reshape(groups, tiles)
+
+    def _race(self, entrants: Sequence[Floats], count: int, key: object) -> _Race:
+        supplies, size = list(map(self._supply, entrants)), min(self._batch, count // 2)
+
+        def roll(number: int) -> Floats:
+            rolled = (
+                s.boards(s.roll(size, random_state(self._seed, key, number))) for s in supplies
+            )
+            values = np.array([self._meter(boards) for boards in rolled])
+            both = np.array([values, values - values[0]])
+            return np.array(
+                [(~np.isnan(both)).sum(axis=3), np.nansum(both, 3), np.nansum(both**2, 3)]
+            )
+
+        counts, totals, squares = sum(
+            self._work.map(roll, range(math.ceil(count / size))), np.zeros(1)
+        )
+        counts = np.maximum(counts, 1)
+        spreads = np.sqrt(np.maximum(squares / counts - (totals / counts) ** 2, 0))
+        errors = spreads[0] / np.sqrt(np.minimum(counts[0], FRESH_BOARDS))
+        return _Race(totals[0] / counts[0], errors, spreads[1] / np.sqrt(counts[1]))
+
+    def _within(self, errors: Floats, margin: float) -> tuple[Floats, Floats]:
+        """The ranges of the holds, narrowed so that fresh boards should be within them too."""
+        lows, highs = self._limits.lows, self._limits.highs
+        narrowing = np.minimum(margin * errors[..., 1:], (highs - lows) / 3)
+        return lows + narrowing, highs - narrowing
+
+    def _winner(self, race: _Race) -> int:
+        """Keeping the holds comes first. Then the holder stays, unless it is clearly beaten."""
+        lows, highs = self._within(race.errors, _CLEARLY_WITHIN)
+        outside = np.maximum(np.maximum(lows - race.means[:, 1:], race.means[:, 1:] - highs), 0)
+        misses = (outside / np.maximum(race.errors[:, 1:].max(axis=0), 1e-9)).sum(axis=1)
+        costs = self._limits.sign * race.means[:, 0] + _CLEAR_GAIN * race.errors_of_gain[:, 0]
+        return int(np.lexsort((costs, misses))[0])
