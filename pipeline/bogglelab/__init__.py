@@ -16,6 +16,10 @@ if TYPE_CHECKING:
     from bogglelab.analysis.querying import sql
     from bogglelab.analysis.summaries import histogram, summary
     from bogglelab.analysis.words import load_words
+    from bogglelab.chance.designing import design
+    from bogglelab.chance.face_values import faces
+    from bogglelab.chance.rare_boards import rarity
+    from bogglelab.chance.word_odds import odds
     from bogglelab.optimize.searching import search
     from bogglelab.reporting.notebook import run
     from bogglelab.reporting.page import report
@@ -24,10 +28,14 @@ if TYPE_CHECKING:
 _HOMES = {
     "check": "bogglelab.adhoc.solutions",
     "compare": "bogglelab.analysis.comparing",
+    "design": "bogglelab.chance.designing",
     "dice": "bogglelab.adhoc.dice_sets",
+    "faces": "bogglelab.chance.face_values",
     "histogram": "bogglelab.analysis.summaries",
     "load": "bogglelab.analysis.loading",
     "load_words": "bogglelab.analysis.words",
+    "odds": "bogglelab.chance.word_odds",
+    "rarity": "bogglelab.chance.rare_boards",
     "report": "bogglelab.reporting.page",
     "roll": "bogglelab.adhoc.frames",
     "run": "bogglelab.reporting.notebook",
@@ -44,11 +52,15 @@ __all__ = [
     "__version__",
     "check",
     "compare",
+    "design",
     "dice",
+    "faces",
     "histogram",
     "load",
     "load_words",
+    "odds",
     "plot",
+    "rarity",
     "report",
     "roll",
     "run",
