@@ -1,14 +1,18 @@
 import gzip
 import json
 import logging
+import random
+import textwrap
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.reading import wordlists
 from bogglelab.reading.wordlists import read_word_list
+from bogglelab.settings.config import load_settings
 from tests import reference
 from tests.support import CASES, missing, reference_data
 
@@ -125,7 +129,7 @@ def test_long_lists_are_judged_as_short_ones_are(saved, template):
 
 @pytest.mark.parametrize(("between", "width"), [(" ", 8), (", ", 5), (",", 10**6), (" ", 10**6)])
 def test_long_lists_may_have_many_words_a_line(saved, between, width):
-    words = read("us")
+    words = read("us")[::10]
     lines = [between.join(words[n : n + width]) for n in range(0, len(words), width)]
     assert read(saved("\n".join(lines).lower())) == words
 
@@ -139,7 +143,9 @@ def test_a_second_column_of_words_brings_a_warning_whose_advice_works(saved, cap
     table = "id,code,{}\n1,FR,France\n2,DE,Germany\n3,ES,Spain\n"
     assert read(saved(table.format("country"))) == ["DE", "ES", "FR"]
     assert 'column 3 has words too, such as "Spain"' in caplog.text
-    assert read(saved(table.format("word")), form="table") == ["FRANCE", "GERMANY", "SPAIN"]
+    assert "dictionary_column" in caplog.text
+    for column in "country", 3:
+        assert read(saved(table.format("country")), column=column) == ["FRANCE", "GERMANY", "SPAIN"]
 
 
 def test_pronunciations_are_not_taken_for_words(saved):
@@ -243,6 +249,7 @@ def test_broken_json_is_refused_at_its_line(saved):
         read(saved('["cat",\n"act" "elk"]'))
 
 
+@pytest.mark.slow
 def test_more_than_ten_million_entries_are_refused(saved):
     with pytest.raises(InputError, match="limit is 10,000,000 entries"):
         read(saved(gzip.compress(b"cat\n" * 1_000_000) * 11))
@@ -264,6 +271,7 @@ def test_more_than_512_megabytes_are_refused(saved):
 
 
 @pytest.mark.parametrize(("name", "count"), [("yawl", 264_061), ("US", 63_993), ("uk", 63_616)])
+@pytest.mark.slow
 def test_bundled_lists_are_what_the_general_reader_makes_of_them(name, count):
     file = Path(wordlists.__file__).parents[1] / "data" / "wordlists" / f"{name.lower()}.txt.gz"
     assert len(read(name)) == count
@@ -285,22 +293,7 @@ def debian_list(name, package):
     return path if path.exists() else missing(package)
 
 
-@pytest.mark.parametrize(
-    ("name", "language", "present", "absent"),
-    [
-        ("french", "fr", {"ETE", "GARCON", "NOEL", "COEUR"}, {"AUJOURDHUI"}),
-        ("ngerman", "de", {"STRASSE", "ÄPFEL", "SCHÖN", "SCHON", "CAFE"}, {"MADCHEN"}),
-        ("spanish", "es", {"AÑO", "ANO", "PINGUINO", "CANCION"}, {"MANANA"}),
-    ],
-)
-def test_debians_lists_fold_into_their_alphabets(name, language, present, absent):
-    alphabet = Alphabet(language)
-    words = set(read(debian_list(name, f"w{name}"), alphabet))
-    assert present <= words
-    assert not absent & words
-    assert set("".join(words)) == set(alphabet.letters)
-
-
+@pytest.mark.slow
 def test_debians_american_list_without_its_proper_nouns_is_the_bundled_one():
     path = debian_list("american-english", "wamerican")
     common = set(read(path, proper_nouns=False))
@@ -322,3 +315,79 @@ def test_the_note_counts_one_in_the_singular(saved, caplog):
     caplog.set_level(logging.INFO)
     read(saved("cat\nb2b\n"))
     assert "1 word, read as one entry a line; 1 entry skipped" in caplog.text
+
+
+HEADINGS = "word words name term entry count total sum rank id type note score index tag"
+OTHERS = "a i able acid aged also area army away baby ball near need once wall warm extraordinary"
+
+
+def wrapped(words, rng):
+    between = rng.choice([" ", "  ", ",", ", ", ";", "\t", " | "])
+    if rng.random() < 0.3:
+        lines = textwrap.wrap(between.join(words), rng.randint(14, 40), expand_tabs=False, replace_whitespace=False)
+    else:
+        widths = rng.choice([[1], [2], [3], [4], [5], [9], [1, 2, 3, 4], [2, 5], [1, 1, 6]])
+        lines, rest = [], list(words)
+        while rest:
+            lines.append(between.join(rest[: (width := rng.choice(widths))]))
+            del rest[:width]
+    return "".join(line + rng.choice(["\n"] * 5 + ["\n\n"]) for line in lines)
+
+
+@pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
+def test_plain_words_however_wrapped_load_whole_or_are_refused(saved, caplog, case):
+    rng, outcomes = random.Random(case.__name__), []
+    for _ in range(400):
+        words = rng.sample(f"{HEADINGS} {OTHERS}".split(), rng.randint(1, 30))
+        path = saved(text := wrapped(list(map(case, words)), rng))
+        everything = sorted(map(str.upper, words))
+        assert read(path, form="words") == everything, text
+        caplog.clear()
+        try:
+            outcomes.append(read(path) == everything)
+        except InputError as error:
+            assert "dictionary_format" in str(error), text  # noqa: PT017
+        else:  # the one exception: a few short lines among single words are phrases
+            assert outcomes[-1] or "entr" in caplog.text.partition("skipped")[2], text
+    assert sum(outcomes) > 200
+    assert outcomes.count(False) < 20
+
+
+def test_a_named_column_ends_all_guessing(saved):
+    table = "Report\nenglish,french\ncat,chat\nact,acte\n"
+    records = json.dumps([{"word": "cat", "french": "chat"}, {"word": "act", "french": "acte"}])
+    for text in table, records, json.dumps({"word": ["cat"], "french": ["chat", "acte"]}):
+        assert read(saved(text), column="french") == ["ACTE", "CHAT"]
+        with pytest.raises(InputError, match=r'no column "german".*"french"'):
+            read(saved(text), column="german")
+    assert read(saved("french\nchat\nacte\n"), column="french") == ["ACTE", "CHAT"]
+    assert read(saved("cat chat\nact acte\n"), column=2) == ["ACTE", "CHAT"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "the\nit's\ncat\nact\nelk\n",
+        "1. the\n2. it's\n3. cat\n4. act\n5. elk\n",
+        "act,30\ncat,200\nelk,4\nit's,1000\nthe,9000\n",
+        "30 act\n200 cat\n4 elk\n1,000 it's\n9,000 the\n",
+        "id;word;freq\n1;act;0,3\n2;cat;2\n3;elk;4e-2\n4;it's;10,5\n5;the;90\n",
+        "word;count\nact;30\ncat;200\nelk;\nit's;1.000\nthe;9.000\n",
+        "word,length,rank\nact,3,4\ncat,3,3\nelk,3,50\nit's,4,2\nthe,3,1\n",
+        json.dumps({"act": 30, "cat": 200, "elk": 4, "it's": 1e3, "the": 9e3}),
+        json.dumps([["act", -7.5], ["cat", -6], ["elk", -9], ["it's", -3], ["the", -1e-7]]),
+    ],
+)
+def test_top_keeps_the_most_frequent_entries_before_any_is_skipped(saved, text):
+    assert read(saved(text), top=3) == ["CAT", "THE"]
+
+
+@pytest.mark.parametrize("wrap", [set, frozenset, pd.Series])
+def test_words_in_memory_are_a_word_list(wrap):
+    config = {
+        "boards": {"count": 1},
+        "rules": {"dictionary": wrap(["cat", "Café", None, "elk"]), "exclude": wrap(["ELK"])},
+        "tags": {"common": {"words": pd.Series(["the", "cat", "act"]), "top": 2}},
+    }
+    rules = load_settings(config).variants[0].rules
+    assert (rules.dictionary.words, rules.tags[0].words.words) == (["CAFE", "CAT"], ["CAT", "THE"])

@@ -41,10 +41,10 @@ def cells(line: str, delimiter: str) -> list[str]:
     return list(map(str.strip, parts))
 
 
-def rows(lines: Sequence[str], delimiter: str) -> list[list[str]]:
+def rows(lines: Sequence[str], delimiter: str) -> Sequence[Row]:
     """The cells of many lines, quickly. Spaces may be left round them."""
     with suppress(csv.Error):  # an unclosed quote takes in the lines below it
-        found = [*csv.reader(lines, delimiter=delimiter, skipinitialspace=True)]
+        found = [*map(tuple, csv.reader(lines, delimiter=delimiter, skipinitialspace=True))]
         if len(found) == len(lines) and delimiter not in _SPLITTERS:
             return found
     return [cells(line, delimiter) for line in lines]
