@@ -15,7 +15,7 @@ from bogglelab.settings.config import load_settings
 from bogglelab.settings.sources import InMemory
 from bogglelab.store import tiles
 from bogglelab.store.damage import DamageError
-from bogglelab.store.folder import storage_at
+from bogglelab.store.locations import storage_at
 from tests.reading.conftest import scanned
 
 LOG = pd.DataFrame(

@@ -99,7 +99,10 @@ def test_tiles_that_no_word_has_bring_a_warning(caplog):
 
 
 def test_preset_dice_bring_the_alphabet_that_they_need(caplog):
-    spanish, czech = variant(dice="spanish", dictionary={"año"}), variant(dice="czech", dictionary={"kůň"})
+    spanish, czech = (
+        variant(dice="spanish", dictionary={"año"}),
+        variant(dice="czech", dictionary={"kůň"}),
+    )
     assert ("Ñ" in spanish.source.tiles, spanish.rules.dictionary.words) == (True, ["AÑO"])
     assert ("Ch" in czech.source.tiles, czech.rules.dictionary.words) == (True, ["KUN"])
     assert not caplog.text

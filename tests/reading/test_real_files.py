@@ -109,7 +109,9 @@ HOLES = {
 def test_holes_are_read_as_people_mark_them(saved, form):
     assert str(parse_board(HOLES[form], ENGLISH)) == DONUT
     assert boards(saved(HOLES[form])) == [DONUT]
-    assert boards(saved(f"{HOLES[form]}\n\n" * 90), rows=5, cols=5) == [DONUT] * 90 or "json" in form
+    assert (
+        boards(saved(f"{HOLES[form]}\n\n" * 90), rows=5, cols=5) == [DONUT] * 90 or "json" in form
+    )
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@ import gzip
 import json
 import logging
 import random
+import re
 import textwrap
 from pathlib import Path
 
@@ -324,7 +325,13 @@ OTHERS = "a i able acid aged also area army away baby ball near need once wall w
 def wrapped(words, rng):
     between = rng.choice([" ", "  ", ",", ", ", ";", "\t", " | "])
     if rng.random() < 0.3:
-        lines = textwrap.wrap(between.join(words), rng.randint(14, 40), expand_tabs=False, replace_whitespace=False)
+        lines = textwrap.wrap(
+            between.join(words),
+            rng.randint(14, 40),
+            break_long_words=False,
+            expand_tabs=False,
+            replace_whitespace=False,
+        )
     else:
         widths = rng.choice([[1], [2], [3], [4], [5], [9], [1, 2, 3, 4], [2, 5], [1, 1, 6]])
         lines, rest = [], list(words)
@@ -336,6 +343,7 @@ def wrapped(words, rng):
 
 @pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
 def test_plain_words_however_wrapped_load_whole_or_are_refused(saved, caplog, case):
+    caplog.set_level(logging.INFO)
     rng, outcomes = random.Random(case.__name__), []
     for _ in range(400):
         words = rng.sample(f"{HEADINGS} {OTHERS}".split(), rng.randint(1, 30))
@@ -347,8 +355,10 @@ def test_plain_words_however_wrapped_load_whole_or_are_refused(saved, caplog, ca
             outcomes.append(read(path) == everything)
         except InputError as error:
             assert "dictionary_format" in str(error), text  # noqa: PT017
-        else:  # the one exception: a few short lines among single words are phrases
-            assert outcomes[-1] or "entr" in caplog.text.partition("skipped")[2], text
+        else:  # the one exception: a few lines among single words are phrases
+            assert outcomes[-1] or re.search("skipped, such as.*dictionary_format", caplog.text), (
+                text
+            )
     assert sum(outcomes) > 200
     assert outcomes.count(False) < 20
 

@@ -10,12 +10,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from bogglelab.game.alphabet import continues_tile
-from bogglelab.game.board import BONUS_SIGNS, Boards, Shape
-from bogglelab.reading.board_parser import BoardParser
+from bogglelab.game.board import BONUS_SIGNS, Shape
+from bogglelab.reading.board_parser import BoardParser, Group
 from bogglelab.reading.tiles import HOLES, pattern_of
 
 Array = NDArray[Any]
-Group = tuple[Array, Boards]  # boards of one shape, and their positions in a batch
 # For a text's pattern: the board's shape, and the start and the length of each tile.
 Plan = Callable[[str], tuple[Shape, Array] | None]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
@@ -90,7 +89,3 @@ def _in_parquet(path: Path, parser: BoardParser, wanted: Wanted) -> Iterator[Bat
                     yield batch.with_columns(columns, wanted.bonuses)
     except (OSError, UnicodeError, pa.ArrowException) as error:
         raise InputError(f"Cannot read {path} as Parquet: {error}") from error
-
-
-def reread_boards(source: Any, alphabet: Alphabet) -> Iterator[Boards]:
-    return (part.boards for part in source.parts())

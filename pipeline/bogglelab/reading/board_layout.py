@@ -134,7 +134,8 @@ class _Layout:
         groups = [[text for _, text in group] for group in _groups(_scores_as_gaps(known))]
         texts = list(chain.from_iterable(groups))
         is_plain = len(texts) < 2 or any("/" in text for text in texts[:2])
-        are_boards = not is_sized and (is_plain or self._are_boards(groups))
+        is_scored = not is_plain and any(texts[0] in t and tables.has_digit(t) for _, t in raw)
+        are_boards = not is_sized and (is_plain or self._are_boards(groups, is_scored))
         rest = rest if are_boards and filled == raw else _with_holes(rest)
         lost: list[Line] = []
         lines = self._uncommented(chain(head, _bare(rest)), examples, lost)
@@ -153,7 +154,7 @@ class _Layout:
             yield from asides.without_comments(group, nearby or examples, lost)
             yield from [(0, "")] * (len(group) < MAX_CELLS + _HEAD)
 
-    def _are_boards(self, groups: Sequence[Sequence[str]]) -> bool:
+    def _are_boards(self, groups: Sequence[Sequence[str]], is_scored: bool = False) -> bool:
         """Whether each line is a board. Refuses to guess where two readings are both natural."""
         parser, line, height = self.parser, groups[0][0], len(groups[0])
         parts, options = loose_pieces(line), widths(line)
@@ -170,7 +171,8 @@ class _Layout:
             return False
         if width >= 9 and not shape and any(map(parser.shape, groups[0])):
             return True  # the first board has a slip in it
-        if shape and width >= 9 and height != width and not (width < 16 and 1 < height < 2 * width):
+        may_be_grid = height == width or (width < 16 and 1 < height < 2 * width)
+        if shape and width >= 9 and (not may_be_grid or (is_scored and len(parts) == 1)):
             return True
         reading = f"a {shape} board on each line" if shape else "several boards"
         raise InputError(

@@ -16,6 +16,7 @@ from bogglelab.reading import tiles
 from bogglelab.reading.tiles import HOLES, Reading, are_tiles, pieces, readings
 
 Grid = list[Reading]  # rows of tiles, as they were written
+Group = tuple[NDArray[np.intp], Boards]  # positions in a batch, and their boards of one shape
 
 LONGEST_TEXT = 20 * MAX_CELLS  # room for the largest board with quotes and separators
 TOO_MANY_CELLS = f"the limit for a board is {MAX_CELLS:,} cells"

@@ -1,30 +1,24 @@
 """Boards that a person typed, or that a program holds in memory."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
-from itertools import chain, pairwise
-from typing import Any, NamedTuple
+from itertools import chain, groupby, pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
-from bogglelab.game.board import Board, Boards, Shape, tile_set
+from bogglelab.game.board import Board, Boards, Shape
 from bogglelab.reading.board_layout import boards_in_text
-from bogglelab.reading.board_parser import BoardParser, Grid
+from bogglelab.reading.board_parser import BoardParser, Grid, Group
 from bogglelab.reading.board_tables import Batch, Wanted, in_memory
 from bogglelab.reading.json_values import is_json
 from bogglelab.reading.text import excerpt
 
 _FEW = 50  # boards that do not repay setting up arrays
-
-
-class Parsed(NamedTuple):
-    groups: list[tuple[NDArray[np.intp], Boards]]  # one for each shape, with its positions
-    faults: dict[int, str]  # by position, the reason that an item is no board
 
 
 def parse_board(
@@ -68,47 +62,31 @@ def in_order(batches: Iterable[Batch], parser: BoardParser) -> Iterator[Boards]:
         yield from (boards for _, boards in sorted(runs, key=lambda run: run[0]))
 
 
-def parse_batch(batch: Batch, parser: BoardParser) -> Parsed:
+def parse_batch(batch: Batch, parser: BoardParser) -> tuple[list[Group], dict[int, str]]:
+    """Groups of boards with their positions, and by position the reason that an item is none."""
     parser, groups, faults = replace(parser, stored=batch.is_stored), [], {}
-    if len(batch.items) > _FEW:
-        from bogglelab.reading.board_arrays import decode  # pyarrow is slow to import
+    if len(batch.items) > _FEW or batch.bonuses is not None:
+        from bogglelab.reading import board_arrays  # pyarrow is slow to import
 
-        groups = decode(batch.items, parser, partial(_plan, parser))
+        groups = board_arrays.decode(batch.items, parser, partial(_plan, parser))
     is_left = np.ones(len(batch.items), np.bool_)
     for where, _ in groups:
         is_left[where] = False
-    grids: dict[tuple[int, int], dict[int, Grid]] = defaultdict(dict)
+    grids = {}
     for position in np.flatnonzero(is_left).tolist():
         try:
-            grid = _grid(batch.item(position), parser)
-            grids[len(grid), len(grid[0])][position] = grid
+            grids[position] = _grid(batch.item(position), parser)
         except ValueError as error:
             faults[position] = str(error)
-    groups += [(np.array([*some]), _encoded([*some.values()], parser)) for some in grids.values()]
-    parsed = Parsed([], faults)
-    for shape in dict.fromkeys(boards.shape for _, boards in groups):
-        where, boards = _merged([group for group in groups if group[1].shape == shape])
-        if batch.bonuses is not None:
-            from bogglelab.reading.board_arrays import decode_bonuses
-
-            codes, is_sound = decode_bonuses(batch.bonuses.take(where), shape)
-            for position in where[~is_sound].tolist():
-                faults[position] = (
-                    f"its bonuses, {excerpt(batch.bonuses[position].as_py())}, must be one of "
-                    f"the signs .dtDT for each cell of a {shape} board"
-                )
-            where, boards = where[is_sound], replace(boards, bonuses=codes).take(is_sound)
-        parsed.groups.append((where, boards))
-    return parsed
-
-
-def _merged(groups: list[tuple[NDArray[np.intp], Boards]]) -> tuple[NDArray[np.intp], Boards]:
-    if len(groups) == 1:
-        return groups[0]
-    where = np.concatenate([where for where, _ in groups])
-    tiles = tile_set(tile for _, boards in groups for tile in boards.tiles)
-    codes = np.concatenate([boards.recoded(tiles).codes for _, boards in groups])
-    return np.sort(where), Boards(groups[0][1].shape, tiles, codes[np.argsort(where)])
+    for _, alike in groupby(grids, lambda n: (len(grids[n]), len(grids[n][0]))):
+        where = np.array([*alike])
+        groups.append((where, _encoded([grids[n] for n in where], parser)))
+    for n, (where, boards) in enumerate(groups if batch.bonuses is not None else []):
+        codes, is_sound = board_arrays.decode_bonuses(batch.bonuses.take(where), boards.shape)
+        reason = f"its bonuses must be one of the signs .dtDT for each of its {boards.shape} cells"
+        faults |= dict.fromkeys(where[~is_sound].tolist(), reason)
+        groups[n] = where[is_sound], replace(boards, bonuses=codes).take(is_sound)
+    return [group for group in groups if len(group[0])], faults
 
 
 def _encoded(grids: list[Grid], parser: BoardParser) -> Boards:

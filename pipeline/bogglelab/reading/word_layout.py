@@ -83,7 +83,7 @@ def _entries(
     skipped = 0 if form == "first-column" else max(_header_rows(rows), form == "table")
     if isinstance(column, str):
         headers = (n for n, r in enumerate(rows, 1) if any(tables.is_heading(t, column) for t in r))
-        skipped = next(headers, skipped or 1)
+        skipped = next(headers, 1 + (len(rows[0]) < len(rows[-1])))
     header, rows = rows[skipped - 1] if skipped else [], rows[skipped:]
     position = min(word_columns(rows), default=0) if form == "first-column" else None
     if column is not None:
@@ -126,7 +126,7 @@ def _words_in(line: str) -> list[str]:
 
 
 def _case(line: str) -> tuple[bool, bool]:
-    first = next(iter(re.findall(r"[^\W\d]+", line)), "")
+    first = next(iter(re.findall(r"[^\W\d]{2,}", line)), line)
     return first.islower(), first.isupper()
 
 
@@ -150,7 +150,7 @@ def _split_title(text: str, form: str | None) -> tuple[str, str]:
     cases = set(map(_case, below))
     is_narrower = all(map(is_one_cell, above)) and not any(map(is_one_cell, below))
     if (is_narrower and (" " in above[0] or above[0].istitle() or above[0][-1] in ",;")) or (
-        len(below) > 1 and not any(_case(line) in cases or line.islower() for line in above)
+        len(below) > 1 and not any(_case(t) in cases or t.islower() or len(t) == 1 for t in above)
     ):
         return " ".join(above).strip(",;"), text[position:]
     return "", text

@@ -5,6 +5,7 @@ import logging
 import pickle
 import tempfile
 import weakref
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,9 +17,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from bogglelab.errors import InputError, RunError
-from bogglelab.game.board import Boards, tile_set
+from bogglelab.game.board import Boards, Shape, tile_set
 from bogglelab.game.sources import BoardFile
-from bogglelab.reading.board_parser import BoardParser
+from bogglelab.reading.board_parser import BoardParser, Group
 from bogglelab.reading.board_tables import Batch
 from bogglelab.reading.boards import parse_batch
 from bogglelab.reading.text import MEGABYTE, excerpt
@@ -123,10 +124,10 @@ def scan_boards(
     first_fault, has_bonuses = None, False
     for batch in batches:
         groups, faults = parse_batch(batch, parser)
-        if groups and not shape:
-            shape = max(groups, key=lambda group: (len(group[0]), -min(group[0], default=0)))[
-                1
-            ].shape
+        shapes = Counter[Shape]()
+        for where, boards in sorted(groups, key=lambda group: group[0][0]):
+            shapes[boards.shape] += len(where)
+        shape = shape or max(shapes, key=shapes.__getitem__, default=None)
         for where, boards in groups:
             reason = f"it is {boards.shape}, and a run takes boards of one shape, here {shape}"
             faults |= dict.fromkeys(where.tolist() if boards.shape != shape else (), reason)
@@ -135,7 +136,8 @@ def scan_boards(
             raise batch.error(min(faults), faults[min(faults)], advice)
         waiting += [(batch.numbers[n], _text(batch.item(n)), faults[n]) for n in sorted(faults)]
         first_fault = first_fault or next(iter(waiting), None)
-        for where, boards in (group for group in groups if group[1].shape == shape):
+        if shape in shapes:
+            where, boards = _merged([group for group in groups if group[1].shape == shape])
             carried = {}
             for heading, column in batch.others.items():
                 key = _free_name(heading, taken, batch.others)
@@ -146,7 +148,7 @@ def scan_boards(
                 raise InputError(f"Only some of the files in {name} have a column of bonuses.")
             scan.add(Part(boards, seen + where, carried, waiting))
             count, waiting, has_bonuses = count + len(where), [], boards.bonuses is not None
-            last_id, empty = seen + max(where[-1:], default=last_id - seen), boards.take(slice(0))
+            last_id, empty = seen + int(where[-1]), boards.take(slice(0))
         seen += len(batch.items)
     if not count or not shape:
         why = f" The first is {excerpt(first_fault[1])}: {first_fault[2]}." if first_fault else ""
@@ -168,9 +170,20 @@ def scan_boards(
         *(shape, scan.tiles, count, scan.digest(count), name, path),
         columns=tuple((key, _type_name(kind)) for key, kind in scan.types.items()),
         own_bonuses=has_bonuses,
-        skipped=int(last_id) + 1 - count,
+        skipped=last_id + 1 - count,
         scan=scan,
     )
+
+
+def _merged(groups: list[Group]) -> Group:
+    if len(groups) == 1:
+        return groups[0]
+    where, first = np.concatenate([where for where, _ in groups]), groups[0][1]
+    tiles = tile_set(tile for _, boards in groups for tile in boards.tiles)
+    codes = np.concatenate([boards.recoded(tiles).codes for _, boards in groups])
+    bonuses = [boards.bonuses for _, boards in groups if boards.bonuses is not None]
+    whole = Boards(first.shape, tiles, codes, np.concatenate(bonuses) if bonuses else None)
+    return np.sort(where), whole.take(np.argsort(where))
 
 
 def _type_name(kind: pa.DataType) -> str:

@@ -31,7 +31,7 @@ def index_name(source: BoardFile) -> str:
     return f"{_stem(source)}.json"
 
 
-def save_boards(storage: Storage, source: BoardFile, _: object = None) -> None:
+def save_boards(storage: Storage, source: BoardFile) -> None:
     """The index comes last, so a copy that has one is whole."""
     size = _CHUNK_BYTES // source.shape.cells
     sums: dict[str, list[str]] = {}
