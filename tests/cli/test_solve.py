@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pandas as pd
 import pytest
@@ -95,6 +96,17 @@ def test_against_uses_the_runs_rules_and_counts_the_boards_below(cli, experiment
     assert found["score"] == score
     assert found["percentile"] == pytest.approx(100 * (rows["score"] < score).mean())
     assert "of 500 boards" in cli(*arguments).stdout
+
+
+@pytest.mark.slow
+def test_a_board_beyond_the_run_points_to_a_rarity_command_that_works(cli, experiment):
+    options = ["--against", experiment, "--variant", "min_length=3"]
+    assert "rarity" not in cli("solve", "XXXX/XCAT/XXXX/XXXX", *options).stderr
+    done = cli("solve", "PERS/LATG/SINE/TERS", *options, "--json")
+    command = shlex.split(done.stderr.rpartition("bogglelab ")[2])
+    assert command[:2] == ["rarity", f"score >= {json.loads(done.stdout)['score']}"]
+    command[1] = "score >= 100"  # quick to settle
+    assert 0 < json.loads(cli(*command, "--workers", 1, "--json").stdout)["probability"] < 1
 
 
 @pytest.mark.parametrize(

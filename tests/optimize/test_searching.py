@@ -178,8 +178,9 @@ def test_an_earlier_search_is_replaced_only_when_asked(tmp_path):
     with pytest.raises(InputError, match="earlier search"):
         bogglelab.search(steps=1, top=3, out=tmp_path, **SMALL)
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path), first)
-    bogglelab.search(steps=1, top=3, out=tmp_path, overwrite=True, **SMALL)
-    assert len(pd.read_parquet(tmp_path)) == 3
+    second = bogglelab.search(steps=1, top=3, out=tmp_path, overwrite=True, **SMALL)
+    pd.testing.assert_frame_equal(bogglelab.load(tmp_path), second)
+    assert bogglelab.sql(tmp_path, "SELECT count(*) AS n FROM boards")["n"].item() == 3
 
 
 def test_a_board_that_the_walk_does_not_confirm_is_never_returned(monkeypatch):

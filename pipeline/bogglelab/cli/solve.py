@@ -1,6 +1,7 @@
 """`solve` and `check`."""
 
 import os
+import shlex
 import shutil
 import stat
 import sys
@@ -205,7 +206,21 @@ def _ranking(run: str, setup: "Setup", chunks: list["Boards"]) -> "Ranking":
                 f"A {chunk.shape} board has no percentile among the {theirs.source.shape} boards "
                 f"of {folder}. To borrow only its rules, use --config."
             )
-    return cache(partial(percentile, folder, variant=entry.name))
+    can_point = theirs.source.is_random
+
+    @cache
+    def rank(score: int) -> "Percentile":
+        nonlocal can_point
+        found = percentile(folder, score, entry.name)
+        if can_point and not found.at_least:
+            can_point, named = False, ["--variant", entry.name] if entry.name else []
+            command = shlex.join(["rarity", f"score >= {score}", "--config", run, *named])
+            output.note(
+                f"No board of the run scores as much. For how rare that is: bogglelab {command}"
+            )
+        return found
+
+    return rank
 
 
 def _report(
