@@ -228,7 +228,7 @@ def _refuse_wrapped_words(sample: Sequence[str], name: object) -> None:
     listed = [
         line for line, words in several.items() if len(words) == len(re.split("[,;|\t]", line))
     ]
-    spaced = [len(w) for line, w in several.items() if line.split() == w and not line.istitle()]
+    spaced = [len(w) for t, w in several.items() if t.split() == w and (w[3:] or not t.istitle())]
     is_wrapped = len(spaced) > len(sample) / 10 and (
         max(spaced) > 3 or sum(spaced) > 2 * (len(sample) - len(several))
     )
@@ -269,6 +269,7 @@ def _is_table(rows: Sequence[Row], split: Split, name: object, is_csv: bool) -> 
     if numeric_columns(body) or (has_prose and not by_spaces) or width == 1 or (width and repeats):
         return True
     is_headed = any(map(WORD_HEADING.fullmatch, first)) and any(map(OTHER_HEADING.fullmatch, first))
+    is_headed = is_headed and most(first, _is_heading)
     if is_headed and not by_spaces and all(map(_is_heading, first)):
         is_glossary = re.search("(?i)translation|definition|meaning", " ".join(first))
         if not body or repeats or is_csv or is_glossary:
