@@ -7,6 +7,7 @@ import resource
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 
 import psutil
@@ -115,10 +116,14 @@ def test_a_signal_stops_the_run_and_says_how_to_resume(
     resume()
 
 
-def test_ctrl_c_while_workers_start_leaves_no_traceback(long_config, out):
+@pytest.mark.parametrize(("delay", "presses"), [(0, 2), (0.25, 1)])
+def test_ctrl_c_while_workers_start_leaves_no_traceback(long_config, out, delay, presses):
     with started(long_config, out, *TWO) as parent:
-        wait_for(lambda: len(workers_of(parent)) == 2)
-        os.killpg(parent.pid, signal.SIGINT)
+        wait_for(lambda: workers_of(parent))
+        time.sleep(delay)
+        for _ in range(presses):
+            os.killpg(parent.pid, signal.SIGINT)
+            time.sleep(0.02)
         _, notes = parent.communicate(timeout=60)
     assert parent.returncode == 130
     assert "Traceback" not in notes

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 _MOST_VARIANTS = 12
 _MOST_FAULTS = 40
+_LONGEST_BOARD = 80
 _NOTABLE_START_SECONDS = 2
 
 
@@ -48,7 +49,9 @@ def _headline(folder: RunFolder, entry: Entry) -> list[str]:
     outcome = outcomes_of(folder)[entry.index]
     score, words = (plus_minus(outcome.mean(column)) for column in ("score", "word_count"))
     best = outcome.tally.best[0]
-    shown = best.board if len(best.board) <= 80 else f"board {best.board_id:,}"
+    shown = best.board + (f" with bonuses {best.bonuses}" if best.bonuses else "")
+    if len(best.board) > _LONGEST_BOARD:
+        shown = f"board {best.board_id:,}"
     return [
         f"  mean of {outcome.coverage}: {score} points, {words} words",
         f"  best: {shown}, {counted(best.score, 'point')}, {counted(best.word_count, 'word')}",
