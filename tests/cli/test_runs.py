@@ -37,6 +37,16 @@ def test_run_ends_with_the_rate_the_figures_and_a_line_that_loads_them(cli, argu
     assert cli(*RUN, *arguments).stdout.startswith("Nothing was left to solve.")
 
 
+def test_run_ends_with_its_metrics_and_the_number_of_kept_rows(cli):
+    cli(*RUN)
+    rows = pandas.read_parquet(OUT / "boards")
+    settings = ["--set", 'metrics.dud="word_count < 1"', "--set", 'output.keep="score > 2"']
+    text = cli(*RUN, "--overwrite", *settings).stdout
+    share = float(re.search(r"  dud: ([\d.]+)%", text)[1])
+    assert share == pytest.approx(100 * (rows.word_count < 1).mean(), abs=0.5)
+    assert f"Load the {(rows.score > 2).sum()} kept rows with" in text
+
+
 def test_run_and_status_print_the_same_json(cli):
     half = {"state": "stopped", "boards_done": 500, "boards_total": 1000}
     assert json.loads(cli(*RUN, "--count", "1e3", "--part", "0/2", "--json").stdout) == half

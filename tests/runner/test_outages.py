@@ -65,7 +65,11 @@ def outage(clock, code, begins_at, seconds):
 
 @pytest.mark.parametrize(
     ("code", "begins_at"),
-    [(errno.ESTALE, "boards/000-00000000000100"), (errno.EIO, "run/words.parquet")],
+    [
+        (errno.ENOTCONN, "_inputs"),
+        (errno.ESTALE, "boards/000-00000000000100"),
+        (errno.EIO, "run/words.parquet"),
+    ],
 )
 def test_half_an_hours_outage_is_waited_out_and_logged(
     config, out, expected, disk, clock, code, begins_at

@@ -43,7 +43,8 @@ def closing_text(result: "Result") -> str:
 
 
 def _headline(folder: RunFolder, entry: Entry) -> list[str]:
-    from bogglelab.analysis.figures import plus_minus
+    from bogglelab.analysis.figures import brief, plus_minus
+    from bogglelab.analysis.metrics import Metric
     from bogglelab.analysis.outcome import outcomes_of
 
     outcome = outcomes_of(folder)[entry.index]
@@ -52,8 +53,11 @@ def _headline(folder: RunFolder, entry: Entry) -> list[str]:
     shown = best.board + (f" with bonuses {best.bonuses}" if best.bonuses else "")
     if len(best.board) > _LONGEST_BOARD:
         shown = f"board {best.board_id:,}"
+    metrics = (Metric(*named) for named in folder.manifest.metrics.items())
+    tallied = [m for m in metrics if (sums := outcome.tallied_moments(m)) and sums.count]
     return [
         f"  mean of {outcome.coverage}: {score} points, {words} words",
+        *(f"  {m.name}: {brief(outcome.mean(m), is_share=m.is_share)}" for m in tallied),
         f"  best: {shown}, {counted(best.score, 'point')}, {counted(best.word_count, 'word')}",
     ]
 
@@ -61,11 +65,17 @@ def _headline(folder: RunFolder, entry: Entry) -> list[str]:
 def _how_to_load(folder: RunFolder) -> list[str]:
     output = folder.manifest.output
     rows = json.dumps(folder.storage.shown(output.folder), ensure_ascii=False)
-    which = f"rows with {output.keep}" if output.keep else "rows"
     return [
         f"See more with: bogglelab summary {shlex.quote(str(folder))}",
-        f"Load the {which} with: pandas.read_parquet({rows})",
+        f"Load the {_rows_of(folder)} with: pandas.read_parquet({rows})",
     ]
+
+
+def _rows_of(folder: RunFolder) -> str:
+    if not folder.manifest.output.keep:
+        return "rows"
+    shards = [shard for entry in folder.entries for shard in folder.finished(entry)]
+    return counted(sum(r.rows for r in folder.storage.map(folder.receipt, shards)), "kept row")
 
 
 def forecast_text(forecast: "Forecast") -> str:

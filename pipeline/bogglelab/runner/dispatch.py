@@ -22,8 +22,9 @@ _LONGEST_OUTAGE_SECONDS = 3600
 _LONGEST_PAUSE_SECONDS = 15  # between tries during an outage
 
 
-class OutOfTimeError(Exception):
-    pass
+class OutOfTimeError(RunError):
+    def __str__(self) -> str:
+        return "The time limit has passed."
 
 
 class Deadline:
@@ -72,6 +73,11 @@ class Outages:
     def wait_out(self, work: Callable[[], T]) -> T:
         """Call `work`, which must be safe to repeat, until it meets no outage."""
         while True:
+            if self._began is not None and self._deadline.has_passed:
+                raise OutOfTimeError
+            if not self.may_try:
+                time.sleep(_POLL_SECONDS / 2)
+                continue
             try:
                 result = work()
             except OutageError as error:
@@ -79,10 +85,6 @@ class Outages:
             else:
                 self.succeeded()
                 return result
-            while not self.may_try:
-                if self._deadline.has_passed:
-                    raise OutOfTimeError
-                time.sleep(_POLL_SECONDS / 2)
 
 
 def dispatch(

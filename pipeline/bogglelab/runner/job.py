@@ -81,21 +81,23 @@ class Job:
     def run(self) -> Result:
         """Do this start's share. Whatever can be refused is refused before anything is written."""
         settings, storage, options = self._settings, self._storage, self._options
+        heartbeat, patiently = self._heartbeat, self._outages.wait_out
         with _explained(storage), ExitStack() as stack:
+            # Storage that does not answer this is more likely a wrong address than an outage.
             work = work_left(settings, options, storage)
-            claim.rivals(storage, self._heartbeat)
-            clear_litter(storage)  # which may be what fills the disk
+            patiently(lambda: claim.rivals(storage, heartbeat))
+            patiently(lambda: clear_litter(storage))  # which may be what fills the disk
             check_room(settings, options, storage, work)
             cluster = None
             if options.scheduler:
                 cluster = stack.enter_context(closing(Cluster(options.scheduler, self._log.note)))
-            stack.enter_context(beating(storage, self._heartbeat))
+            patiently(lambda: stack.enter_context(beating(storage, heartbeat)))
             if cluster:
-                cluster.check_workers(storage.location, self._heartbeat.owner)
-            rivals = claim.rivals(storage, self._heartbeat)  # again, now that they can see us
-            manifest = commit_plan(settings, storage, self._heartbeat)
-            self._introduce(manifest, rivals)
-            with self._log.ending_recorded():
+                cluster.check_workers(storage.location, heartbeat.owner)
+            rivals = patiently(lambda: claim.rivals(storage, heartbeat))  # now they can see us
+            manifest = patiently(lambda: commit_plan(settings, storage, heartbeat))
+            with self._log.opened():
+                self._introduce(manifest, rivals)
                 return self._work(manifest, cluster)
 
     def _work(self, manifest: Manifest, cluster: Cluster | None) -> Result:
@@ -130,8 +132,8 @@ class Job:
         return self._options.share_of(RunFolder(self._storage, manifest))
 
     def _introduce(self, manifest: Manifest, rivals: list[Heartbeat]) -> None:
-        self._log.record(f"bogglelab {__version__}, {self._heartbeat}")
-        self._log.record("\n".join(map(str, manifest.entries)))
+        entries = "\n".join(map(str, manifest.entries))
+        self._log.record(f"bogglelab {__version__}, {self._heartbeat}\n{entries}")
         seeds = {entry.name: entry.settings.seed for entry in manifest.entries}
         drawn = {seeds[v.name] for v in self._settings.variants if v.seed is None} - {None}
         for seed in drawn:

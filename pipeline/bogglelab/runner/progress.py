@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import Any
 
-from bogglelab.errors import RunError
+from bogglelab.errors import InputError, RunError
 from bogglelab.runner.shard import Headway, Task
 from bogglelab.store.claim import LOGS
 from bogglelab.store.shards import Shard
@@ -31,14 +31,16 @@ class RunLog:
     def __init__(self, storage: Storage, owner: str) -> None:
         self._storage = storage
         self._name = f"{LOGS}/{datetime.now(UTC):%Y%m%dT%H%M%SZ}-{owner}.log"
-        self._unwritten = ""  # kept through an outage
+        self._unwritten = ""  # kept through an outage, and until the folder is a run's
+        self._is_open = False
         self._last_note = ("", 0.0)
 
     def record(self, text: str) -> None:
         self._unwritten += f"{datetime.now(UTC):%Y-%m-%d %H:%M:%SZ} {text}\n"
         with suppress(OSError, RunError):
-            self._storage.append(self._name, self._unwritten.encode(errors="replace"))
-            self._unwritten = ""
+            if self._is_open:
+                self._storage.append(self._name, self._unwritten.encode(errors="replace"))
+                self._unwritten = ""
 
     def note(self, text: str) -> None:
         """Record a line and show it, but only once when one fault hits many shards."""
@@ -49,11 +51,13 @@ class RunLog:
             self.record(text)
 
     @contextmanager
-    def ending_recorded(self) -> Iterator[None]:
+    def opened(self) -> Iterator[None]:
+        """Write to the folder from here on, and record a failure or an interruption."""
+        self._is_open = True
         try:
             yield
         except Exception as error:
-            is_expected = isinstance(error, RunError | OSError)
+            is_expected = isinstance(error, InputError | RunError | OSError)
             self.record(f"Failed: {error if is_expected else traceback.format_exc()}")
             raise
         except BaseException:

@@ -81,6 +81,7 @@ def heartbeat_name(owner: str) -> str:
 
 @contextmanager
 def beating(storage: Storage, heartbeat: Heartbeat) -> Iterator[None]:
+    """Keep a heartbeat fresh during the block, and then delete it with its drafts."""
     stopped = threading.Event()
 
     def beat() -> None:
@@ -129,9 +130,9 @@ def _is_litter(storage: Storage, draft: str, live: set[str], known: list[Heartbe
     if any(heartbeat.owner == owner for heartbeat in known):
         return True
     # It may be a process's very first heartbeat, still on its way.
-    with suppress(FileNotFoundError):
-        written = storage.fs.modified(storage.path(f"{TEMPORARY}/{draft}")).timestamp()
-        return bool(time.time() - written > _SILENCE_SECONDS)
+    with suppress(OSError):  # only a disk has drafts
+        written = Path(storage.path(f"{TEMPORARY}/{draft}")).stat().st_mtime
+        return time.time() - written > _SILENCE_SECONDS
     return False
 
 

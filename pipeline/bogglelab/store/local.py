@@ -9,8 +9,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from fsspec.implementations.local import LocalFileSystem
-
 from bogglelab.errors import InputError
 from bogglelab.store.storage import TEMPORARY, AccessError, OutageError, Storage
 
@@ -27,7 +25,6 @@ class LocalStorage(Storage):
         self._folder = Path(folder).expanduser().absolute()
         self._owner = owner
         self._has_written = False
-        self.fs = LocalFileSystem()
         self.root = self.location = self._folder.as_posix()
         self.label = folder
 

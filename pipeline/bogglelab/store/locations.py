@@ -9,7 +9,7 @@ from bogglelab.store.storage import Storage
 
 
 def storage_at(location: str | os.PathLike[str], owner: str = "") -> Storage:
-    """Open a folder. `owner` marks temporary files, which are cleared once it has died."""
+    """Open a folder. `owner` is the run that writes to it, and marks its temporary files."""
     text = os.fspath(location) if isinstance(location, os.PathLike) else location
     if not isinstance(text, str) or not text or "\0" in text:
         raise InputError(f"A run folder is a path or an s3:// URL, not {location!r:.60}.")
@@ -17,5 +17,5 @@ def storage_at(location: str | os.PathLike[str], owner: str = "") -> Storage:
     if not is_url or scheme == "file":
         return LocalStorage(rest if is_url else text, owner)
     if scheme == "s3":
-        return S3Storage(text)
+        return S3Storage(text, is_patient=not owner)
     raise InputError(f"{text}: a run folder is a local path or s3://BUCKET/FOLDER.")

@@ -155,7 +155,7 @@ class Manifest:
             "revision": self.revision,
             "output": {
                 "keep": {column: [low, high] for column, low, high in self.output.keep.ranges},
-                "conditions": [condition.text for condition in self.output.keep.conditions],
+                "conditions": [condition.written for condition in self.output.keep.conditions],
                 "words": self.output.words,
                 "columns": {
                     c.name: {"type": c.type, "tally": c.tally} for c in self.output.columns

@@ -3,6 +3,7 @@
 No request names the bucket alone, since keys are often limited to one prefix.
 """
 
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,23 +18,24 @@ from bogglelab.store.storage import AccessError, OutageError, Storage, T, U
 _PART_BYTES = 64 << 20  # a larger file is uploaded in parts
 _REQUESTS_AT_ONCE = 32
 _CONFLICT_WAITS = (0.1, 0.2, 0.5, 1, 2, 4, 8)
+_QUERY = re.compile(r'\?[^"]*(?=")')  # of a URL in a message
 _TRY_LATER = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS}
 
 
 class S3Storage(Storage):
     """Keys and the endpoint come from the usual AWS variables and files."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, *, is_patient: bool = True) -> None:
         try:
             from s3fs import S3FileSystem
         except ImportError:
             raise InputError(f"{url} needs s3fs. Install it with: pip install s3fs") from None
         # Other processes add files all the time, so a cached listing would be wrong.
-        self.fs = S3FileSystem(use_listings_cache=False, skip_instance_cache=True)
-        self.fs.max_concurrency = 1  # or each read would first ask for the size
-        # The libraries retry briefly. Long waits are the run's, which has a time limit to keep.
-        self.fs.retries = 2
-        self.fs.config_kwargs = {"retries": {"mode": "standard"}, **self.fs.config_kwargs}
+        self._fs = S3FileSystem(use_listings_cache=False, skip_instance_cache=True)
+        self._fs.max_concurrency = 1  # or each read would first ask for the size
+        if not is_patient:  # a run does its own waiting, and has a time limit to keep
+            self._fs.retries = 2
+            self._fs.config_kwargs = {"retries": {"mode": "standard"}, **self._fs.config_kwargs}
         self.location = self.label = url.rstrip("/")
         self.root = url.removeprefix("s3://").rstrip("/")
         self._bucket = self.root.partition("/")[0]
@@ -55,11 +57,11 @@ class S3Storage(Storage):
 
     def read(self, name: str, start: int = 0, stop: int | None = None) -> bytes:
         with self._reading(name):
-            return bytes(self.fs.cat_file(self.path(name), start=start or None, end=stop))
+            return bytes(self._fs.cat_file(self.path(name), start=start or None, end=stop))
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
-        with self._reading(name), self.fs.open(self.path(name), "rb", cache_type="none") as file:
+        with self._reading(name), self._fs.open(self.path(name), "rb", cache_type="none") as file:
             yield file
 
     def names(self, folder: str = "") -> list[str]:
@@ -116,7 +118,7 @@ class S3Storage(Storage):
 
     def move(self, name: str, new_name: str) -> None:
         with self._reading(name):
-            self.fs.cp_file(self.path(name), self.path(new_name))
+            self._fs.cp_file(self.path(name), self.path(new_name))
         self.delete([name])
 
     def delete(self, names: Iterable[str]) -> None:
@@ -142,7 +144,7 @@ class S3Storage(Storage):
         return self.path(name).partition("/")[2]
 
     def _call(self, method: str, **arguments: object) -> Any:
-        return self.fs.call_s3(method, Bucket=self._bucket, **arguments)
+        return self._fs.call_s3(method, Bucket=self._bucket, **arguments)
 
     def _upload_in_parts(self, draft: IO[bytes], key: str) -> None:
         """Parts are billed until their upload is completed or aborted."""
@@ -191,7 +193,8 @@ class S3Storage(Storage):
         except boto.ParamValidationError:
             raise InputError(f"{self.label} is not of the form s3://BUCKET/FOLDER.") from None
         except (*cut_off, boto.BotoCoreError, OSError) as error:
-            status, reason = _status(error), str(error.__cause__ or error).rstrip(".")
+            status = _status(error)
+            reason = _QUERY.sub("", str(error.__cause__ if status else error)).rstrip(".")
             if isinstance(error, cut_off) or status in _TRY_LATER or status >= 500:
                 raise OutageError(f"{self.label} cannot be reached ({reason})") from error
             if isinstance(error, boto.BotoCoreError | PermissionError) or status in (401, 403):

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
-from typing import IO, Any, TypeVar
+from typing import IO, TypeVar
 
 from bogglelab.errors import RunError
 
@@ -30,8 +30,7 @@ class Storage(ABC):
     Any method may raise `AccessError` or `OutageError`. A missing file is a `FileNotFoundError`.
     """
 
-    fs: Any  # its fsspec file system
-    root: str  # the folder, as `fs` knows it
+    root: str  # the folder's whole path, without a scheme
     location: str  # the folder, as any process can open it
     label: str  # the folder, as the user wrote it
 
