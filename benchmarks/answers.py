@@ -1,9 +1,10 @@
-"""Time and peak memory of `summary`, `compare` and `report` on a large run.
+"""Time and peak memory of the commands that answer questions about a run.
 
-    python benchmarks/answers.py 100M
+    python benchmarks/answers.py [--boards 100M] [--release RELEASE_PYTHON] [--dir KEEP]
 
-It solves that many boards twice: as a plain run, and split between the two variants of a paired
-experiment. The targets are for 100 million boards, and the exit code is 1 if one is missed.
+The first table is of a paired experiment with that many rows in all. With --release (see
+against_release.py), a second sets `report` against that release, on three awkward runs. The exit
+code is 1 if a target is missed.
 """
 
 import argparse
@@ -13,57 +14,110 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 
-from measuring import COMMAND
+from measuring import bogglelab, heading, processor, row
 
-SECONDS_ALLOWED = {"summary": 3, "compare": 30, "report": 30}
-BYTES_ALLOWED = 10**9
-SUFFIXES = {"k": "e3", "M": "e6", "B": "e9"}
+METRIC = ["--metric", "long=longest_length >= 9 and word_count >= 60"]
+# The arguments, and the seconds and megabytes allowed for 100 million rows.
+ANSWERS = {
+    "`summary`": (["summary"], 3, 400),
+    "`summary` with a new metric": (["summary", *METRIC], 10, 400),
+    "`compare`": (["compare"], 10, 400),
+    "`compare` with a new metric": (["compare", *METRIC], 10, 400),
+    "`report`": (["report"], 30, 1000),
+}
+PAIRED = """
+boards = {{count = {}, seed = 1}}
+rules = {{dictionary = "us"}}
+sweep = {{"rules.min_length" = [3, 4]}}
+"""
+AWKWARD = {
+    "10,000 shards": """
+        boards = {count = "1M", seed = 1}
+        rules = {dictionary = "us"}
+        output = {shard_size = 100}
+    """,
+    "10 million rows with many distinct scores": """
+        boards = {count = "10M", seed = 1}
+        rules = {scoring = {3 = 1, 4 = 211, 5 = 40_009, 6 = 4_000_037, 7 = 200_000_033}}
+    """,
+    "15 variants": """
+        boards = {count = "250k", seed = 1}
+        sweep = {"boards.dice" = ["new", "classic", "french"], "rules.min_length" = [3, 4, 5, 6, 7]}
+    """,
+}
+LEAST_GAIN = 3
 
 
-def make_run(folder: Path, boards: int, dice: list[str]) -> Path:
-    sweep = f'sweep = {{"boards.dice" = {dice}}}' if len(dice) > 1 else ""
-    config = folder.with_suffix(".toml")
-    config.write_text(f"boards = {{count = {boards // len(dice)}, seed = 1}}\n{sweep}")
-    subprocess.run([*COMMAND, "run", config, "--out", folder], check=True, stdout=sys.stderr)
+def made(folder, config):
+    if not (folder / "words.parquet").exists():
+        folder.with_suffix(".toml").write_text(config)
+        bogglelab("run", folder.with_suffix(".toml"), "--out", folder)
     return folder
 
 
-def measure(command: str, run: Path) -> tuple[float, int]:
-    """Seconds and peak bytes of a fresh process, with its start-up."""
+def measure(python, *arguments):
+    """Seconds, CPU seconds and peak megabytes of a fresh process, with its start-up."""
+    environment = {
+        k: v for k, v in os.environ.items() if k != "PYTHONPATH" or python == sys.executable
+    }
     start = time.perf_counter()
-    process = subprocess.Popen([*COMMAND, command, run], stdout=subprocess.DEVNULL)
+    command = [python, "-m", "bogglelab", *arguments]
+    process = subprocess.Popen(
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment
+    )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit(f"{command} failed.")
-    return time.perf_counter() - start, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes
 
 
-def count(text: str) -> int:
-    return int(float(text.translate(str.maketrans(SUFFIXES))))
+def large_run(parent, rows):
+    run = made(parent / f"paired-{rows}", PAIRED.format(rows // 2))
+    heading(f"On {rows:,} rows", "Seconds", "Peak MB", "Target")
+    for name, ((command, *options), most_seconds, most_megabytes) in ANSWERS.items():
+        seconds, _, megabytes = measure(sys.executable, command, run, *options)
+        met = seconds < most_seconds and megabytes < most_megabytes
+        target = f"{'within' if met else 'MISSES'} {most_seconds} s and {most_megabytes} MB"
+        row(name, f"{seconds:.1f}", f"{megabytes:.0f}", target)
+        yield met
 
 
-def main() -> int:
+def awkward_reports(parent, release, rounds):
+    heading("`report` on", "Release, CPU s", "Now, CPU s", "Gain")
+    for number, (name, config) in enumerate(AWKWARD.items()):
+        arguments = ["report", made(parent / f"awkward-{number}", config)]
+        times = [
+            [measure(python, *arguments)[1] for python in (release, sys.executable)]
+            for _ in range(rounds)
+        ]
+        before, now = map(median, zip(*times, strict=True))
+        row(name, f"{before:.1f}", f"{now:.1f}", f"{before / now:.1f}×")
+        yield before / now >= LEAST_GAIN
+
+
+def count(text):
+    return int(float(text.translate(str.maketrans({"k": "e3", "M": "e6", "B": "e9"}))))
+
+
+def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("boards", type=count, help="such as 100M")
+    parser.add_argument("--boards", type=count, default="100M", help="0 leaves that table out")
+    parser.add_argument("--release", metavar="RELEASE_PYTHON")
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--dir", type=Path, help="keep the runs here, for the next time")
     options = parser.parse_args()
+    print(processor())
     with tempfile.TemporaryDirectory() as scratch:
         parent = options.dir or Path(scratch)
         parent.mkdir(parents=True, exist_ok=True)
-        plain = make_run(parent / "plain", options.boards, ["new"])
-        paired = make_run(parent / "paired", options.boards, ["new", "classic"])
-        cases = [("summary", plain), ("report", plain), *((c, paired) for c in SECONDS_ALLOWED)]
-        print(f"{options.boards:,} boards")
-        missed = False
-        for command, run in cases:
-            seconds, peak = measure(command, run)
-            met = seconds < SECONDS_ALLOWED[command] and peak < BYTES_ALLOWED
-            verdict = f"{'within' if met else 'MISSES'} {SECONDS_ALLOWED[command]} s and 1 GB"
-            print(f"{command:8} {run.name:7} {seconds:6.2f} s {peak / 1e6:6.0f} MB  {verdict}")
-            missed |= not met
-    return int(missed)
+        met = [*large_run(parent, options.boards)] if options.boards else []
+        if options.release:
+            met += awkward_reports(parent, options.release, options.rounds)
+    return int(not all(met))
 
 
 if __name__ == "__main__":
