@@ -3,8 +3,10 @@
 import doctest
 import re
 import shlex
+import tomllib
 from pathlib import Path
 
+import pytest
 from matplotlib import pyplot
 
 from tests.support import ROOT, bogglelab
@@ -16,7 +18,8 @@ def follow_console(block):
     for command, shown in re.findall(r"^\$ bogglelab (.*)\n([^$]*)", block, re.MULTILINE):
         result = bogglelab(*shlex.split(command))
         assert result.returncode == 0, result.stderr
-        assert not shown or result.stdout == shown
+        _, is_cut, end = shown.rpartition("…")
+        assert not shown or result.stdout == shown or (is_cut and result.stdout.endswith(end))
 
 
 def follow_session(block, names):
@@ -26,11 +29,12 @@ def follow_session(block, names):
     names.update(session.globs)
 
 
-def test_the_tutorial_leads_from_its_config_to_its_plot(tmp_path, monkeypatch):
+@pytest.mark.slow
+def test_the_tutorial_leads_from_its_question_to_the_answer(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     names = {}
     follow = {
-        "toml": Path("new-vs-classic.toml").write_text,
+        "toml": Path("duds.toml").write_text,
         "console": follow_console,
         "pycon": lambda block: follow_session(block, names),
         "python": lambda block: exec(block, names),
@@ -38,6 +42,12 @@ def test_the_tutorial_leads_from_its_config_to_its_plot(tmp_path, monkeypatch):
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", TUTORIAL, re.MULTILINE | re.DOTALL):
         follow[language](block)
     pyplot.close("all")
-    published = pyplot.imread(ROOT / "docs" / "images" / "new-vs-classic.png")
-    assert pyplot.imread("new-vs-classic.png").shape[:2] == published.shape[:2]
-    assert Path("outputs/new-vs-classic/report.html").exists()
+    published = pyplot.imread(ROOT / "docs" / "images" / "duds.png")
+    assert pyplot.imread("duds.png").shape[:2] == published.shape[:2]
+    assert tomllib.loads(bogglelab("init", "duds").stdout) == tomllib.loads(
+        Path("duds.toml").read_text()
+    )
+    page = re.sub("<[^>]*>", "", Path("outputs/duds/report.html").read_text(encoding="utf-8"))
+    duds, long = re.findall(r"[\d.]+%", TUTORIAL.partition("win on both counts")[2])[:2]
+    assert f"rarest with french dice ({duds})" in " ".join(page.split())
+    assert f"commonest with french dice ({long})" in " ".join(page.split())

@@ -9,9 +9,7 @@ from scipy import stats
 
 import bogglelab
 from bogglelab.analysis import memory
-from bogglelab.analysis.querying import sql
 from bogglelab.errors import RunError
-from bogglelab.reporting.page import report
 from bogglelab.store.damage import DamageError
 from tests.analysis.making import DICE, answer, invoke, make_run, rows_of, shard_files
 
@@ -150,8 +148,8 @@ READERS = {
     "load": bogglelab.load,
     "compare": bogglelab.compare,
     "metric": lambda run: bogglelab.summary(run, metrics={"dud": "word_count < 30"}),
-    "sql": lambda run: sql(run, "SELECT count(*) FROM boards"),
-    "report": report,
+    "sql": lambda run: bogglelab.sql(run, "SELECT count(*) FROM boards"),
+    "report": bogglelab.report,
 }
 
 

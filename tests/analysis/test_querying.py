@@ -163,11 +163,11 @@ def test_the_function_gives_a_dataframe_even_of_no_rows_and_refuses_too_many(
     expected = rows_of(experiment)[["dice", "board_id", "score"]]
     select = "SELECT dice, board_id, score FROM boards"
     monkeypatch.setattr(querying, "_FRAME_VECTORS", 1)
-    pd.testing.assert_frame_equal(querying.sql(experiment, select), expected)
-    assert list(querying.sql(experiment, f"{select} WHERE score < 0")) == list(expected)
+    pd.testing.assert_frame_equal(bogglelab.sql(experiment, select), expected)
+    assert list(bogglelab.sql(experiment, f"{select} WHERE score < 0")) == list(expected)
     monkeypatch.setattr(memory, "free_bytes", lambda: 10_000)
     with pytest.raises(bogglelab.InputError, match="Add a LIMIT"):
-        querying.sql(experiment, select)
+        bogglelab.sql(experiment, select)
 
 
 def test_names_in_a_csv_stay_text_in_a_spreadsheet_and_numbers_stay_numbers(tmp_path):

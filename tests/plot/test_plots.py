@@ -203,3 +203,16 @@ def test_the_difference_of_a_share_is_in_percentage_points(run, ax):
     expected = bogglelab.compare(run, metrics=metrics)["difference"].iloc[-1]
     assert ax.lines[1].get_xdata() == expected
     assert ax.get_yticklabels()[0].get_text().startswith(f"{100 * expected:+.1f} ±")
+
+
+def test_a_rarity_curve_carries_the_tail_on_past_the_best_board(run, classic, ax):
+    options = {"dice": "classic", "dictionary": "us", "seed": 1, "workers": 1, "precision": "90%"}
+    curve = bogglelab.rarity("score >= 560", **options)
+    _, sampled, dashed = plot.tail(run, rarity=curve, ax=ax).lines
+    assert dashed.get_xydata()[-1].tolist() == [560, curve["probability"].iloc[-1]]
+    assert dashed.get_color() == sampled.get_color()
+    assert ax.get_ylim()[0] < curve["probability"].min() < 1 / len(classic) / 10
+    elsewhere = plot.tail(run, variants="dice=new", rarity=curve, ax=Figure().add_subplot())
+    assert "estimated by rarity for 4×4 classic dice" in words_on(elsewhere)
+    with pytest.raises(bogglelab.InputError, match='"word_count >= …"'):
+        plot.tail(run, "word_count", rarity=curve, ax=ax)

@@ -2,7 +2,7 @@ import pickle
 from pathlib import Path
 from xml.etree import ElementTree
 
-from bogglelab.reporting.notebook import run
+from bogglelab import run
 from tests.analysis.making import QUESTION, rows_of
 
 

@@ -9,7 +9,6 @@ from playwright.sync_api import sync_playwright
 
 import bogglelab
 from bogglelab.analysis import letters, passes
-from bogglelab.reporting.page import report
 from tests.analysis.making import (
     DICE,
     HOSTILE_FOLDER,
@@ -166,6 +165,22 @@ def test_the_answer_comes_first_and_is_what_pandas_computes(reported, read):
     assert "HIMNQuU" in page.inner_text("#settings")
 
 
+def test_the_least_common_words_have_their_true_odds_and_those_of_a_file_have_none(
+    reported, read, tmp_path
+):
+    rows = read(reported("one")).locator(".words tbody").last.inner_text()
+    shown = re.findall(r"(\w+)\s+1\s+1 in ([\d,.]+)(M?)", rows)
+    truth = bogglelab.odds([word for word, _, _ in shown], dictionary="us", seed=2, workers=1)
+    quoted = [1 / float(n.replace(",", "") + "e6" * len(suffix)) for _, n, suffix in shown]
+    assert len(quoted) == 10
+    assert quoted == pytest.approx(list(truth["probability"]), rel=0.25)
+    assert max(quoted) < 1 / 3000 / 3
+    (tmp_path / "boards.txt").write_text("\n".join(rows_of(reported("one"))["board"][:50]))
+    run = make_run(tmp_path / "run", boards={"file": str(tmp_path / "boards.txt")})
+    bogglelab.report(run)
+    assert "Chance" not in read(run).locator(".words").last.inner_text()
+
+
 def test_an_experiment_leads_with_the_difference(reported, read):
     run = reported("two")
     new, classic = rows_of(run).groupby("dice", sort=False)["score"].mean()
@@ -184,7 +199,7 @@ def test_a_gap_within_its_interval_is_not_called_a_difference(tmp_path, read):
     low, high = answer("compare", run)[0]["ci95"]
     assert low < 0 < high
     metrics = {"points": "score", "longest": "longest_length * (longest_length > 5)", "one": "1"}
-    report(run, metrics=metrics)
+    bogglelab.report(run, metrics=metrics)
     points, longest, one = read(run).locator(".answer p").all_inner_texts()
     assert re.search(
         r"highest with [ab] \(.*too close to call against [ab]\), and lowest with c", points
@@ -196,7 +211,10 @@ def test_a_gap_within_its_interval_is_not_called_a_difference(tmp_path, read):
 def test_hostile_names_are_only_text(reported, read, tmp_path):
     run = shutil.copytree(reported("hostile"), tmp_path / HOSTILE_FOLDER)
     first, second = HOSTILE_NAMES
-    assert report(run, title=first, metrics={second: "score % 2 == 0"}) == run / "report.html"
+    assert (
+        bogglelab.report(run, title=first, metrics={second: "score % 2 == 0"})
+        == run / "report.html"
+    )
     page = read(run)
     assert page.inner_text("h1") == page.title() == first
     assert HOSTILE_FOLDER in page.inner_text("footer")

@@ -21,7 +21,7 @@ CASES = PRESENCE + CELL_CLASSES
 
 SAMPLE_CELLS = 4_000_000  # 250,000 boards of 4×4
 FEWEST_BOARDS = 30  # scores are skewed, so the interval of fewer would be too narrow
-_MOST_SHARDS = 400  # opening a tiny file costs more than its rows
+_MOST_SHARDS = 200  # opening a tiny file costs more than its rows
 _CHUNK_BOARDS = 4096
 _TILES_SHOWN = 60
 

@@ -13,6 +13,7 @@ from bogglelab.analysis.outcome import Data, Outcome, named, open_outcomes, with
 from bogglelab.errors import InputError
 from bogglelab.game.topology import CELL_CLASSES
 from bogglelab.plot import intervals, overlays, style, sweeps
+from bogglelab.plot.face_values import faces
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = [
     "differences",
     "distribution",
+    "faces",
     "letter_positions",
     "letter_values",
     "metric",
@@ -75,8 +77,11 @@ def tail(
     if rarity is None:
         return _overlay(overlays.draw_tail, outcomes, ax, column)
     _check_curve(rarity, column)
-    colour = style.colour_of(outcomes[0]) if len(outcomes) == 1 else style.INK
-    ax = _overlay(overlays.draw_tail, outcomes, ax, column, note="dashed: estimated by rarity")
+    game = f"{rarity.attrs.get('boards')}; {rarity.attrs.get('rules')}"
+    alike = [outcome for outcome in outcomes if outcome.description == game]
+    colour = style.colour_of(alike[0]) if alike else style.INK
+    note = "dashed: estimated by rarity" + f" for {game}" * (not alike and "rules" in rarity.attrs)
+    ax = _overlay(overlays.draw_tail, outcomes, ax, column, note=note)
     return overlays.draw_rarity(ax, rarity, colour)
 
 

@@ -20,6 +20,7 @@ from bogglelab.results.arrays import Integers
 from bogglelab.results.tally import BestBoard
 
 _WORDS_SHOWN = 10
+_ODDS_PRECISION = 0.1
 _BOARDS_SHOWN = 6
 _COLUMNS_SHOWN = 27  # as many as fit side by side
 _BONUS_NAMES = ("", *BonusCounts._fields)
@@ -83,8 +84,17 @@ def _words(outcome: StoredOutcome) -> dict[str, Any]:
 
 
 def _true_odds(outcome: StoredOutcome, words: list[str]) -> dict[str, Estimate]:
-    """Their counts would flatter these words, which were picked for turning up at all."""
-    return {}
+    """Work out the words' odds. Their counts flatter words that were picked for turning up."""
+    from bogglelab.chance.word_odds import word_odds  # which imports Numba
+
+    settings = outcome.entry.settings
+    try:
+        found = word_odds(settings.source, settings.rules, words, _ODDS_PRECISION)
+    except InputError:  # boards from a file, or too large
+        return {}
+    return {
+        each.word: Estimate(each.probability, each.low, each.high) for each in found if each.settled
+    }
 
 
 def settings_of(outcomes: Sequence[StoredOutcome]) -> dict[str, dict[str, list[Outcome]]]:
