@@ -24,7 +24,7 @@ FAILED, BAD_INPUT, SIGNALLED = 1, 2, 128
 _SIGPIPE = 13  # which Windows does not define
 
 # These spend their time importing Numba, a third of it in collections that find no garbage.
-_QUICK_COMMANDS = {"solve", "check", "roll", "play"}
+_QUICK_COMMANDS = {"report", "solve", "check", "roll", "play"}
 
 _last_signal = float("-inf")
 
