@@ -17,7 +17,7 @@ from bogglelab.reading.board_files import read_boards
 from bogglelab.reading.boards import parse_board
 from bogglelab.solver import walk
 from bogglelab.solver.engine import Solver, trace
-from bogglelab.solver.sieve import batches, counting
+from bogglelab.solver.sieve import batches
 from tests import reference
 from tests.solver.solving import boards_of, rules_of, solved_rows, word_list
 from tests.support import CASES, reference_data
@@ -95,7 +95,7 @@ def test_pauses_and_a_small_log_change_nothing(method, monkeypatch):
     rules, boards = Rules(word_list("us")), rolled("new", 4, 200)
     expected = solved_rows(Solver(rules, "walk"), boards)
     monkeypatch.setattr(batches, "_PATHS_PER_CALL", 100)
-    monkeypatch.setattr(counting, "_LOG_SIZE", 150)
+    monkeypatch.setattr(batches, "_LOGGED_PER_CALL", 150)
     monkeypatch.setattr(walk, "_TRIES_PER_CALL", 700)
     assert solved_rows(Solver(rules, method), boards) == expected
 

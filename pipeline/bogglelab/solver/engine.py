@@ -130,10 +130,13 @@ class _Pass:
         )
 
     def prepare(self, boards: Boards, pause: Pause) -> None:
+        first = boards.take(slice(1))
+        sheet = ScoreSheet(self._vocabulary, len(first), self._extras)
         with self._lock:
             if self._can_sieve(boards):
-                self._build_sieve(boards)
-        self.score(boards.take(slice(1)), False, None, pause)
+                self._build_sieve(boards).score_some(first, sheet, pause)
+            else:
+                self._walk_some(first, sheet, pause)
 
     def score(
         self, boards: Boards, words: bool, word_boards: Sequence[WordBoards] | None, pause: Pause
@@ -177,10 +180,7 @@ class _Pass:
         self._choice.sieved(boards.take(slice(sheet.done - start)), paths, words)
 
     def _can_sieve(self, boards: Boards) -> bool:
-        is_plain = not (self._extras or self._rules.tags or self._rules.letter_values)
-        is_plain &= len(self._vocabulary.selections) == 1
-        is_plain &= not any(tile[0] in "?(" for tile in boards.tiles)
-        return self._method != "walk" and boards.shape.cells <= SIEVE_CELLS and is_plain
+        return self._method != "walk" and boards.shape.cells <= SIEVE_CELLS
 
     def _sieve_for(self, boards: Boards) -> "Sieve | None":
         if not self._can_sieve(boards):
@@ -201,14 +201,28 @@ class _Pass:
             sample = sample.recoded(tile_set(tiles))
         if len(self._sieves) >= _MOST_SIEVES:
             del self._sieves[next(iter(self._sieves))]
-        self._sieves[boards.shape] = Sieve(self._rules, sample)
+        self._sieves[boards.shape] = Sieve(self._vocabulary, sample)
         return self._sieves[boards.shape]
 
 
 def compile_sieve(rules: Rules, shape: Shape, tiles: TileSet, extras: Extras = frozenset()) -> None:
-    """Compile the sieve for such boards, so that other processes find it in the cache."""
-    boards = Boards(shape, tiles, np.zeros((1, shape.cells), np.uint8))
-    Solver(rules.with_only(WordList("")), "sieve", extras).score(boards)
+    """Compile all that the sieve needs for such boards but its trie's builder, into the cache."""
+    from bogglelab.solver.sieve.batches import Sieve
+    from bogglelab.solver.sieve.tile_trie import NO_TRIE
+
+    if shape.cells <= SIEVE_CELLS:
+        vocabulary = Vocabulary([rules.with_only(WordList(""))])
+        cells = np.zeros((1, shape.cells), np.uint8)
+        boards, sheet = Boards(shape, tiles, cells, cells), ScoreSheet(vocabulary, 1, extras)
+        Sieve(vocabulary, boards, NO_TRIE).score_some(boards, sheet, no_pause)
+
+
+def compile_tries(rules: Rules, shape: Shape, tiles: TileSet) -> None:
+    """Compile what `compile_sieve` leaves out, which another process may do meanwhile."""
+    from bogglelab.solver.sieve.tile_trie import build_tile_trie
+
+    if shape.cells <= SIEVE_CELLS:
+        build_tile_trie(WordList(""), rules, rules.topology(shape), tiles, np.ones(len(tiles)))
 
 
 def best_path(board: Board, word: str, rules: Rules) -> tuple[int, Path] | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from bogglelab.game.board import Board
+from bogglelab.game.grids import html_solution
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import WordList
 from bogglelab.solver.walk import Walk
@@ -30,7 +31,7 @@ class Solution:
     points: dict[str, int]
     paths: dict[str, Path]
     tags: dict[str, dict[str, int]] = field(default_factory=dict)  # each tag's words and points
-    rules: Rules | None = field(default=None, compare=False)  # only `cell_words` needs them
+    rules: Rules | None = field(default=None, compare=False)  # without their word lists
 
     @property
     def words(self) -> list[str]:
@@ -65,6 +66,10 @@ class Solution:
     def cells_used(self) -> int:
         """How many cells lie on any path of any word."""
         return sum(hint.uses > 0 for hint in self.cell_words.values())
+
+    def _repr_html_(self) -> str:
+        is_hex = self.rules is not None and self.rules.topology(self.board.shape).is_hex
+        return html_solution(self.board, self.points, is_hex=is_hex)
 
     def __repr__(self) -> str:
         return f"<Solution of {self.board}: {self.word_count} words, {self.score} points>"

@@ -16,8 +16,9 @@ Mask = NDArray[np.bool_]  # over a vocabulary's words
 class Selection:
     """The part of a vocabulary that one set of rules counts."""
 
-    def __init__(self, rules: Rules, allowed: Mask, tagged: list[Mask]) -> None:
+    def __init__(self, rules: Rules, listed: Mask, allowed: Mask, tagged: list[Mask]) -> None:
         self.rules, self.allowed, self.tagged = rules, allowed, tagged
+        self.listed = listed  # allowed, or only too short
 
     @cached_property
     def _own_ids(self) -> NDArray[np.int32]:
@@ -41,13 +42,22 @@ class Vocabulary:
         if len(lists) > 1 or unlisted:
             self.words = WordList.of(chain(*(words.words for words in lists + unlisted)))
         self._masks = {self.words: np.ones(len(self.words), np.bool_)}
+        self._distinct: dict[bytes, Mask] = {}
         widest = dict(zip(dictionaries, lists, strict=True))
         self.selections = [self._select(rules, widest[rules.dictionary]) for rules in all_rules]
 
-    def _select(self, rules: Rules, listed: WordList) -> Selection:
-        allowed = self._mask_of(listed) & _fitting(self.words, rules)
+    def _select(self, rules: Rules, words: WordList) -> Selection:
+        listed = self._mask_of(words) & (
+            self.words.lengths <= (rules.max_length or MAX_WORD_LETTERS)
+        )
+        allowed = listed & _fitting(self.words, rules)
         tagged = [self._mask_of(tag.words) & (allowed | tag.unlisted) for tag in rules.tags]
-        return Selection(rules, allowed, tagged)
+        # Equal masks become one object, so that the work on them is done once.
+        listed, allowed, *tagged = (
+            self._distinct.setdefault(np.packbits(mask).tobytes(), mask)
+            for mask in (listed, allowed, *tagged)
+        )
+        return Selection(rules, listed, allowed, tagged)
 
     def _mask_of(self, words: WordList) -> Mask:
         if words not in self._masks:

@@ -80,7 +80,8 @@ class Walk:
         found = self._search(boards, _Wanted(cells=True), patient=is_large)
         cells = found.cells if found.board_count else self._cells_from_each_start(boards)
         pieces = np.array_split(cells, 1 + cells.size // 1_000_000)
-        return sum((_unpacked(piece, count).sum(axis=0) for piece in pieces), np.zeros((2, 1), int))
+        counts = [_unpacked(piece, count).sum(axis=0, dtype=np.int64) for piece in pieces]
+        return np.array(np.sum(counts, axis=0), np.int64)
 
     def _cells_from_each_start(self, boards: Boards) -> NDArray[np.uint8]:
         """Where paths abound, one from each start often shows a word on every likely cell."""

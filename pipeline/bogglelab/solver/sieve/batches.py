@@ -4,90 +4,137 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from bogglelab.game.board import Boards
-from bogglelab.game.rules import Rules
+from bogglelab.game.board import LETTER_FACTORS, WORD_FACTORS, Boards
+from bogglelab.game.points import MAX_POINTS
 from bogglelab.game.words import MAX_WORD_LETTERS
-from bogglelab.jit import kernel
 from bogglelab.solver.limits import BATCH_SIZE, Pause
 from bogglelab.solver.scores import ScoreSheet
-from bogglelab.solver.sieve.counting import Counts, empty_counts, write_scores
-from bogglelab.solver.sieve.path_format import BOARD, CAPACITY, NEXT, USED, PathFormat
-from bogglelab.solver.sieve.sifting import PROGRESS, Grid, sift
-from bogglelab.solver.sieve.stack import Stack
-from bogglelab.solver.sieve.tile_trie import build_tile_trie
+from bogglelab.solver.sieve import log_passes
+from bogglelab.solver.sieve import path_format as slots
+from bogglelab.solver.sieve.counting import BatchScores, Log
+from bogglelab.solver.sieve.endings import Endings
+from bogglelab.solver.sieve.path_format import PathFormat
+from bogglelab.solver.sieve.sifting import FULL, JOB, RUN, sift
+from bogglelab.solver.sieve.stack import CAPACITY, LOG_CAPACITY, Stack
+from bogglelab.solver.sieve.tile_trie import TileTrie, build_tile_trie
+from bogglelab.solver.vocabulary import Vocabulary
 
-_PATHS_PER_CALL = 300_000_000  # a kernel cannot be interrupted, so it pauses this often
+_PATHS_PER_CALL = 200_000_000  # a kernel cannot be interrupted, so it pauses this often
+_PATHS_PER_BOARD = 300_000_000  # past which a board is left to the walk
+_LOGGED_PER_CALL = LOG_CAPACITY - CAPACITY
 _REGROWTH = 1.06  # of a batch that was halved, in case the rich boards have passed
+
+# [double words, triple words]: capped clear of overflow, at a size that will be refused.
+_FACTORS = np.minimum(np.outer(*np.power.outer([2.0, 3.0], range(65))), MAX_POINTS + 1).astype(
+    np.int64
+)
+
+
+class _TooMuch(Exception):  # noqa: N818
+    """The batch must be cut short, to the number of boards given."""
 
 
 class Sieve:
-    def __init__(self, rules: Rules, sample: Boards) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, sample: Boards, trie: TileTrie | None = None
+    ) -> None:
         """Build for the shape and tiles of `sample`, tuned to how often each tile occurs in it."""
-        self.shape, self.tiles = sample.shape, sample.tiles
-        form = PathFormat.for_boards(self.shape.cells, len(self.tiles))
-        self._stack, self._plane_bits = Stack(form), form.plane_bits()
-        self._batch_size = BATCH_SIZE
-        self._grid = Grid.of(rules.topology(self.shape))
+        self.tiles, self._batch_size = sample.tiles, BATCH_SIZE
+        rules, words = vocabulary.selections[0].rules, vocabulary.words
+        self._topology = rules.topology(sample.shape)
+        form = PathFormat.for_boards(sample.shape.cells, len(self.tiles), bool(rules.letter_values))
         seen = np.bincount(sample.codes.ravel(), minlength=len(self.tiles)) + 1
-        self._trie = build_tile_trie(rules, self.shape, self.tiles, seen / seen.sum())
+        self._trie = trie or build_tile_trie(
+            words, rules, self._topology, self.tiles, seen / seen.sum()
+        )
+        self._endings = Endings(self._trie.endings, words.lengths)
+        self._stack, self._runs = Stack(form, self._topology), np.empty(log_passes.MOST_RUNS, RUN)
 
     def score_some(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> int:
-        """Score the first boards, or none if the very first has too many paths for the stack.
+        """Score the first boards, or none if the very first is too much for the sieve.
 
         Return the number of paths that this took.
         """
+        count = math.ceil(len(boards) / math.ceil(len(boards) / self._batch_size))
+        while count:
+            try:
+                paths = self._score(boards.take(slice(count)).recoded(self.tiles), sheet, pause)
+            except _TooMuch as cut:
+                [count] = cut.args
+            else:
+                self._batch_size = min(math.ceil(self._batch_size * _REGROWTH), BATCH_SIZE)
+                return paths
+        return CAPACITY
+
+    def _score(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> int:
+        stack, (edges, values, _) = self._stack, self._trie
+        self._push_boards(boards)
+        word_bonuses = self._word_bonuses(boards)
+        scores = BatchScores(self._endings, len(boards), sheet, stack.form.dtype)
+        levels = np.zeros((MAX_WORD_LETTERS + 1, 2), np.int64)
+        levels[0, 1] = len(boards)
+        tracks = stack.form.has_values or "cells_used" in sheet.extras
+        splits, shifts = tracks or not self._topology.is_any_order, len(self._topology.shifts)
+        jobs = np.array([(shifts, splits, tracks, _PATHS_PER_CALL, _LOGGED_PER_CALL, 0, 0)], JOB)
+        job, work = jobs[0], np.zeros(len(boards))
         while True:
-            batches = math.ceil(len(boards) / self._batch_size)
-            batch = boards.take(slice(math.ceil(len(boards) / batches))).recoded(self.tiles)
-            counts = empty_counts(self._trie, len(batch), log="words" in sheet.extras)
-            if (paths := self._sift(batch.codes, counts, pause)) is not None:
-                break
-            if len(batch) == 1:
-                return CAPACITY
-            self._batch_size = len(batch) // 2
-        write_scores(counts, self._trie, sheet)
-        self._batch_size = min(math.ceil(self._batch_size * _REGROWTH), BATCH_SIZE)
-        return paths
-
-    def _sift(self, codes: NDArray[np.uint8], counts: Counts, pause: Pause) -> int | None:
-        """Return the number of paths that it took, or None if they did not fit."""
-        self._push_boards(codes)
-        levels = np.zeros((MAX_WORD_LETTERS + 1, 2), np.uint64)
-        levels[0, 1] = len(codes)
-        edges, progress = self._trie.edges, np.zeros(1, PROGRESS)
-        while progress["edge"][0] < len(edges):
             pause()
-            if not sift(self._stack, edges, self._grid, levels, counts, progress, _PATHS_PER_CALL):
-                return None
-        return int(progress["paths"][0])
+            before = int(job["paths"])
+            if (run_count := sift(stack, edges, values, levels, self._runs, jobs)) == FULL:
+                self._batch_size = max(len(boards) // 2, 1)
+                raise _TooMuch(len(boards) // 2)
+            scores.add(self._log(self._runs[:run_count], word_bonuses))
+            if job["edge"] == len(edges):
+                scores.write()
+                return int(job["paths"])
+            if before > _PATHS_PER_BOARD:
+                # Put the call's work down to the boards whose paths are to be tested next.
+                owners = stack.slot(slots.BOARD)[slice(*levels[edges["source"][job["edge"]]])]
+                np.add.at(work, owners, (job["paths"] - before) / max(len(owners), 1))
+                if work.max() > _PATHS_PER_BOARD:
+                    raise _TooMuch(int(work.argmax()))
 
-    def _push_boards(self, codes: NDArray[np.uint8]) -> None:
+    def _push_boards(self, boards: Boards) -> None:
         """Start one path for each board, which may step onto any cell."""
-        form, fields = self._stack.form, self._stack.fields
-        on_board = (1 << self.shape.cells) - 1
-        _write_planes(np.require(codes, requirements=["C", "W"]), self._plane_bits, fields)
-        batch = fields[:, : len(codes)]
-        batch[form.place(USED)[0] :] = 0
-        for slot, value in [
-            (NEXT, on_board),
-            (USED, (1 << form.slot_bits) - 1 - on_board),
-            (BOARD, np.arange(len(codes))),
-        ]:
-            field, shift = form.place(slot)
-            batch[field] |= np.asarray(value, form.dtype) << form.dtype.type(shift)
+        form, every_cell = self._stack.form, (1 << boards.shape.cells) - 1
+        contents: dict[int, Any] = {slots.HEAD: every_cell, slots.TAIL: every_cell}
+        contents[slots.BOARD] = np.arange(len(boards), dtype=np.uint16)
+        for plane, slot in enumerate(form.plane_slots):
+            contents[slot] = self._as_bits(boards.codes & 1 << plane)
+        if form.has_values:
+            contents[slots.VALUE] = 0
+            contents[slots.DOUBLING] = self._cells_with(boards, LETTER_FACTORS, 2, 3)
+            contents[slots.TRIPLING] = self._cells_with(boards, LETTER_FACTORS, 3)
+        for slot, content in contents.items():
+            self._stack.slot(slot)[: len(boards)] = content
 
+    def _word_bonuses(self, boards: Boards) -> NDArray[Any] | None:
+        """[board, double or triple]: the cells with such a word bonus."""
+        if boards.bonuses is None or not self._stack.form.has_values:
+            return None
+        masks = [self._cells_with(boards, WORD_FACTORS, factor) for factor in (2, 3)]
+        return np.column_stack(masks).astype(self._stack.form.dtype)
 
-@kernel
-def _write_planes(
-    codes: NDArray[np.uint8], plane_bits: NDArray[np.uint64], fields: NDArray[Any]
-) -> None:
-    count, cells = codes.shape
-    for board in range(count):
-        for field in range(plane_bits.shape[1]):
-            planes = u64(0)
-            for cell in range(cells):
-                planes |= plane_bits[codes[board, cell], field] << u64(cell)
-            fields[field, board] = planes
+    def _cells_with(self, boards: Boards, factors: tuple[int, ...], *wanted: int) -> Any:
+        if boards.bonuses is None:
+            return 0
+        return sum(self._as_bits(boards.bonuses == factors.index(factor)) for factor in wanted)
+
+    def _as_bits(self, cells: NDArray[Any]) -> NDArray[Any]:
+        """[board]: a slot with a bit for each cell that is not zero."""
+        bits = self._stack.form.slot_bits
+        if cells.shape[1] < bits:
+            cells, narrow = np.zeros((len(cells), bits), np.uint8), cells
+            cells[:, : narrow.shape[1]] = narrow
+        return np.packbits(cells, bitorder="little").view(f"<u{bits // 8}")
+
+    def _log(self, runs: NDArray[Any], word_bonuses: NDArray[Any] | None) -> Log:
+        size = runs["stop"][-1] if len(runs) else 0
+        log = Log(runs, *(self._stack.parts[part][:size] for part in ("boards", "used", "values")))
+        if word_bonuses is not None:
+            log_passes.apply_word_bonuses(log.boards, log.used, word_bonuses, _FACTORS, log.values)
+            if log.values.max(initial=0) > MAX_POINTS:
+                raise _TooMuch(int(log.boards[log.values.argmax()]))  # the walk will refuse it
+        return log

@@ -1,108 +1,207 @@
-"""Counting the words that the sieve finds on each board, and adding them up to scores."""
+"""From the sieve's log of paths to the scores of a batch.
 
-from typing import Any, NamedTuple
+Whatever is wanted of a set of words, such as a tag's counts, takes one pass over those words' runs.
+Sets of rules that want the same pass share it.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple, Protocol, TypeVar, cast
 
 import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from bogglelab.jit import inline, kernel
-from bogglelab.solver.bits import signed
-from bogglelab.solver.scores import LENGTH_CLASSES, FoundWords, ScoreSheet
-from bogglelab.solver.sieve.stack import Stack, board_at
-from bogglelab.solver.sieve.tile_trie import ID_BITS, LAST_ID, TileTrie
-
-_LOG_SIZE = 1 << 21
-
-# Of a board's words: the latest, so that a second path to it is not counted, and the best.
-_RANKS = np.dtype([("latest", np.uint32), ("best", np.uint32)], align=True)
+from bogglelab.game.rules import Rules
+from bogglelab.solver.scores import LENGTH_CLASSES, ScoreSheet
+from bogglelab.solver.sieve import log_passes
+from bogglelab.solver.sieve.endings import ID_BITS, Endings, WordSet, ranges, word_ids
+from bogglelab.solver.vocabulary import Mask, Selection
 
 
-class Counts(NamedTuple):
-    ranks: NDArray[Any]  # [board]
-    by_length: NDArray[np.uint32]  # [length - 1, board]
-    boards_at: NDArray[np.uint32]  # [edge]: how many boards hold its words
-    log: NDArray[np.uint16]  # those boards, edge after edge; empty if not wanted
-    logged: NDArray[np.uint64]
+class Log(NamedTuple):
+    runs: NDArray[Any]
+    boards: NDArray[np.uint16]  # these three have an entry for each path
+    used: NDArray[Any]
+    values: NDArray[np.uint32]
+
+    def keys(self, words: WordSet) -> NDArray[np.uint64]:
+        keys = words.take(self.runs["ending"]) | np.arange(len(self.runs), dtype=u64)
+        return keys[keys > log_passes.MOST_RUNS]
 
 
-def empty_counts(trie: TileTrie, count: int, *, log: bool) -> Counts:
-    return Counts(
-        np.zeros(count, _RANKS),
-        np.zeros((trie.longest, count), np.uint32),
-        np.zeros(len(trie.edges), np.uint32),
-        np.empty(_LOG_SIZE if log else 0, np.uint16),
-        np.zeros(1, np.uint64),
-    )
+class _Counts:
+    """Each board's number of words by length, and its highest rank. Each ending's boards."""
+
+    def __init__(self, words: WordSet, longest: int, count: int) -> None:
+        self._words, self.longest_found = words, 0
+        self.by_length = np.zeros((longest + 1, count), np.uint32)
+        self.ranks, self.holders = np.zeros(count, np.uint32), np.zeros(len(words), np.uint32)
+
+    def add(self, log: Log) -> None:
+        keys, marks = np.sort(log.keys(self._words)), np.zeros_like(self.ranks)
+        log_passes.count_words(keys, log.runs, log.boards, marks, self.by_length, self.holders)
+        ranks = np.append(u64(0), keys >> u64(32)).astype(np.uint32)
+        np.maximum(self.ranks, ranks.take(marks >> 16), out=self.ranks)
+        self.longest_found = max(self.longest_found, int(ranks[-1]) >> ID_BITS)
 
 
-@inline
-def count_words(stack: Stack, start: u64, end: u64, edge: Any, at: u64, counts: Counts) -> bool:
-    """Give the edge's words to each board in a range, once. Return False if the log is full."""
-    logged = counts.logged[0]
-    if len(counts.log) and logged + (end - start) > u64(len(counts.log)):
-        return False
-    rank, words, boards = edge.rank, edge.words, u64(0)
-    row = u64((rank >> ID_BITS) - 1)
-    next_board = board_at(stack, start)
-    while start < end:
-        start += u64(1)
-        board, next_board = next_board, board_at(stack, start)  # loaded ahead of the stores
-        ranks = counts.ranks[board]
-        new = u64(ranks.latest != rank)
-        ranks.latest, ranks.best = rank, max(ranks.best, rank)
-        counts.by_length[row, board] += words * new
-        if len(counts.log):
-            counts.log[logged + boards] = board
-        boards += new
-    counts.boards_at[at], counts.logged[0] = boards, logged + boards
-    return True
+class _Points:
+    """Each board's score with letter values and, if wanted, its best word."""
+
+    def __init__(self, words: WordSet, rules: Rules, count: int, wants_best: bool) -> None:
+        ratios = np.array([factor.as_integer_ratio() for factor in rules.multipliers])
+        self._words, self._scoring = words, np.column_stack([ratios, rules.points])
+        self.scores, self.best = np.zeros(count, np.int64), np.zeros(count * wants_best, u64)
+
+    def add(self, log: Log) -> None:
+        keys, tops = log.keys(self._words), np.zeros(len(self.scores), np.uint32)
+        log_passes.add_points(
+            keys, log.runs, log.boards, log.values, self._scoring, tops, self.scores, self.best
+        )
 
 
-def write_scores(counts: Counts, trie: TileTrie, sheet: ScoreSheet) -> None:
-    """Write a finished batch onto the sheet."""
-    [scores], [word_boards] = sheet.scores, sheet.word_boards
-    points = np.array(sheet.vocabulary.selections[0].rules.points[1:], np.int64)
-    columns = scores.score, scores.word_count, scores.by_length, scores.longest
-    _add_up(counts.by_length, counts.ranks, points, sheet.done, *columns)
-    if word_boards is not None:
-        np.add.at(word_boards, trie.word_ids, counts.boards_at[trie.word_edges].astype(int))
-    if "words" in sheet.extras:
-        sheet.word_ids[0].append(_logged_words(counts, trie).ids)
-    sheet.done += len(counts.ranks)
+class _Cells:
+    def __init__(self, words: WordSet, count: int, dtype: np.dtype[Any]) -> None:
+        self._words, self.used = words, np.zeros(count, dtype)
+
+    def add(self, log: Log) -> None:
+        log_passes.mark_cells(log.keys(self._words), log.runs, log.boards, log.used, self.used)
 
 
-def _logged_words(counts: Counts, trie: TileTrie) -> FoundWords:
-    """Pair each word with the run of boards that its edge wrote in the log."""
-    edge_runs = counts.boards_at.astype(np.int64)
-    runs, starts = edge_runs[trie.word_edges], (np.cumsum(edge_runs) - edge_runs)[trie.word_edges]
-    in_log = np.arange(runs.sum()) + np.repeat(starts - (np.cumsum(runs) - runs), runs)
-    return FoundWords.of(counts.log[in_log], np.repeat(trie.word_ids, runs), len(counts.ranks))
+class _Words:
+    """Each board's words, as `board << 32 | id`."""
+
+    def __init__(self, endings: Endings) -> None:
+        self._endings, self._pairs = endings, [np.empty(0, np.int64)]
+
+    def add(self, log: Log) -> None:
+        ids, counts = self._endings.words_at(log.runs["ending"])
+        runs = np.repeat(log.runs, counts)
+        sizes = runs["stop"].astype(np.int64) - runs["start"]
+        boards = log.boards[ranges(runs["start"], sizes)].astype(np.int64)
+        pairs = np.sort(boards << 32 | np.repeat(ids, sizes))
+        self._pairs.append(pairs[np.diff(pairs, prepend=-1) != 0])
+
+    def ids(self, selection: Selection) -> NDArray[np.int32]:
+        ids = np.sort(np.concatenate(self._pairs)).astype(np.int32)
+        return selection.own_ids(ids[selection.allowed[ids]])
 
 
-@kernel
-def _add_up(
-    found: NDArray[np.uint32],
-    ranks: NDArray[Any],
-    points: NDArray[np.int64],
-    start: int,
-    score: NDArray[np.int64],
-    word_count: NDArray[np.int64],
-    by_length: NDArray[np.int64],
-    longest: NDArray[np.int32],
-) -> None:
-    place, longest_found = slice(start, start + len(ranks)), 0
-    for board in range(len(ranks)):
-        rank = signed(ranks[board].best)
-        longest[start + board] = LAST_ID - (rank & LAST_ID) if rank else -1
-        longest_found = max(longest_found, rank >> ID_BITS)
-    for row in range(longest_found):
-        _add_times(score[place], found[row], points[row])
-        _add_times(word_count[place], found[row], 1)
-        _add_times(by_length[min(row, LENGTH_CLASSES - 1)][place], found[row], 1)
+class _Pass(Protocol):
+    def add(self, log: Log) -> None: ...
 
 
-@inline
-def _add_times(totals: NDArray[np.int64], counts: NDArray[np.uint32], factor: int) -> None:
-    for at in range(len(totals)):
-        totals[at] += counts[at] * factor
+class _Plan(NamedTuple):
+    """The passes behind one selection's scores. Its own words come first, and then each tag's."""
+
+    counts: list[_Counts]
+    points: list[_Points]
+    best: _Counts | None  # where points go by length alone
+    cells: _Cells | None
+
+
+P = TypeVar("P", bound=_Pass)
+
+
+class BatchScores:
+    def __init__(
+        self, endings: Endings, count: int, sheet: ScoreSheet, dtype: np.dtype[Any]
+    ) -> None:
+        self._endings, self._count, self._sheet, self._dtype = endings, count, sheet, dtype
+        self._passes: dict[object, _Pass] = {}
+        self._plans = [self._plan(selection) for selection in sheet.vocabulary.selections]
+        self._words = None
+        if "words" in sheet.extras:
+            self._words = self._once("words", lambda: _Words(endings))
+
+    def add(self, log: Log) -> None:
+        for one_pass in self._passes.values():
+            one_pass.add(log)
+
+    def write(self) -> None:
+        """Put the finished batch on the sheet."""
+        sheet = self._sheet
+        for n, selection in enumerate(sheet.vocabulary.selections):
+            self._write_totals(n, selection)
+            self._write_extras(n, selection)
+            if (word_boards := sheet.word_boards[n]) is not None:
+                word_boards += (
+                    self._plans[n].counts[0].holders.take(self._endings.of(selection.allowed))
+                )
+            if self._words:
+                sheet.word_ids[n].append(self._words.ids(selection))
+        sheet.done += self._count
+
+    def _once(self, key: object, make: Callable[[], P]) -> P:
+        if key not in self._passes:
+            self._passes[key] = make()
+        return cast(P, self._passes[key])
+
+    def _plan(self, selection: Selection) -> _Plan:
+        rules, extras, count = selection.rules, self._sheet.extras, self._count
+        word_set = self._endings.word_set
+
+        def counts(mask: Mask, grades: tuple[int, ...] = ()) -> _Counts:
+            words, longest = word_set(mask, grades), max(grades, default=self._endings.longest)
+            return self._once(id(words), lambda: _Counts(words, longest, count))
+
+        def points(mask: Mask) -> _Points:
+            wants_best = "best" in extras and mask is selection.allowed
+            key = id(mask), wants_best, rules.points
+            return self._once(key, lambda: _Points(word_set(mask), rules, count, wants_best))
+
+        plan = _Plan(
+            [counts(mask) for mask in (selection.listed, *selection.tagged)], [], None, None
+        )
+        if rules.letter_values:
+            plan.points.extend(map(points, (selection.allowed, *selection.tagged)))
+        elif "best" in extras:
+            grades = _grades(rules.points[: self._endings.longest + 1])
+            plan = plan._replace(best=counts(selection.allowed, grades))
+        if "cells_used" in extras:
+            cells = _Cells(word_set(selection.allowed), count, self._dtype)
+            plan = plan._replace(cells=self._once((id(selection.allowed),), lambda: cells))
+        return plan
+
+    def _write_totals(self, n: int, selection: Selection) -> None:
+        plan, scores, rules = self._plans[n], self._sheet.scores[n], selection.rules
+        place = slice(self._sheet.done, self._sheet.done + self._count)
+        counts = [scores.word_count[place], *scores.tag_counts[:, place]]
+        totals = [scores.score[place], *scores.tag_scores[:, place]]
+        for k, found in enumerate(plan.counts):
+            shortest = 1 if k else rules.min_length
+            for length in range(shortest, found.longest_found + 1):
+                row = found.by_length[length].astype(np.int64)
+                counts[k] += row
+                if not k:
+                    scores.by_length[min(length, LENGTH_CLASSES) - 1, place] += row
+                totals[k] += np.multiply(row, rules.points[length], out=row)
+        for total, points in zip(totals, plan.points, strict=False):
+            total[:] = points.scores
+        ranks = plan.counts[0].ranks
+        ranks = ranks * (ranks >> ID_BITS >= min(rules.min_length, 256))
+        scores.longest[place] = selection.own_ids(word_ids(ranks))
+
+    def _write_extras(self, n: int, selection: Selection) -> None:
+        plan, scores = self._plans[n], self._sheet.scores[n]
+        place = slice(self._sheet.done, self._sheet.done + self._count)
+        if plan.cells and scores.cells_used is not None:
+            bits = np.unpackbits(plan.cells.used.view(np.uint8)).reshape(self._count, -1)
+            scores.cells_used[place] = np.einsum("ij->i", bits)
+        if scores.best is None or scores.best_points is None:
+            return
+        if plan.best:
+            ids = word_ids(plan.best.ranks)
+            lengths = np.append(self._sheet.vocabulary.words.lengths, 0).take(ids)
+            scores.best_points[place] = np.take(selection.rules.points, lengths)
+        else:
+            ids = word_ids(plan.points[0].best)
+            scores.best_points[place] = np.maximum(plan.points[0].best >> u64(ID_BITS), 1) - 1
+        scores.best[place] = selection.own_ids(ids)
+
+
+@cache
+def _grades(points: tuple[int, ...]) -> tuple[int, ...]:
+    """For each length, the place from 1 of its points among all that words can get."""
+    return (0, *(np.unique(points[1:], return_inverse=True)[1] + 1).tolist(), *[0] * 255)

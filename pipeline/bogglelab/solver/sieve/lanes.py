@@ -1,128 +1,146 @@
-"""A Numba type for one vector of unsigned lanes, with the operators that integers have."""
+"""Writing vector code with Python's operators.
 
-import operator
-from collections.abc import Callable
+An operator here computes nothing. It emits an LLVM instruction, while Numba compiles a kernel.
+"""
+
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 from numba.core import cgutils
-from numba.extending import models, overload, register_model
 from numpy.typing import NDArray
 
-from bogglelab.jit import intrinsic
-from bogglelab.solver.sieve.path_format import PathFormat
-
-Lanes = Any  # as kernels see it
+from bogglelab.solver.sieve.path_format import Simd
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
 
 
-class LanesType(types.Type):  # type: ignore[misc]
-    def __init__(self, form: PathFormat) -> None:
-        self.form = form
-        super().__init__(f"Lanes({form})")
+def _operator(instruction: str) -> Callable[["Lanes", "Lanes | int"], "Lanes"]:
+    def emit(self: "Lanes", other: "Lanes | int") -> "Lanes":
+        return self.new(getattr(self.builder, instruction)(self.code, self.like(other).code))
 
-    @property
-    def vector(self) -> Any:
-        return ir.VectorType(ir.IntType(self.form.field_bits), self.form.width)
+    return emit
 
 
-@register_model(LanesType)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, lanes: LanesType) -> None:
-        super().__init__(manager, lanes, lanes.vector)
+class Lanes:
+    """A vector of unsigned integers, or a single one. On the right, one stands for every lane."""
+
+    def __init__(self, builder: Any, code: Any) -> None:
+        self.builder, self.code = builder, code
+
+    __and__, __or__, __xor__ = _operator("and_"), _operator("or_"), _operator("xor")
+    __add__, __sub__, __mul__ = _operator("add"), _operator("sub"), _operator("mul")
+    __lshift__, __rshift__ = _operator("shl"), _operator("lshr")
+
+    def new(self, code: Any) -> "Lanes":
+        return Lanes(self.builder, code)
+
+    def like(self, other: "Lanes | int") -> "Lanes":
+        """`other`, with our number and size of lanes."""
+        kind = self.code.type
+        if not isinstance(other, Lanes):
+            return self.new(kind(int(other)))
+        if other.code.type == kind:
+            return other
+        first = other.resized(kind.element.width).code
+        first = self.builder.insert_element(kind(ir.Undefined), first, I32(0))
+        return self.new(
+            self.builder.shuffle_vector(first, first, ir.VectorType(I32, kind.count)(None))
+        )
+
+    def resized(self, bits: int) -> "Lanes":
+        kind, lane = self.code.type, ir.IntType(bits)
+        is_vector = isinstance(kind, ir.VectorType)
+        narrows = (kind.element if is_vector else kind).width > bits
+        resize = self.builder.trunc if narrows else self.builder.zext
+        return self.new(resize(self.code, ir.VectorType(lane, kind.count) if is_vector else lane))
+
+    def is_set(self) -> Any:
+        return self.builder.icmp_unsigned("!=", self.code, self.code.type(None))
+
+    def choose(self, if_set: "Lanes", if_zero: "Lanes | int") -> "Lanes":
+        return self.new(self.builder.select(self.is_set(), if_set.code, if_set.like(if_zero).code))
+
+    def nonzero_bits(self) -> "Lanes":
+        """Bit k says whether lane k is not zero."""
+        bits = self.builder.bitcast(self.is_set(), ir.IntType(self.code.type.count))
+        return self.new(bits).resized(64)
+
+    def popcount(self) -> "Lanes":
+        return self.new(self.builder.ctpop(self.code))
+
+    def load(self, kind: Any) -> "Lanes":
+        """Read from the address that this is."""
+        pointer = self.builder.bitcast(self.code, kind.as_pointer())
+        return self.new(self.builder.load(pointer, align=1))
+
+    def store(self, value: "Lanes") -> None:
+        pointer = self.builder.bitcast(self.code, value.code.type.as_pointer())
+        self.builder.store(value.code, pointer, align=1)
+
+    def offset(self, size: "Lanes | int") -> "Lanes":
+        """The address that many bytes on from this one."""
+        return self.new(self.builder.gep(self.code, [self.new(I64(0)).like(size).code]))
+
+    def row_of(self, table: NDArray[Any]) -> "Lanes":
+        """The address of this row of a table, which is compiled into the kernel."""
+        module, name = self.builder.module, f"table_{abs(hash(table.tobytes()))}"
+        if name not in module.globals:
+            content = cgutils.make_bytearray(table.tobytes())
+            cgutils.global_constant(module, name, content).align = 64
+        row = (self * table.strides[0]).code
+        return self.new(self.builder.gep(module.globals[name], [I64(0), row]))
 
 
-def splat(builder: Any, vector: Any, number: Any) -> Any:
-    if number.type.width != vector.element.width:
-        resize = builder.trunc if number.type.width > vector.element.width else builder.zext
-        number = resize(number, vector.element)
-    first = builder.insert_element(vector(ir.Undefined), number, I32(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(I32, vector.count)(None))
-
-
-def table_row(builder: Any, table: NDArray[Any], row: Any) -> Any:
-    """A pointer to one row of a table that is compiled into the kernel."""
-    name = f"table_{abs(hash(table.tobytes()))}"
-    data = builder.module.globals.get(name)
-    if data is None:
-        content = cgutils.make_bytearray(table.tobytes())
-        data = cgutils.global_constant(builder.module, name, content)
-        data.align = 64
-    return builder.gep(data, [I64(0), builder.mul(row, I64(table.strides[0]))])
-
-
-def load(builder: Any, kind: Any, pointer: Any) -> Any:
-    return builder.load(builder.bitcast(pointer, kind.as_pointer()), align=4)
-
-
-def store(builder: Any, value: Any, pointer: Any) -> None:
-    builder.store(value, builder.bitcast(pointer, value.type.as_pointer()), align=4)
-
-
-def set_lanes_first(width: int) -> NDArray[np.uint32]:
+def _lane_orders(width: int) -> NDArray[np.int64]:
     """[bits]: the numbers of the lanes whose bit is set, followed by the others."""
-    unset = ~np.arange(1 << width)[:, None] >> np.arange(width) & 1
-    return np.argsort(unset, kind="stable").astype(np.uint32)
+    return np.argsort(~np.arange(1 << width)[:, None] >> np.arange(width) & 1, kind="stable")
 
 
-def packer(builder: Any, lanes: LanesType, bits: Any) -> Callable[[Any], Any]:
-    """A function that emits code to move the lanes chosen by `bits` to the front."""
-    vector, form = lanes.vector, lanes.form
-
-    def call(name: str, *arguments: Any) -> Any:
-        kind = ir.FunctionType(arguments[0].type, [argument.type for argument in arguments])
-        return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
-
-    if form.simd == "avx512":
-        flags = ir.VectorType(ir.IntType(1), form.width)
-        mask = builder.bitcast(builder.trunc(bits, ir.IntType(form.width)), flags)
-        name = f"llvm.x86.avx512.mask.compress.v{form.width}i{form.field_bits}"
-        # Merging into the source avoids the zeroing form, which is slow on AMD.
-        return lambda value: call(name, value, value, mask)
-
-    # AVX2 permutes 32-bit pieces, so a 64-bit lane moves as two.
-    pieces, eight = form.field_bits // 32, ir.VectorType(I32, 8)
-    orders = set_lanes_first(form.width)[:, :, None] * pieces + np.arange(pieces, dtype=np.uint32)
-    order = load(builder, eight, table_row(builder, orders, bits))
-    return lambda value: builder.bitcast(
-        call("llvm.x86.avx2.permd", builder.bitcast(value, eight), order), vector
-    )
+def chosen_lanes(bits: Lanes, width: int, dtype: np.dtype[Any]) -> Lanes:
+    kind = ir.VectorType(ir.IntType(8 * dtype.itemsize), width)
+    return bits.row_of(_lane_orders(width).astype(dtype)).load(kind)
 
 
-@intrinsic
-def nonzero_bits(_: Any, lanes: LanesType) -> Any:
-    """Bit k says whether lane k is not zero."""
+def store_chosen(simd: Simd, bits: Lanes, vectors: Sequence[Lanes], to: Sequence[Lanes]) -> None:
+    """Store each vector's chosen lanes side by side. Rubbish may follow, to a vector's length."""
+    builder, kind = bits.builder, vectors[0].code.type
+    width, lane_bits = kind.count, kind.element.width
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        flags = builder.icmp_unsigned("!=", arguments[0], lanes.vector(None))
-        return builder.zext(builder.bitcast(flags, ir.IntType(lanes.form.width)), I64)
+    def call(name: str, *arguments: Any) -> Lanes:
+        signature = ir.FunctionType(arguments[0].type, [argument.type for argument in arguments])
+        function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.{name}")
+        return bits.new(builder.call(function, arguments))
 
-    return types.uint64(lanes), emit
+    if simd == "avx512":
+        mask = builder.bitcast(bits.resized(width).code, ir.VectorType(ir.IntType(1), width))
+        for vector, address in zip(vectors, to, strict=True):
+            # Merging into the source avoids the zeroing form, which is slow on AMD.
+            name = f"avx512.mask.compress.v{width}i{lane_bits}"
+            address.store(call(name, vector.code, vector.code, mask))
+        return
 
+    orders = _lane_orders(width)
+    if simd == "avx2":
+        pieces, eight = lane_bits // 32, ir.VectorType(I32, 8)  # a 64-bit lane moves as two
+        orders = (orders[:, :, None] * pieces + np.arange(pieces)).astype(np.uint32)
+        order = bits.row_of(orders).load(eight).code
+        for vector, address in zip(vectors, to, strict=True):
+            address.store(call("avx2.permd", builder.bitcast(vector.code, eight), order))
+        return
 
-def _define(python_operator: Callable[..., Any], instruction: str) -> None:
-    """Let an operator take lanes on its left, and lanes or one integer for all on its right."""
+    copies = [bits.new(cgutils.alloca_once(builder, ir.IntType(8), 32)) for _ in vectors]
+    for vector, copy in zip(vectors, copies, strict=True):
+        copy.store(vector)
+    row = bits.row_of((orders * lane_bits // 8).astype(np.uint8))
 
-    @intrinsic
-    def apply(_: Any, left: LanesType, right: Any) -> Any:
-        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            other = arguments[1] if right == left else splat(builder, left.vector, arguments[1])
-            return getattr(builder, instruction)(arguments[0], other)
+    def move(lanes: range) -> None:
+        for lane in lanes:
+            source = row.offset(lane).load(ir.IntType(8)).resized(64)
+            for copy, address in zip(copies, to, strict=True):
+                address.offset(lane * lane_bits // 8).store(copy.offset(source).load(kind.element))
 
-        return left(left, right), emit
-
-    def choose(left, right):  # type: ignore[no-untyped-def]  # Numba wants the lambda's signature
-        return (lambda left, right: apply(left, right)) if isinstance(left, LanesType) else None
-
-    overload(python_operator)(choose)
-
-
-_define(operator.and_, "and_")
-_define(operator.or_, "or_")
-_define(operator.xor, "xor")
-_define(operator.sub, "sub")
-_define(operator.lshift, "shl")
-_define(operator.rshift, "lshr")
+    move(range(width // 2))
+    with builder.if_then(builder.icmp_unsigned(">", bits.popcount().code, I64(width // 2))):
+        move(range(width // 2, width))

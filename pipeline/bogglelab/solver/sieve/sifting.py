@@ -1,189 +1,127 @@
 """The sieve's kernel: one pass through the trie, carrying the paths of a whole batch of boards."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from bogglelab.game.topology import Topology
 from bogglelab.jit import inline, kernel
-from bogglelab.solver.bits import popcount
-from bogglelab.solver.sieve import stack as ops
-from bogglelab.solver.sieve.counting import Counts, count_words
-from bogglelab.solver.sieve.lanes import Lanes, nonzero_bits
-from bogglelab.solver.sieve.path_format import CAPACITY
-from bogglelab.solver.sieve.stack import Paths, Stack
-from bogglelab.solver.sieve.tile_trie import FIRST, LAST, LEAF, RECURS
+from bogglelab.solver.bits import prefetch
+from bogglelab.solver.sieve import path_steps as vector
+from bogglelab.solver.sieve.stack import CAPACITY, Stack
+from bogglelab.solver.sieve.tile_trie import AT_TAIL, FIRST, JUMPED, LAST, LEAF, ONE_CELL
 
-PROGRESS = np.dtype([("edge", np.uint64), ("paths", np.uint64)])  # the next; those tested or made
-
-# Numba makes a float of an unsigned number plus a plain one.
-_ZERO, _ONE, _TWO, _THREE, _FOUR = map(u64, range(5))
-_FULL = u64(2 * CAPACITY)  # an end that says that the paths did not fit
-
-
-class Grid(NamedTuple):
-    """Masks over the cells, which say where a path can go next."""
-
-    shifts: NDArray[np.uint64]  # as in `Topology.shifts`
-    anywhere: u64  # every cell in any-order play, and otherwise none
-
-    @classmethod
-    def of(cls, topology: Topology) -> "Grid":
-        anywhere = (1 << topology.shape.cells) - 1 if topology.is_any_order else 0
-        return cls(np.array(topology.shifts, np.uint64).reshape(-1, 2), u64(anywhere))
-
-
-class _Wanted(NamedTuple):
-    tile: u64
-    without_lowest: bool  # of the cells that hold it
-    whole: bool  # or only the path's board
+# A *run* is the part of the log with the paths of one ending.
+RUN = np.dtype([("ending", np.uint32), ("start", np.uint32), ("stop", np.uint32)])
+JOB = np.dtype(
+    [
+        (name, np.int64)
+        for name in (
+            "shifts",  # how many the topology has
+            "splits",  # whether a path with a choice of cells must try each
+            "tracks",  # whether to log each path's cells and value, and so take no shortcut
+            "most_paths",  # in one call
+            "most_logged",
+            "edge",  # the next
+            "paths",  # tested or made so far
+        )
+    ]
+)
+FULL = -1
 
 
 @kernel
 def sift(
     stack: Stack,
     edges: NDArray[Any],
-    grid: Grid,
-    levels: NDArray[np.uint64],
-    counts: Counts,
-    progress: NDArray[Any],
-    most_paths: int,
-) -> bool:
-    """Go on from `progress`, for about `most_paths`. Return False if they do not fit.
+    values: NDArray[np.int64],
+    levels: NDArray[np.int64],
+    runs: NDArray[Any],
+    jobs: NDArray[Any],
+) -> int:
+    """Go on with the job until it is time to pause. Return the number of runs logged, or FULL.
 
-    `levels[k]` is the range of the stack with the paths that spell the first k tiles.
+    `levels[k]` is the range of the stack with the paths of the current node's ancestor at level k.
     """
-    at, paths = progress[0].edge, _ZERO
-    while at < u64(len(edges)) and paths < u64(most_paths):
-        edge = edges[at]
+    job, spare = jobs[0], vector.width(stack) - 1
+    at, paths, run_count, run_start, logged = job.edge, 0, 0, 0, 0
+    while at < len(edges):
+        edge = edges[u64(at)]
+        prefetch(edges, edge.skip)
         if edge.flags & FIRST:
-            spare = ops.width(stack) - _ONE
-            aligned = (levels[edge.level - 1, 1] + spare) & ~spare
-            levels[edge.level, 0] = levels[edge.level, 1] = aligned
-        start, stop = levels[edge.source, 0], levels[edge.source, 1]
-        end = _extend(stack, start, stop, levels[edge.level, 1], edge, grid)
-        if end == _FULL:
-            return False
-        paths += stop - start + end - levels[edge.level, 1]
+            if paths > job.most_paths or logged > job.most_logged or run_count == len(runs):
+                break
+            levels[edge.level, 0] = levels[edge.level, 1] = (
+                levels[edge.level - 1, 1] + spare & ~spare
+            )
+        start, stop, first = levels[edge.source, 0], levels[edge.source, 1], levels[edge.level, 1]
+        if first + stop - start > CAPACITY:
+            return FULL
+        end = kept = _keep(stack, start, stop, first, edge, job)
+        if end > first:
+            end = _step(stack, first, end, edge, values[edge.spelling], job)
+            if end == FULL:
+                return FULL
+            if edge.ending:
+                logged = _log(stack, first, end if job.tracks else kept, logged, job)
+        paths += stop - start + end - first
         levels[edge.level, 1] = end
-
-        start = levels[edge.level, 0]
-        if edge.flags & LAST and end == start:
-            at = u64(edge.skip)
-            continue
-        if edge.words and not count_words(stack, start, end, edge, at, counts):
-            return False
-        at += _ONE
-    progress[0].edge = at
-    progress[0].paths += paths
-    return True
+        at += 1
+        if edge.flags & LAST and logged > run_start:
+            run = runs[run_count]
+            run.ending, run.start, run.stop = edge.ending, run_start, logged
+            run_count, run_start = run_count + 1, logged
+        elif edge.flags & (LAST | JUMPED) == LAST and end == levels[edge.level, 0]:
+            at = edge.skip
+    job.edge, job.paths = at, job.paths + paths
+    return run_count
 
 
 @inline
-def _extend(stack: Stack, start: u64, stop: u64, first: u64, edge: Any, grid: Grid) -> u64:
-    """Push, from `first` on, every way to take the paths in a range onto the edge's tile."""
-    tile = u64(edge.tile)
-    if edge.flags & LEAF:
-        return _select(stack, start, stop, first, _Wanted(tile, without_lowest=False, whole=False))
-    end = _select(stack, start, stop, first, _Wanted(tile, without_lowest=False, whole=True))
-    if end in (first, _FULL):
-        return end
-    if not edge.flags & RECURS:
-        _step_onto_all(stack, first, end, grid)
-        return end
-    # A path with a choice of cells takes the lowest, and a copy of it gets the rest.
-    start, others = first, _Wanted(tile, without_lowest=True, whole=True)
-    while start < end and not grid.anywhere:
-        start, end = end, _select(stack, start, end, end, others)
-        if end == _FULL:
-            return end
-    _step_onto_lowest(stack, first, end, grid)
-    return end
-
-
-@inline
-def _select(stack: Stack, start: u64, stop: u64, first: u64, wanted: _Wanted) -> u64:
-    """Copy the paths that can step onto the tile to `first` and on. Return where the copies end."""
-    if first + (stop - start) > u64(CAPACITY):
-        return _FULL
-    end, width = first, ops.width(stack)
-    # A load can be held up until the addresses of earlier stores are known, and ours depend on
-    # the tests. Loading four vectors before storing any is a third faster.
-    while start + _FOUR * width <= stop:
-        second, third, fourth = start + width, start + _TWO * width, start + _THREE * width
-        for paths in (
-            ops.read(stack, start),
-            ops.read(stack, second),
-            ops.read(stack, third),
-            ops.read(stack, fourth),
-        ):
-            end = _append(stack, end, paths, start, width, wanted)
+def _keep(stack: Stack, start: int, stop: int, end: int, edge: Any, job: Any) -> int:
+    """Copy the paths that can step onto the edge's tile to `end` and on. Return the new end."""
+    tile, side, width = edge.tile, edge.flags & AT_TAIL, vector.width(stack)
+    first, group = end, vector.GROUP * width
+    if start + group <= stop and edge.flags & LEAF and not job.tracks:
+        while start + width <= stop:
+            end = vector.keep_boards(stack, start, end, tile, side)
             start += width
+    while start + group <= stop:
+        end = vector.keep_group(stack, start, end, tile, side)
+        start += group
     while start < stop:
-        end = _append(stack, end, ops.read(stack, start), start, min(stop - start, width), wanted)
+        end = vector.keep(stack, start, stop, end, tile, side)
         start += width
-    if not ops.packs_in_registers(stack):
-        _fetch_listed(stack, first, end, wanted)
+    vector.finish_keeping(stack, first, end)
     return end
 
 
 @inline
-def _append(stack: Stack, end: u64, paths: Paths, origin: u64, count: u64, wanted: _Wanted) -> u64:
-    """Push the wanted ones among a vector's first `count` paths. Return the new end."""
-    cells = _cells(paths, wanted)
-    chosen = nonzero_bits(cells) & ((_ONE << count) - _ONE)
-    if ops.packs_in_registers(stack):
-        ops.write_packed(stack, end, ops.with_next(paths, cells), chosen, wanted.whole)
-    else:
-        ops.write_indices(stack, end, origin, chosen)
-    return u64(end + popcount(chosen))
+def _step(stack: Stack, at: int, end: int, edge: Any, value: int, job: Any) -> int:
+    """Take the kept paths onto the tile. Return their new end, since some may split, or FULL."""
+    tile, side, width, shifts = edge.tile, edge.flags & AT_TAIL, vector.width(stack), job.shifts
+    if not job.tracks and edge.flags & (LEAF | ONE_CELL) != ONE_CELL:
+        while at < end and not edge.flags & LEAF:
+            vector.step_onto_all(stack, at, tile, side, shifts)
+            at += width
+        return end
+    is_first, splits = not edge.source, job.splits
+    while at < end:  # the copies join the queue
+        if end > CAPACITY - width:
+            return FULL
+        stop = at + width if at + width < end else end
+        end = vector.step_onto_lowest(stack, at, end, tile, side, shifts, is_first, splits, value)
+        at = stop
+    return end
 
 
 @inline
-def _fetch_listed(stack: Stack, start: u64, stop: u64, wanted: _Wanted) -> None:
-    """With no instruction to pack a vector, paths are listed first and copied one by one."""
-    for at in range(start, stop):
-        ops.fetch(stack, at, wanted.whole)
-    while wanted.whole and start < stop:
-        paths = ops.read(stack, start)
-        ops.write_next(stack, start, ops.with_next(paths, _cells(paths, wanted)))
-        start += ops.width(stack)
-
-
-@inline
-def _cells(paths: Paths, wanted: _Wanted) -> Lanes:
-    cells = ops.holding(paths, wanted.tile)
-    return cells & (cells - u64(wanted.without_lowest))
-
-
-@inline
-def _step_onto_all(stack: Stack, start: u64, stop: u64, grid: Grid) -> None:
-    while start < stop:
-        paths = ops.read(stack, start)
-        around = _around(ops.next_cells(paths), ops.used(paths), grid)
-        ops.write_next(stack, start, ops.with_next(paths, around))
-        start += ops.width(stack)
-
-
-@inline
-def _step_onto_lowest(stack: Stack, start: u64, stop: u64, grid: Grid) -> None:
-    while start < stop:
-        paths = ops.read(stack, start)
-        cells = ops.next_cells(paths)
-        lowest = cells ^ (cells & (cells - 1))
-        used = ops.used(paths) | lowest
-        ops.write_next(stack, start, ops.with_next(paths, _around(lowest, used, grid)))
-        ops.write_used(stack, start, ops.with_used(paths, used))
-        start += ops.width(stack)
-
-
-@inline
-def _around(cells: Lanes, used: Lanes, grid: Grid) -> Lanes:
-    """The unused cells that touch any of `cells`."""
-    around = cells & 0 | grid.anywhere
-    for n in range(len(grid.shifts)):
-        distance, mask = grid.shifts[n, 0], grid.shifts[n, 1]
-        around = around | (cells & mask) << distance | cells >> distance & mask
-    return around & (used ^ -1)
+def _log(stack: Stack, start: int, stop: int, logged: int, job: Any) -> int:
+    at = start
+    while at < stop:
+        vector.log_boards(stack, at, logged + at - start)
+        if job.tracks:
+            vector.log_details(stack, at, logged + at - start)
+        at += vector.width(stack)
+    return logged + stop - start

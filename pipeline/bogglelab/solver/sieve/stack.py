@@ -1,51 +1,73 @@
-"""The sieve's stack of partial paths, and the vector operations that kernels use on it.
+"""The sieve's memory: a stack of partial paths, and a log of those that spell a word.
 
-The stack's Numba type names its form, so one kernel compiles to different code for each.
+The stack's Numba type names its format, so one kernel compiles to different code for each.
 Nothing here checks bounds.
 """
 
-from collections.abc import Callable
-from functools import reduce
+import inspect
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import NativeValue, models, register_model, unbox
+from numpy.typing import NDArray
 
+from bogglelab.game.topology import Topology
 from bogglelab.jit import intrinsic
-from bogglelab.solver.sieve import lanes as vectors
-from bogglelab.solver.sieve.lanes import I64, LanesType
-from bogglelab.solver.sieve.path_format import BOARD, NEXT, STRETCH, USED, PathFormat
+from bogglelab.solver.sieve.lanes import Lanes, chosen_lanes, store_chosen
+from bogglelab.solver.sieve.path_format import VALUE, PathFormat
 
-Paths = Any  # as kernels see a vector of paths: a tuple with the Lanes of each field
+CAPACITY = 1 << 20  # paths on the stack
+LOG_CAPACITY = 3 * CAPACITY
+_STRETCH = CAPACITY + 208  # room for a last vector; and the fields then use different cache sets
+
+
+def _parts(form: PathFormat) -> np.dtype[Any]:
+    log = LOG_CAPACITY + 32
+    return np.dtype(
+        [
+            ("fields", form.dtype, (form.fields, _STRETCH)),
+            ("shifts", form.dtype, (64, 2)),  # as in `Topology.shifts`
+            ("anywhere", form.dtype, (16,)),  # every cell in any-order play, and otherwise none
+            ("boards", np.uint16, (log,)),
+            ("used", form.dtype, (log,)),
+            ("values", np.uint32, (log,)),
+        ]
+    )
 
 
 class Stack:
-    def __init__(self, form: PathFormat) -> None:
-        self.form = form
-        size = form.fields * STRETCH
-        memory = np.zeros(size + 16, form.dtype)
-        aligned = memory[-memory.ctypes.data % 64 // memory.itemsize :]
-        self.fields = aligned[:size].reshape(form.fields, STRETCH)
-        self._numba_type_ = StackType(form)
+    def __init__(self, form: PathFormat, topology: Topology) -> None:
+        self.form, self._numba_type_ = form, StackType(form)
+        parts = _parts(form)
+        memory = np.zeros(parts.itemsize + 64, np.uint8)  # untouched pages cost nothing
+        memory = memory[-memory.ctypes.data % 64 :][: parts.itemsize]
+        self.address, self.parts = memory.ctypes.data, memory.view(parts)[0]
+        self.parts["anywhere"] = ((1 << topology.shape.cells) - 1) * topology.is_any_order
+        for n, shift in enumerate(topology.shifts):
+            self.parts["shifts"][n] = shift
 
-    @property
-    def address(self) -> int:
-        return int(self.fields.ctypes.data)
+    def slot(self, slot: int) -> NDArray[Any]:
+        """A view of one slot of every path."""
+        field, shift = self.form.place(slot)
+        lanes: NDArray[Any] = self.parts["fields"][field]
+        is_half = self.form.slot_bits < self.form.field_bits and slot != VALUE
+        return lanes.view(np.uint16)[shift // 16 :: 2] if is_half else lanes
 
 
 class StackType(types.Type):  # type: ignore[misc]
     def __init__(self, form: PathFormat) -> None:
-        self.form, self.lanes = form, LanesType(form)
-        self.paths = types.UniTuple(self.lanes, form.fields)
+        self.form = form
         super().__init__(f"Stack({form})")
 
 
 @register_model(StackType)
 class _StackModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, stack: StackType) -> None:
-        super().__init__(manager, stack, stack.lanes.vector.element.as_pointer())
+        super().__init__(manager, stack, ir.IntType(8).as_pointer())
 
 
 @unbox(StackType)  # type: ignore[untyped-decorator]
@@ -53,174 +75,89 @@ def _unbox(stack: StackType, python_object: Any, context: Any) -> Any:
     address = context.pyapi.object_getattr_string(python_object, "address")
     pointer = context.pyapi.long_as_voidptr(address)
     context.pyapi.decref(address)
-    return NativeValue(context.builder.bitcast(pointer, stack.lanes.vector.element.as_pointer()))
+    return NativeValue(pointer)
 
 
-def _emitter(emit: Callable[..., Any]) -> Callable[..., Any]:
-    """Adapt `emit(builder, *arguments)` to the form in which Numba calls it."""
+class StackCode:
+    """The stack, as vector code sees it."""
 
-    def adapted(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        result = emit(builder, *arguments)
-        if isinstance(result, list):
-            return context.make_tuple(builder, signature.return_type, result)
-        return context.get_dummy_value() if signature.return_type == types.none else result
+    def __init__(self, form: PathFormat, address: Lanes) -> None:
+        self.form, self._address = form, address
+        self.lane = ir.IntType(form.field_bits)
 
-    return adapted
+    def address(self, part: str, index: Lanes | int) -> Lanes:
+        kind, offset = _parts(self.form).fields[part]  # type: ignore[index, misc]
+        return self._address.offset(index * kind.base.itemsize).offset(offset)
 
+    def _field(self, field: int, at: Lanes) -> Lanes:
+        return self.address("fields", at).offset(field * _STRETCH * self.form.dtype.itemsize)
 
-def _at(builder: Any, stack: Any, field: int, index: Any) -> Any:
-    return builder.gep(builder.gep(stack, [index]), [I64(field * STRETCH)])
+    def read(self, at: Lanes) -> "Paths":
+        vector = ir.VectorType(self.lane, self.form.width)
+        return Paths(self.form, [self._field(n, at).load(vector) for n in range(self.form.fields)])
 
+    def write(self, at: Lanes, paths: "Paths", original: "Paths") -> None:
+        """Store the fields that differ from the original's."""
+        for n, field in enumerate(paths.fields):
+            if field is not original.fields[n]:
+                self._field(n, at).store(field)
 
-@intrinsic
-def width(_: Any, stack: StackType) -> Any:
-    return types.uint64(stack), _emitter(lambda builder, base: I64(stack.form.width))
+    def push(self, end: Lanes, paths: "Paths", bits: Lanes, fields: Sequence[int] = ()) -> Lanes:
+        """Append the paths chosen by `bits`, or only some of their fields. Return the new end."""
+        fields = fields or range(self.form.fields)
+        vectors, to = [paths.fields[n] for n in fields], [self._field(n, end) for n in fields]
+        store_chosen(self.form.simd, bits, vectors, to)
+        return end + bits.popcount()
 
+    def push_from(
+        self, at: Lanes, end: Lanes, paths: "Paths", bits: Lanes, fields: Sequence[int] = ()
+    ) -> Lanes:
+        """As `push`, for unchanged paths that were read from `at`.
 
-@intrinsic
-def packs_in_registers(_: Any, stack: StackType) -> Any:
-    answer = ir.IntType(1)(stack.form.simd != "portable")
-    return types.boolean(stack), _emitter(lambda builder, base: answer)
+        With no instruction to pack a vector, it only lists their places, for `fetch_listed`.
+        """
+        if self.form.simd != "portable":
+            return self.push(end, paths, bits, fields)
+        self._field(0, end).store(chosen_lanes(bits, self.form.width, self.form.dtype) + at)
+        return end + bits.popcount()
 
-
-@intrinsic
-def read(_: Any, stack: StackType, index: Any) -> Any:
-    def emit(builder: Any, base: Any, at: Any) -> Any:
-        pointers = [_at(builder, base, field, at) for field in range(stack.form.fields)]
-        return [vectors.load(builder, stack.lanes.vector, pointer) for pointer in pointers]
-
-    return stack.paths(stack, types.uint64), _emitter(emit)
-
-
-@intrinsic
-def holding(_: Any, paths: Any, tile: Any) -> Any:
-    """Of the cells that each path may step onto, those that hold the tile."""
-    lanes, form = paths.dtype, paths.dtype.form
-
-    def emit(builder: Any, fields: Any, code: Any) -> Any:
-        flips = form.flips().astype(form.dtype)
-        element = lanes.vector.element
-        row = builder.bitcast(vectors.table_row(builder, flips, code), element.as_pointer())
-        agreeing = [
-            builder.xor(
-                builder.extract_value(fields, field),
-                vectors.splat(builder, lanes.vector, builder.load(builder.gep(row, [I64(field)]))),
-            )
-            for field in range(flips.shape[1])
-        ]
-        cells = reduce(builder.and_, agreeing)
-        if form.slot_bits < form.field_bits:
-            cells = builder.and_(cells, builder.lshr(cells, lanes.vector(form.slot_bits)))
-        return cells
-
-    return lanes(paths, types.uint64), _emitter(emit)
+    def fetch_listed(self, first: Lanes, end: Lanes) -> None:
+        if self.form.simd == "portable":
+            with cgutils.for_range(end.builder, (end - first).code) as loop:
+                at = first + end.new(loop.index)
+                source = self._field(0, at).load(self.lane).resized(64)
+                for n in range(self.form.fields):
+                    self._field(n, at).store(self._field(n, source).load(self.lane))
 
 
-def _slot_operations(slot: int) -> tuple[Callable[..., Any], ...]:
-    """Get, replace and write back a slot that starts at its field's lowest bit."""
+class Paths:
+    """A vector of paths, as vector code sees it."""
 
-    def mask(lanes: LanesType, inverted: bool = False) -> Any:
-        bits = (1 << lanes.form.slot_bits) - 1
-        return lanes.vector(~bits if inverted else bits)
+    def __init__(self, form: PathFormat, fields: list[Lanes]) -> None:
+        self.form, self.fields = form, fields
 
-    @intrinsic
-    def get(_: Any, paths: Any) -> Any:
-        field = paths.dtype.form.place(slot)[0]
-        return paths.dtype(paths), _emitter(
-            lambda builder, fields: builder.and_(
-                builder.extract_value(fields, field), mask(paths.dtype)
-            )
-        )
+    def __getitem__(self, slot: int) -> Lanes:
+        """A slot. Where a field holds two, the other may be left in the high half."""
+        field, shift = self.form.place(slot)
+        return self.fields[field] >> shift
 
-    @intrinsic
-    def replace(_: Any, paths: Any, cells: LanesType) -> Any:
-        def emit(builder: Any, fields: Any, new: Any) -> Any:
-            field = cells.form.place(slot)[0]
-            rest = builder.and_(builder.extract_value(fields, field), mask(cells, inverted=True))
-            merged = builder.or_(rest, builder.and_(new, mask(cells)))
-            return builder.insert_value(fields, merged, field)
-
-        return paths(paths, cells), _emitter(emit)
-
-    @intrinsic
-    def write(_: Any, stack: StackType, index: Any, paths: Any) -> Any:
-        def emit(builder: Any, base: Any, at: Any, fields: Any) -> None:
-            field = stack.form.place(slot)[0]
-            value = builder.extract_value(fields, field)
-            vectors.store(builder, value, _at(builder, base, field, at))
-
-        return types.none(stack, types.uint64, paths), _emitter(emit)
-
-    return get, replace, write
+    def with_field(self, field: int, lanes: Lanes) -> "Paths":
+        return Paths(self.form, [*self.fields[:field], lanes, *self.fields[field + 1 :]])
 
 
-next_cells, with_next, write_next = _slot_operations(NEXT)
-used, with_used, write_used = _slot_operations(USED)
+def vector_code(emit: Callable[..., Lanes | None]) -> Callable[..., Any]:
+    """Let kernels call a function of a `StackCode` and integers, which come as `Lanes`."""
 
+    def define(_: Any, stack: StackType, *numbers: Any) -> Any:
+        def lower(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            address, *rest = (Lanes(builder, argument) for argument in arguments)
+            result = emit(StackCode(stack.form, address), *rest)
+            return ir.IntType(64)(0) if result is None else result.code
 
-@intrinsic
-def board_at(_: Any, stack: StackType, index: Any) -> Any:
-    def emit(builder: Any, base: Any, at: Any) -> Any:
-        field, shift = stack.form.place(BOARD)
-        value = builder.load(_at(builder, base, field, at))
-        return builder.zext(builder.lshr(value, value.type(shift)), I64)
+        return types.int64(stack, *[types.int64] * len(numbers)), lower
 
-    return types.uint64(stack, types.uint64), _emitter(emit)
-
-
-def _copied_fields(builder: Any, form: PathFormat, whole: Any, copy: Callable[[int], None]) -> None:
-    """Copy the field with the board's number and, if the `whole` path is wanted, the others."""
-    copy(form.fields - 1)
-    with builder.if_then(whole):
-        for field in range(form.fields - 1):
-            copy(field)
-
-
-@intrinsic
-def write_packed(_: Any, stack: StackType, index: Any, paths: Any, bits: Any, whole: Any) -> Any:
-    """Write the paths chosen by `bits` side by side. Rubbish fills the rest of the vector."""
-
-    def emit(builder: Any, base: Any, at: Any, fields: Any, chosen: Any, wanted: Any) -> None:
-        if stack.form.simd == "portable":
-            return  # never reached, but Numba compiles both sides of a branch
-        pack = vectors.packer(builder, stack.lanes, chosen)
-
-        def copy(field: int) -> None:
-            packed = pack(builder.extract_value(fields, field))
-            vectors.store(builder, packed, _at(builder, base, field, at))
-
-        _copied_fields(builder, stack.form, wanted, copy)
-
-    return types.none(stack, types.uint64, paths, types.uint64, types.boolean), _emitter(emit)
-
-
-@intrinsic
-def write_indices(_: Any, stack: StackType, index: Any, first: Any, bits: Any) -> Any:
-    """List the chosen paths' indices where their board numbers will go; see `fetch`."""
-
-    def emit(builder: Any, base: Any, at: Any, offset: Any, chosen: Any) -> None:
-        form, vector = stack.form, stack.lanes.vector
-        if form.simd != "portable":
-            return  # as in `write_packed`
-        orders = vectors.set_lanes_first(form.width).astype(form.dtype)
-        order = vectors.load(builder, vector, vectors.table_row(builder, orders, chosen))
-        indices = builder.add(order, vectors.splat(builder, vector, offset))
-        vectors.store(builder, indices, _at(builder, base, form.fields - 1, at))
-
-    return types.none(stack, types.uint64, types.uint64, types.uint64), _emitter(emit)
-
-
-@intrinsic
-def fetch(_: Any, stack: StackType, index: Any, whole: Any) -> Any:
-    """Replace one listed index with the path that it points to."""
-
-    def emit(builder: Any, base: Any, at: Any, wanted: Any) -> None:
-        source = builder.zext(builder.load(_at(builder, base, stack.form.fields - 1, at)), I64)
-
-        def copy(field: int) -> None:
-            value = builder.load(_at(builder, base, field, source))
-            builder.store(value, _at(builder, base, field, at))
-
-        _copied_fields(builder, stack.form, wanted, copy)
-
-    return types.none(stack, types.uint64, types.boolean), _emitter(emit)
+    parameters = inspect.signature(emit).parameters.values()
+    context = inspect.Parameter("context", inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    define.__signature__ = inspect.Signature([context, *parameters])  # type: ignore[attr-defined]
+    define.__name__ = emit.__name__
+    return intrinsic(define)

@@ -1,135 +1,154 @@
 """The sieve's trie: words spelled in tiles, each in whichever order is cheapest to look for.
 
-A path reversed is a path, so a word may be stored backwards; in any-order play its tiles may be
-sorted, rarest first. Words that then end at one node (TEN and NET) are found together.
+Words that end at one node, as TEN and NET do, share an *ending* and are found together.
 """
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from bogglelab.game.board import Shape, TileSet
-from bogglelab.game.rules import Rules
-from bogglelab.game.words import MAX_WORD_LETTERS
-from bogglelab.jit import inline, kernel
-from bogglelab.solver.sieve import tilings
-from bogglelab.solver.sieve.directions import cheapest_ends
-from bogglelab.solver.sieve.tilings import EDGE_BITS, edge_span, edge_tile
+from bogglelab.game.board import TileSet
+from bogglelab.game.rules import RuleKeys
+from bogglelab.game.topology import Topology
+from bogglelab.game.words import MAX_WORD_LETTERS, WordList
+from bogglelab.jit import kernel
+from bogglelab.solver.sieve.growth import TURN, growth_steps
+from bogglelab.solver.sieve.tilings import Symbols, tile_words
+from bogglelab.solver.spellings import LetterCodes
 
 # The trie is stored as its edges, in preorder. A node has several if several tiles can end there.
 EDGE = np.dtype(
     [
+        ("skip", np.uint32),  # the first edge that is not of this node or below it
+        ("ending", np.uint32),  # or 0 if no word ends here
+        ("spelling", np.uint16),
         ("tile", np.uint8),
         ("source", np.uint8),  # the level whose paths may step onto the tile
         ("level", np.uint8),
         ("flags", np.uint8),
-        # The rest describe the node, and are set on its last edge.
-        ("skip", np.uint32),  # where to go on if no path got here
-        ("words", np.uint32),  # how many end here, all of one length
-        ("rank", np.uint32),  # the best of them, as length << 24 | (LAST_ID - word id)
-    ],
-    align=True,
+    ]
 )
-FIRST, LAST = 1, 2  # of the node's edges
-LEAF = 4  # no word goes on from here
-RECURS = 8  # the tile is needed again below, so it matters which cell is taken
+AT_TAIL = 1  # the end of the path that grows; otherwise its head
+FIRST, LAST = 2, 4  # of the node's edges
+LEAF = 8  # no word goes on from here
+ONE_CELL = 16  # it matters which cell is taken: it is the first, or the tile is needed again below
+JUMPED = 32  # by a long tile, so the node may be empty and yet have a child that is not
 
-ID_BITS = 24
-LAST_ID = (1 << ID_BITS) - 1
+_MOST_WORDS_AN_ENDING = 255
+
+# A letter of the word that was laid out last. Its level is -1 if no tile can end there.
+_STEP = np.dtype([(name, np.int64) for name in ("step", "end", "level", "top", "stop", "words")])
 
 
-@dataclass(frozen=True)
-class TileTrie:
+class TileTrie(NamedTuple):
     edges: NDArray[Any]
-    word_ids: NDArray[np.int32]  # the words that the tiles can spell…
-    word_edges: NDArray[np.int32]  # …and the edge at which each ends
-    longest: int  # in letters
+    values: NDArray[np.int64]  # [spelling]
+    endings: NDArray[np.int32]  # [word]; 0 for one that the tiles cannot spell
+
+
+NO_TRIE = TileTrie(np.empty(0, EDGE), np.empty(0, np.int64), np.empty(0, np.int32))
 
 
 def build_tile_trie(
-    rules: Rules, shape: Shape, tiles: TileSet, frequencies: NDArray[np.float64]
+    words: WordList,
+    rules: RuleKeys,
+    topology: Topology,
+    tiles: TileSet,
+    frequencies: NDArray[np.float64],
 ) -> TileTrie:
-    """Build the trie. `frequencies` steer each word's order, and so only the speed."""
-    nodes, ends = tilings.link_words(rules, shape, tiles, frequencies)
-    word_ids = np.flatnonzero(ends[:, 0]).astype(np.int32)
-    word_nodes = cheapest_ends(nodes, ends[word_ids], rules.topology(shape), frequencies)
+    """Build the trie. The tiles' `frequencies` steer each word's order, and so only the speed."""
+    codes = LetterCodes(words)
+    spellings = codes.spellings(tiles, rules)
+    tilings = tile_words(codes, spellings, frequencies)
+    del codes  # a list of millions makes each of these large
+    symbols = tilings.symbols
+    longest = min(topology.shape.cells * int(symbols.sizes.max(initial=1)), MAX_WORD_LETTERS)
+    steps = growth_steps(tilings, words.starts, longest, topology)
+    del tilings
+    order = _sorted(np.flatnonzero(words.lengths <= longest), words, steps)
+    # Pages that are never touched cost nothing.
+    room = np.diff(symbols.starts).astype(np.uint16).repeat(2)[steps].sum(dtype=np.int64)
+    edges, endings = np.zeros(room, EDGE), np.zeros(len(words), np.int32)
+    path = np.zeros(MAX_WORD_LETTERS + 1, _STEP)
+    edges = edges[: _lay_out(steps, words.starts, order, symbols, path, edges, endings)]
+    _look_below(edges, np.full(len(tiles), len(edges), np.int64))
+    return TileTrie(edges, spellings.values, endings)
 
-    facts = np.zeros((len(nodes), 4), np.uint32)
-    ranks = (rules.words.lengths[word_ids] << ID_BITS | LAST_ID - word_ids).astype(np.uint32)
-    _size_subtrees(nodes, word_nodes, ranks, facts)
-    edges = np.zeros(facts[0, _SIZE], EDGE)
-    _lay_out(nodes, facts, edges)
-    _mark_recurrences(edges, np.full(len(tiles), len(edges), np.int64))
-    _keep_jumped_nodes(edges, np.zeros(MAX_WORD_LETTERS + 1, np.int64))
-    word_edges = facts[word_nodes, _PLACE].astype(np.int32)
-    return TileTrie(edges, word_ids, word_edges, int(ranks.max(initial=0)) >> ID_BITS)
+
+def _sorted(
+    ids: NDArray[np.int64], words: WordList, steps: NDArray[np.uint16]
+) -> NDArray[np.int64]:
+    """Order words by as many steps as fit 64 bits. Later ones are seldom worth sharing."""
+    bits = max(int(steps.max(initial=0)).bit_length(), 1)
+    keys, places, ends = np.zeros(len(ids), u64), words.starts[ids], words.starts[ids + 1] - 1
+    for _ in range(64 // bits):
+        keys <<= u64(bits)
+        keys |= steps[places]
+        places += places < ends
+    return ids[np.argsort(keys)]
 
 
-# Columns of the per-node working table.
-_SIZE, _WORDS, _RANK, _PLACE = range(4)
-
-
-@inline
-def _edge_count(symbol: int) -> int:
-    count = 0
-    while symbol >> count * EDGE_BITS:
-        count += 1
+@kernel
+def _lay_out(
+    steps: NDArray[np.uint16],
+    starts: NDArray[np.int64],
+    order: NDArray[np.int64],
+    symbols: Symbols,
+    path: NDArray[Any],
+    edges: NDArray[Any],
+    endings: NDArray[np.int32],
+) -> int:
+    """Write the edges that each word does not share with the one before. Return their number."""
+    count = depth = ending = 0
+    for word in order:
+        start, length, shared = starts[word], starts[word + 1] - starts[word] - 1, 0
+        while shared < depth and shared < length and steps[start + shared] == path[shared + 1].step:
+            shared += 1
+        shared -= shared == length and path[length].words == _MOST_WORDS_AN_ENDING
+        at = count
+        for size in range(shared + 1, length + 1):
+            here, parent, step, first = path[size], path[size - 1], steps[start + size - 1], at
+            here.step, here.end, here.words = step, parent.end ^ step & TURN, 0
+            for n in range(symbols.starts[step >> 1], symbols.starts[(step >> 1) + 1]):
+                spelling = symbols.spellings[n]
+                source = size - symbols.sizes[spelling]
+                if path[source].level < 0:
+                    continue
+                edge = edges[at]
+                edge.spelling, edge.tile, edge.ending = spelling, symbols.tiles[spelling], 0
+                edge.source, edge.level = path[source].level, parent.top + 1
+                edge.flags = AT_TAIL * here.end | FIRST * (at == first)
+                for jumped in range(source + 1, size):
+                    if path[jumped].level >= 0:
+                        edges[path[jumped].stop - 1].flags |= JUMPED
+                at += 1
+            here.top, here.stop = parent.top + (at > first), at
+            here.level = here.top if at > first else -1
+        if path[length].level < 0:
+            depth = shared
+            continue
+        count, depth, last = at, length, edges[path[length].stop - 1]
+        if not last.ending:
+            last.ending = ending = ending + 1
+        endings[word] = last.ending
+        path[length].words += 1
     return count
 
 
 @kernel
-def _size_subtrees(
-    nodes: NDArray[Any],
-    word_nodes: NDArray[np.uint32],
-    ranks: NDArray[np.uint32],
-    facts: NDArray[np.uint32],
-) -> None:
-    """Count the edges in each subtree that lead to a word. Parents come before children."""
-    for word, node in enumerate(word_nodes):
-        facts[node, _WORDS] += 1
-        facts[node, _RANK] = max(facts[node, _RANK], ranks[word])
-    for node in range(len(nodes) - 1, 0, -1):
-        if facts[node, _SIZE] or facts[node, _WORDS]:
-            facts[node, _SIZE] += _edge_count(nodes[node].symbol)
-            facts[nodes[node].parent, _SIZE] += facts[node, _SIZE]
-
-
-@kernel
-def _lay_out(nodes: NDArray[Any], facts: NDArray[np.uint32], edges: NDArray[Any]) -> None:
-    """Write each node's edges. A placed node's size turns into where its next child goes."""
-    facts[0, _SIZE] = 0
-    for node in range(1, len(nodes)):
-        size, symbol, level = facts[node, _SIZE], nodes[node].symbol, nodes[node].level
-        if not size:
-            continue
-        start, count = facts[nodes[node].parent, _SIZE], _edge_count(symbol)
-        facts[nodes[node].parent, _SIZE] += size
-        facts[node, _SIZE], facts[node, _PLACE] = start + count, start + count - 1
-        for n in range(count):
-            edge, packed = edges[start + n], symbol >> n * EDGE_BITS
-            edge.tile, edge.level = edge_tile(packed), level
-            edge.source = level - edge_span(packed)
-            edge.flags = FIRST * (n == 0) | LAST * (n == count - 1) | LEAF * (size == count)
-            edge.skip = start + size
-        last = edges[start + count - 1]
-        last.words, last.rank = facts[node, _WORDS], facts[node, _RANK]
-
-
-@kernel
-def _mark_recurrences(edges: NDArray[Any], next_with_tile: NDArray[np.int64]) -> None:
+def _look_below(edges: NDArray[Any], next_with_tile: NDArray[np.int64]) -> None:
+    """Give each edge what depends on the edges after it."""
+    skip = ending = flags = 0
     for at in range(len(edges) - 1, -1, -1):
         edge = edges[at]
-        if next_with_tile[edge.tile] < edge.skip:
-            edge.flags |= RECURS
+        if at + 1 == len(edges) or edges[at + 1].flags & FIRST:
+            skip, ending = at + 1, edge.ending
+            while skip < len(edges) and edges[skip].level > edge.level:
+                skip = edges[skip].skip
+            flags = LEAF * (skip == at + 1)
+            edge.flags |= LAST
+        edge.skip, edge.ending = skip, ending
+        edge.flags |= flags | ONE_CELL * (next_with_tile[edge.tile] < skip or not edge.source)
         next_with_tile[edge.tile] = at
-
-
-@kernel
-def _keep_jumped_nodes(edges: NDArray[Any], ancestors: NDArray[np.int64]) -> None:
-    """Never skip a node that a long tile jumps over: it may be empty and have a live child."""
-    for at in range(len(edges)):
-        for level in range(edges[at].source + 1, edges[at].level):
-            edges[ancestors[level]].skip = ancestors[level] + 1
-        ancestors[edges[at].level] = at

@@ -1,0 +1,120 @@
+"""Kernels that go through the sieve's log, which lists a board once for each path to an ending.
+
+Each takes `keys`: for each run to go through, its entry in a `WordSet` plus the run's number.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy import uint64 as u64
+from numpy.typing import NDArray
+
+from bogglelab.game.points import MAX_POINTS
+from bogglelab.jit import inline, kernel
+from bogglelab.solver.bits import popcount, prefetch, signed
+from bogglelab.solver.sieve.endings import ID_BITS, LAST_ID
+
+MOST_RUNS = 0xFFFF  # at a time
+
+
+@kernel
+def count_words(
+    keys: NDArray[np.uint64],
+    runs: NDArray[Any],
+    boards: NDArray[np.uint16],
+    marks: NDArray[np.uint32],
+    by_length: NDArray[np.uint32],
+    holders: NDArray[np.uint32],
+) -> None:
+    """Count each board's words by length, and each ending's boards. `keys` must ascend.
+
+    A board's mark is `(1 + place in keys of its latest run) << 16 | words of this length`. So one
+    number skips a second path to a word, counts, and is left naming the board's highest rank.
+    """
+    length = added = 0
+    for n in range(len(keys)):
+        key = signed(keys[n])
+        run, words = runs[key & 0xFFFF], key >> 16 & 0xFFFF
+        if key >> 56 & 0xFF != length or added + words > 0xFFFF:
+            _move_counts(marks, by_length[length])
+            length, added = key >> 56 & 0xFF, 0
+        prefetch(runs, keys[min(n + 16, len(keys) - 1)] & u64(0xFFFF))
+        prefetch(boards, runs[keys[min(n + 8, len(keys) - 1)] & u64(0xFFFF)].start)
+        stamp, added, count = (n + 1) << 16, added + words, 0
+        at, stop = u64(run.start), u64(run.stop)
+        while at < stop:
+            board, at = boards[at], at + u64(1)
+            mark = marks[board]
+            is_new = mark < stamp
+            marks[board] = (mark & 0xFFFF) + (stamp + words) if is_new else mark
+            count += is_new
+        holders[run.ending] = count
+    _move_counts(marks, by_length[length])
+
+
+@inline
+def _move_counts(marks: NDArray[np.uint32], counts: NDArray[np.uint32]) -> None:
+    for board in range(len(marks)):
+        counts[board] += marks[board] & 0xFFFF
+        marks[board] &= 0xFFFF0000
+
+
+@kernel
+def mark_cells(
+    keys: NDArray[np.uint64],
+    runs: NDArray[Any],
+    boards: NDArray[np.uint16],
+    used: NDArray[Any],
+    cells: NDArray[Any],
+) -> None:
+    for key in keys:
+        run = runs[signed(key) & 0xFFFF]
+        for at in range(run.start, run.stop):
+            cells[boards[at]] |= used[at]
+
+
+@kernel
+def apply_word_bonuses(
+    boards: NDArray[np.uint16],
+    used: NDArray[Any],
+    bonus_cells: NDArray[Any],
+    factors: NDArray[np.int64],
+    values: NDArray[np.uint32],
+) -> None:
+    """Multiply each path's value by `factors[double words, triple words]` among its cells."""
+    for at in range(len(values)):
+        board, cells = boards[at], used[at]
+        doubles, triples = cells & bonus_cells[board, 0], cells & bonus_cells[board, 1]
+        value = values[at] * factors[popcount(doubles), popcount(triples)]
+        values[at] = value if value <= MAX_POINTS else MAX_POINTS + 1
+
+
+@kernel
+def add_points(
+    keys: NDArray[np.uint64],
+    runs: NDArray[Any],
+    boards: NDArray[np.uint16],
+    values: NDArray[np.uint32],
+    scoring: NDArray[np.int64],
+    tops: NDArray[np.uint32],
+    scores: NDArray[np.int64],
+    best: NDArray[np.uint64],
+) -> None:
+    """Score each word on its best path. `best`, unless empty, gets ranks by 1 + points.
+
+    `scoring[length]` is the multiplier's numerator and denominator, and the points to add.
+    """
+    for unsigned_key in keys:
+        key = signed(unsigned_key)
+        run, words, length = runs[key & 0xFFFF], key >> 16 & 0xFFFF, key >> 56 & 0xFF
+        above, below, extra = scoring[length, 0], scoring[length, 1], scoring[length, 2]
+        for at in range(run.start, run.stop):
+            tops[boards[at]] = max(tops[boards[at]], np.uint32(values[at] + 1))
+        for board in boards[run.start : run.stop]:
+            top, tops[board] = signed(tops[board]), 0
+            is_new = -top >> 63
+            points = ((top - 1) * above // below if below > 1 else (top - 1) * above) + extra
+            scores[board] += points * words & is_new
+            if len(best):
+                rank = (points + 1 << ID_BITS | key >> 32 & LAST_ID) & is_new
+                best[board] = max(best[board], np.uint64(rank))

@@ -1,0 +1,157 @@
+"""What the sieve does to one vector of paths. It is written once, for every CPU and path format."""
+
+from functools import reduce
+from operator import and_
+
+import numpy as np
+from numba.core import cgutils
+
+from bogglelab.solver.sieve.lanes import I64, Lanes
+from bogglelab.solver.sieve.path_format import BOARD, DOUBLING, HEAD, TAIL, TRIPLING, VALUE
+from bogglelab.solver.sieve.stack import Paths, StackCode, vector_code
+
+GROUP = 4  # vectors that `keep_group` takes
+
+
+@vector_code
+def width(stack: StackCode) -> Lanes:
+    address = stack.address("fields", 0)
+    return address.new(I64(stack.form.width))
+
+
+@vector_code
+def keep(stack: StackCode, at: Lanes, stop: Lanes, end: Lanes, tile: Lanes, side: Lanes) -> Lanes:
+    """Push the paths that can step onto the tile. Return the stack's new end."""
+    paths = stack.read(at)
+    return stack.push_from(at, end, paths, _chosen(_next_cells(paths, tile, side), stop - at))
+
+
+@vector_code
+def keep_group(stack: StackCode, at: Lanes, end: Lanes, tile: Lanes, side: Lanes) -> Lanes:
+    """As `keep`, for several full vectors. Loading all before storing any is a fifth faster."""
+    places = [at + n * stack.form.width for n in range(GROUP)]
+    for place, paths in [(place, stack.read(place)) for place in places]:
+        end = stack.push_from(place, end, paths, _next_cells(paths, tile, side).nonzero_bits())
+    return end
+
+
+@vector_code
+def keep_boards(stack: StackCode, at: Lanes, end: Lanes, tile: Lanes, side: Lanes) -> Lanes:
+    """As `keep`, for a full vector of paths that go no further, so that only the board matters."""
+    paths = stack.read(at)
+    bits = _next_cells(paths, tile, side).nonzero_bits()
+    return stack.push_from(at, end, paths, bits, [stack.form.place(BOARD)[0]])
+
+
+@vector_code
+def finish_keeping(stack: StackCode, first: Lanes, end: Lanes) -> None:
+    stack.fetch_listed(first, end)
+
+
+@vector_code
+def step_onto_all(stack: StackCode, at: Lanes, tile: Lanes, side: Lanes, shifts: Lanes) -> None:
+    """Step onto every cell with the tile at once. They stay unused, as it is not needed again."""
+    paths = stack.read(at)
+    around = _around(stack, _next_cells(paths, tile, side), shifts)
+    stack.write(at, _with_ends(paths, side + 1, around), paths)
+
+
+@vector_code
+def step_onto_lowest(
+    stack: StackCode,
+    at: Lanes,
+    end: Lanes,
+    tile: Lanes,
+    side: Lanes,
+    shifts: Lanes,
+    is_first: Lanes,
+    splits: Lanes,
+    value: Lanes,
+) -> Lanes:
+    """Step onto the lowest cell with the tile, and push a copy of each path that had others."""
+    paths, form = stack.read(at), stack.form
+    cells = _next_cells(paths, tile, side)
+    others = cells & (cells - 1)
+    lowest = cells ^ others
+    ends = (side + 1) | is_first * 3
+    moved = _with_used(_with_ends(paths, ends, _around(stack, lowest, shifts)), lowest)
+    if form.has_values:
+        bonuses = (
+            (lowest & paths[slot]).choose(cells.like(value), 0) for slot in (DOUBLING, TRIPLING)
+        )
+        moved = moved.with_field(form.place(VALUE)[0], sum(bonuses, paths[VALUE] + value))
+    stack.write(at, moved, paths)
+    bits = splits.choose(_chosen(others, end - at), 0)
+    return stack.push(end, _with_ends(paths, side + 1, others), bits)
+
+
+@vector_code
+def log_boards(stack: StackCode, at: Lanes, logged: Lanes) -> None:
+    stack.address("boards", logged).store(stack.read(at)[BOARD].resized(16))
+
+
+@vector_code
+def log_details(stack: StackCode, at: Lanes, logged: Lanes) -> None:
+    paths = stack.read(at)
+    stack.address("used", logged).store(_holding(paths, at.like(255)))
+    if stack.form.has_values:
+        stack.address("values", logged).store(paths[VALUE].resized(32))
+
+
+def _chosen(cells: Lanes, count: Lanes) -> Lanes:
+    """A bit for each of the first `count` paths that has a cell."""
+    return cells.nonzero_bits() & (count >> 5).choose(count.like(-1), (count.like(1) << count) - 1)
+
+
+def _holding(paths: Paths, tile: Lanes) -> Lanes:
+    """The cells that hold a tile: those where every plane agrees with its code."""
+    form = paths.form
+    flips = np.zeros((256, form.place(0)[0] + 1), form.dtype)
+    for plane, slot in enumerate(form.plane_slots):
+        field, shift = form.place(slot)
+        flips[~np.arange(256) >> plane & 1 == 1, field] |= (1 << form.slot_bits) - 1 << shift
+    row, lane = tile.row_of(flips), paths.fields[0].code.type.element
+    *agreeing, last = (
+        paths.fields[n] ^ row.offset(n * flips.itemsize).load(lane) for n in range(flips.shape[1])
+    )
+    cells = reduce(and_, agreeing)
+    return last & (cells & cells >> 16 if form.slot_bits == 16 else cells)
+
+
+def _next_cells(paths: Paths, tile: Lanes, side: Lanes) -> Lanes:
+    """The cells that hold the tile, and touch the head (side 0) or the tail (side 1)."""
+    if paths.form.slot_bits == 16:
+        return _holding(paths, tile) & paths[HEAD] >> (side * 16)
+    return _holding(paths, tile) & side.choose(paths[TAIL], paths[HEAD])
+
+
+def _with_ends(paths: Paths, ends: Lanes, cells: Lanes) -> Paths:
+    """Put `cells` in the head if bit 0 of `ends` is set, and in the tail if bit 1 is."""
+    field = paths.form.place(HEAD)[0]
+    if paths.form.slot_bits == 16:
+        mask, old = (ends & 1) * 0xFFFF | (ends >> 1) * 0xFFFF0000, paths.fields[field]
+        return paths.with_field(field, old ^ (old ^ (cells | cells << 16)) & mask)
+    paths = paths.with_field(field, (ends & 1).choose(cells, paths[HEAD]))
+    return paths.with_field(field + 1, (ends & 2).choose(cells, paths[TAIL]))
+
+
+def _with_used(paths: Paths, cell: Lanes) -> Paths:
+    for field, shift in map(paths.form.place, paths.form.plane_slots):
+        paths = paths.with_field(field, paths.fields[field] | cell << shift)
+    return paths
+
+
+def _around(stack: StackCode, cells: Lanes, shifts: Lanes) -> Lanes:
+    """The cells that touch any of `cells`. Shifts are taken four at a time, as a grid needs."""
+    builder = cells.builder
+    anywhere = cells.like(stack.address("anywhere", 0).load(stack.lane))
+    total = cgutils.alloca_once_value(builder, anywhere.code)
+    with cgutils.for_range(builder, ((shifts + 3) >> 2).code) as loop:
+        around, first = cells.new(builder.load(total)), cells.new(loop.index) * 8
+        for n in range(0, 8, 2):
+            distance, mask = (
+                stack.address("shifts", first + k).load(stack.lane) for k in (n, n + 1)
+            )
+            around = around | (cells & mask) << distance | cells >> distance & mask
+        builder.store(around.code, total)
+    return cells.new(builder.load(total))
