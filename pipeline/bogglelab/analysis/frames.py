@@ -43,7 +43,7 @@ class FrameOutcome(Outcome):
         settings = {**rows.attrs, **rows.attrs.get("variants", {}).get(self.name, {}), **labels}
         self.description = _description(settings)
         self._rows = rows.reset_index(drop=True)
-        if "board_id" in rows:
+        if "board_id" in numeric:
             self._rows = self._rows.sort_values("board_id", kind="stable")
         # Rows may have been filtered, so two frames pair off only if they hold the very same ids.
         self.draws = None

@@ -59,6 +59,8 @@ def sql(run: Run, query: str) -> "pd.DataFrame":
 @contextmanager
 def result_of(run: Run, query: str) -> Iterator[ResultSet]:
     """Stream the result of a query over the tables `boards` and `words`."""
+    if not isinstance(query, str):
+        raise InputError(f'The query is {query!r:.60}. Give text: "SELECT * FROM boards LIMIT 5".')
     try:
         import duckdb
     except ImportError:

@@ -42,6 +42,8 @@ def histogram(run: Data, column: str = "score") -> "pd.DataFrame":
     """
     import pandas as pd
 
+    if column == "boards":
+        raise InputError('A histogram puts its counts in "boards". Rename that column first.')
     frames = []
     for outcome in open_outcomes(run):
         found = outcome.distribution(column)
