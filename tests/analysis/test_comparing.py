@@ -10,7 +10,7 @@ import bogglelab
 from bogglelab.analysis import passes
 from bogglelab.analysis.comparing import compare_with
 from bogglelab.analysis.metrics import Metric
-from bogglelab.analysis.outcome import open_outcomes
+from bogglelab.analysis.runs import open_outcomes
 from tests.analysis.making import answer, invoke, make_run, rows_of, unfinished_copy
 
 ONE_FACE = {"original": {}, "changed": {"boards.dice.HLNNRZ": "HLNNRS"}}

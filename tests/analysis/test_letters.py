@@ -3,7 +3,7 @@ import pytest
 
 import bogglelab
 from bogglelab.analysis import letters
-from bogglelab.analysis.outcome import outcomes_of
+from bogglelab.analysis.runs import outcomes_of
 from bogglelab.game.board import Boards, Shape
 from bogglelab.game.topology import Topology
 from tests.analysis.making import make_run, rows_of

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from bogglelab.analysis.naming import joint_description, readable_condition
-from bogglelab.analysis.outcome import open_outcomes
+from bogglelab.analysis.runs import open_outcomes
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,9 @@ import numpy as np
 
 from bogglelab.analysis.estimates import Estimate, effect_size
 from bogglelab.analysis.metrics import Given, Metric, own_metrics, standard_metrics
-from bogglelab.analysis.outcome import Data, Outcome, named, open_outcomes, with_boards
+from bogglelab.analysis.outcome import Outcome, named, with_boards
 from bogglelab.analysis.passes import each_piece, pieces, with_progress
+from bogglelab.analysis.runs import Data, open_outcomes
 from bogglelab.errors import InputError
 from bogglelab.results.tally import Moments
 from bogglelab.settings.stored import Difference

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bogglelab.analysis.estimates import Estimate, Z
-from bogglelab.analysis.outcome import Outcome, StoredOutcome, with_boards
+from bogglelab.analysis.outcome import Outcome, with_boards
 from bogglelab.analysis.passes import pieces
+from bogglelab.analysis.runs import StoredOutcome
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import BLOCKED
 from bogglelab.game.board import Boards

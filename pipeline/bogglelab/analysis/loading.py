@@ -14,8 +14,8 @@ import pyarrow.parquet as pq
 
 from bogglelab.analysis.memory import MemoryBudget
 from bogglelab.analysis.naming import listed
-from bogglelab.analysis.outcome import StoredOutcome, kept_note, outcomes_of, unfinished_note
 from bogglelab.analysis.rows import Run, read_rows, search_rows
+from bogglelab.analysis.runs import StoredOutcome, kept_note, outcomes_of, unfinished_note
 from bogglelab.errors import InputError
 from bogglelab.store.folder import RunFolder
 

@@ -1,42 +1,29 @@
 """The solved boards of one variant, in a run folder or a DataFrame. Every answer starts here."""
 
-import logging
-import posixpath
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
+from typing import Any, TypeVar
 
 import numpy as np
 
-from bogglelab.analysis.estimates import Distribution, Estimate, moments_from_sums
-from bogglelab.analysis.metrics import STANDARD, Metric
+from bogglelab.analysis.estimates import Distribution, Estimate
+from bogglelab.analysis.metrics import Metric
 from bogglelab.analysis.naming import listed, readable_settings
 from bogglelab.analysis.passes import each_piece, pieces
-from bogglelab.analysis.rows import Run, numbers_of, read_range
 from bogglelab.errors import InputError
 from bogglelab.game.board import Boards, Shape
 from bogglelab.game.topology import Topology
-from bogglelab.reading.boards import parse_boards
-from bogglelab.results.arrays import Integers, to_arrow
+from bogglelab.results.arrays import Integers
 from bogglelab.results.columns import LENGTH_COLUMNS
-from bogglelab.results.expressions import Expression, Range, Values
-from bogglelab.results.tally import Moments, Tally
+from bogglelab.results.expressions import Expression, Values
+from bogglelab.results.tally import Moments
 from bogglelab.settings.resolved import Label
 from bogglelab.settings.stored import Difference
-from bogglelab.store.folder import RunFolder
-from bogglelab.store.manifest import Entry
-from bogglelab.store.shards import ranges_of
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-Data: TypeAlias = "Run | pd.DataFrame"
 AnyOutcome = TypeVar("AnyOutcome", bound="Outcome")
 
 LENGTHS = {name: name.removeprefix("words_").replace("_plus", "+") for name in LENGTH_COLUMNS}
-
-logger = logging.getLogger(__name__)
 
 
 class Outcome(ABC):
@@ -189,107 +176,6 @@ class Outcome(ABC):
         return Distribution.total([Distribution(), *each_piece(count, parts, self._reading)])
 
 
-class StoredOutcome(Outcome):
-    """One variant of a run, as far as it has got. Its boards are counted by their ids."""
-
-    def __init__(self, folder: RunFolder, entry: Entry, label: str) -> None:
-        super().__init__()
-        self.folder, self.entry, self.label = folder, entry, label
-        self.index, self.planned, self.boards = entry.index, entry.count, folder.boards_of(entry)
-        self.shards = folder.finished(entry)
-        self.spans = [range(*bounds) for bounds in ranges_of(self.shards)]
-        self.kept = kept_note(folder)
-        output, settings = folder.manifest.output, entry.settings
-        self.labels = {name: entry.labels.get(name) for name in output.label_types}
-        self.description, self.metrics = str(settings), folder.manifest.metrics
-        self.columns = [column.name for column in output.columns if column.is_numeric]
-        tallied = [column.name for column in output.columns if column.tally]
-        others = [name for name in tallied if name not in (*STANDARD, *LENGTHS, "longest_length")]
-        self.run, self.summarised = str(folder), [*STANDARD, *others]
-        is_rolled = settings.source.is_random
-        self.draws = settings.seed if is_rolled else settings.source.contents()["digest"]
-
-    @cached_property
-    def tally(self) -> Tally:
-        return self.folder.tally(self.entry)
-
-    @property
-    def aliases(self) -> set[str | None]:
-        path = str(self.folder).rstrip("/")
-        return {self.name, path, f"{path}/", name_of(self.folder)}
-
-    @property
-    def particulars(self) -> dict[str, Any]:
-        best = self.tally.best[0].board if self.boards else None
-        return {"best_board": best, "boards_planned": self.planned, "settings": self.description}
-
-    def changes_to(self, other: Outcome) -> list[Difference]:
-        if not isinstance(other, StoredOutcome):
-            return super().changes_to(other)
-        changes = self.entry.settings.differences(other.entry.settings)
-        if self.planned != other.planned:
-            changes.append(Difference("boards.count", f"{self.planned:,}", f"{other.planned:,}"))
-        return changes
-
-    def numbers(self, columns: Iterable[str], boards: range) -> dict[str, Values]:
-        rows = read_range(self.folder, self.shards, list(columns), boards)
-        return {name: numbers_of(rows[name]) for name in rows.column_names}
-
-    def scored_boards(self, boards: range, chosen: Integers) -> tuple[Iterable[Boards], Values]:
-        rows = read_range(self.folder, self.shards, ["board", "score"], boards)
-        rows, settings = rows.take(to_arrow(chosen)), self.entry.settings
-        texts, shape = rows["board"].to_pylist(), settings.source.shape._asdict()
-        return parse_boards(texts, settings.rules.alphabet, **shape), numbers_of(rows["score"])
-
-    def topology(self, shape: Shape) -> Topology:
-        return self.entry.settings.rules.topology(shape)
-
-    def tallied_distribution(self, column: str) -> Distribution | None:
-        found = self.tally.histogram(column)
-        return None if found is None else Distribution(found.values, found.counts)
-
-    def tallied_moments(self, metric: Metric) -> Moments | None:
-        column = metric.expression.text
-        if metric.is_standard and column in LENGTHS:
-            sums = self.tally.sums[column]
-            return moments_from_sums(self.boards, sums.total, sums.squares)
-        if column in self.columns and self.tally.histogram(column) is not None:
-            return self.distribution(column).moments
-        return self.tally.metric(metric.expression)
-
-
-def open_outcomes(*runs: Data) -> list[Outcome]:
-    """Open every variant of every run or DataFrame, in order. Warns of an unfinished run."""
-    outcomes: list[Outcome] = []
-    alone = len(runs) == 1
-    for number, run in enumerate(runs, 1):
-        if hasattr(run, "select_dtypes"):
-            from bogglelab.analysis.frames import frame_outcomes  # which imports pandas
-
-            name = "DataFrame" if alone else f"DataFrame {number}"
-            outcomes += frame_outcomes(cast("pd.DataFrame", run), name, alone=alone)
-        else:
-            outcomes += outcomes_of(open_run(run), alone=alone)
-    return outcomes
-
-
-def outcomes_of(run: Run, *, alone: bool = True) -> list[StoredOutcome]:
-    """Every variant of a run, in order. Unless it is `alone`, their labels name the run too."""
-    folder = RunFolder.open(run)
-    return [
-        StoredOutcome(folder, entry, label_of(str(folder), entry.name, alone=alone))
-        for entry in folder.entries
-    ]
-
-
-def open_run(run: Run) -> RunFolder:
-    """Open a run for an answer from its tallies, and say so if they are incomplete."""
-    folder = RunFolder.open(run)
-    if note := unfinished_note(folder):
-        logger.warning(note)
-    return folder
-
-
 def named(outcomes: Sequence[AnyOutcome], name: str | None) -> AnyOutcome:
     """The outcome with that label, variant name or folder. A lone outcome needs no name."""
     if name is None:
@@ -324,33 +210,13 @@ def with_boards(outcomes: Sequence[AnyOutcome]) -> list[AnyOutcome]:
     return started
 
 
-def unfinished_note(folder: RunFolder) -> str | None:
-    if folder.has_every_shard:
-        return None
-    done, planned = folder.boards_done, folder.manifest.boards
-    return f"{folder} is unfinished: this covers {done:,} of its {planned:,} boards."
-
-
-def kept_note(folder: RunFolder) -> str | None:
-    if keep := folder.manifest.output.keep:
-        terms = " and ".join([*map(_in_words, keep.ranges), *map(str, keep.conditions)])
-        return f'The run "{name_of(folder)}" kept only the rows with {terms}'
-    return None
-
-
-def name_of(folder: RunFolder) -> str:
-    """The last part of the folder's path."""
-    return posixpath.basename(posixpath.normpath(folder.storage.root))
-
-
-def _in_words(bounds: Range) -> str:
-    column, low, high = bounds
-    if low is None:
-        return f"any {column}" if high is None else f"{column} up to {high:,}"
-    return f"{column} {low:,} or more" if high is None else f"{column} {low:,} to {high:,}"
-
-
 def label_of(run: str, variant: str | None, *, alone: bool) -> str:
     if variant is None:
         return run
     return variant if alone else f"{run}:{variant}"
+
+
+def outcomes_of(run: Any) -> Any:
+    from bogglelab.analysis import runs
+
+    return runs.outcomes_of(run)

@@ -5,8 +5,9 @@ from typing import Any
 
 from bogglelab.analysis import figures
 from bogglelab.analysis.estimates import Estimate, share
-from bogglelab.analysis.outcome import named, open_outcomes, with_boards
+from bogglelab.analysis.outcome import named, with_boards
 from bogglelab.analysis.rows import Run
+from bogglelab.analysis.runs import open_outcomes
 
 
 @dataclass(frozen=True)

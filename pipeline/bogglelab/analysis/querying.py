@@ -13,8 +13,8 @@ import pyarrow as pa
 
 from bogglelab.analysis.duckdb_files import RunFiles
 from bogglelab.analysis.memory import MemoryBudget
-from bogglelab.analysis.outcome import kept_note, open_run
 from bogglelab.analysis.rows import Run, search_rows
+from bogglelab.analysis.runs import kept_note, open_run
 from bogglelab.errors import InputError, RunError
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.local import LocalStorage

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 from bogglelab.analysis.estimates import Distribution, share, student
 from bogglelab.analysis.metrics import Given, Metric, own_metrics
-from bogglelab.analysis.outcome import LENGTHS, Data, Outcome, StoredOutcome, open_outcomes
+from bogglelab.analysis.outcome import LENGTHS, Outcome
 from bogglelab.analysis.passes import with_progress
+from bogglelab.analysis.runs import Data, StoredOutcome, open_outcomes
 from bogglelab.errors import InputError
 from bogglelab.settings.values import MAX_INT64, about, whole
 

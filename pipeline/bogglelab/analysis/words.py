@@ -6,8 +6,9 @@ import pyarrow as pa
 
 from bogglelab.analysis.estimates import wilson
 from bogglelab.analysis.memory import MemoryBudget
-from bogglelab.analysis.outcome import named, open_run, outcomes_of
+from bogglelab.analysis.outcome import named
 from bogglelab.analysis.rows import Run
+from bogglelab.analysis.runs import open_run, outcomes_of
 from bogglelab.store.word_table import word_tables
 
 if TYPE_CHECKING:

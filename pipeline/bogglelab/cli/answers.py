@@ -42,7 +42,7 @@ def summary(
     as_json: JsonFlag = False,
 ) -> None:
     """Show exact statistics of every finished board."""
-    from bogglelab.analysis.outcome import open_run, outcomes_of
+    from bogglelab.analysis.runs import open_run, outcomes_of
     from bogglelab.analysis.summaries import measured, summary_json, summary_row
     from bogglelab.cli.findings import summary_text
     from bogglelab.settings.values import MAX_INT64, about, whole

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 from bogglelab.analysis import figures
 from bogglelab.analysis.estimates import Distribution, share, student
 from bogglelab.analysis.metrics import STANDARD, Metric
-from bogglelab.analysis.outcome import LENGTHS, Outcome, StoredOutcome
+from bogglelab.analysis.outcome import LENGTHS, Outcome
+from bogglelab.analysis.runs import StoredOutcome
 from bogglelab.cli.output import harmless, styled, table
 from bogglelab.wording import counted
 

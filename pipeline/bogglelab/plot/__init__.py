@@ -9,7 +9,8 @@ from matplotlib.axes import Axes
 from bogglelab.analysis import letters
 from bogglelab.analysis.comparing import compare_outcomes
 from bogglelab.analysis.metrics import Given, one_metric
-from bogglelab.analysis.outcome import Data, Outcome, named, open_outcomes, with_boards
+from bogglelab.analysis.outcome import Outcome, named, with_boards
+from bogglelab.analysis.runs import Data, open_outcomes
 from bogglelab.errors import InputError
 from bogglelab.game.topology import CELL_CLASSES
 from bogglelab.plot import intervals, overlays, style, sweeps

@@ -13,10 +13,11 @@ from bogglelab.analysis.metrics import Metric
 from bogglelab.analysis.naming import key_name, readable_settings, value_text
 from bogglelab.analysis.outcome import Outcome, varied_keys
 from bogglelab.plot import style
+from bogglelab.settings.resolved import Label
 
 _SHADES = LinearSegmentedColormap.from_list("shades", ["#f1f6fc", "#8db8e3", "#15497f"])
 _MOST_WRITTEN = (14, 6)  # a grid with more rows or columns has a colour bar, and no figures
-_MOST_NAMED = (20, 12)  # and one with more than these names only some of them
+_LETTERS_ACROSS = 36  # longer names of columns are turned
 _MOST_MARKED = 30
 
 
@@ -102,26 +103,29 @@ def _draw_grid(ax: Axes, outcomes: Sequence[Outcome], metric: Metric) -> Axes:
         bar = ax.figure.colorbar(mesh, ax=ax, format=style.metric_ticks(metric), aspect=30)
         bar.ax.tick_params(length=0, labelcolor=style.INK, labelsize=9)
         bar.ax.set_frame_on(False)
-    row_names = [
-        readable_settings(dict(zip(down, row, strict=True)))
-        if len(down) > 1
-        else value_text(row[0])
-        for row in rows
-    ]
+    _name_cells(ax, down, rows, across, columns)
+    return ax
+
+
+def _name_cells(
+    ax: Axes, down: list[str], rows: list[tuple[Label, ...]], across: str, columns: list[Label]
+) -> None:
+    """Label a grid's axes. Rows that stand for several keys name them; else the axis does."""
+    if len(down) == 1:
+        title, row_names = _axis_name(down[0]), [value_text(value) for (value,) in rows]
+    else:
+        title, row_names = "", [readable_settings(dict(zip(down, r, strict=True))) for r in rows]
     column_names = list(map(value_text, columns))
-    for axis, names, most in zip(
-        (ax.yaxis, ax.xaxis), (row_names, column_names), _MOST_NAMED, strict=True
-    ):
+    for axis, names, most in (ax.yaxis, row_names, 20), (ax.xaxis, column_names, 12):
         step = -(-len(names) // most)
         texts = [style.label(name, 28) for name in names[::step]]
         axis.set_ticks(range(0, len(names), step), texts, parse_math=False)
-    if len(column_names) * max(map(len, column_names)) > 36:
+    if len(columns) * max(map(len, column_names)) > _LETTERS_ACROSS:
         ax.tick_params(axis="x", labelrotation=90 if len(columns) > 4 else 20)
     ax.invert_yaxis()
-    style.dress(ax, _axis_name(across), _axis_name(down[0]) if len(down) == 1 else "")
+    style.dress(ax, _axis_name(across), title)
     ax.spines["bottom"].set_visible(False)
     ax.tick_params(bottom=False)
-    return ax
 
 
 def _axis_name(key: str) -> str:

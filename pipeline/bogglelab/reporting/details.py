@@ -10,7 +10,8 @@ import numpy as np
 from bogglelab.analysis.estimates import Estimate, share
 from bogglelab.analysis.letters import letter_values
 from bogglelab.analysis.naming import value_text
-from bogglelab.analysis.outcome import Outcome, StoredOutcome
+from bogglelab.analysis.outcome import Outcome
+from bogglelab.analysis.runs import StoredOutcome
 from bogglelab.errors import InputError
 from bogglelab.game.board import parse_bonuses
 from bogglelab.game.sources import BonusCounts

@@ -20,7 +20,7 @@ def _as_table(run: str | os.PathLike[str]) -> str | None:
     from bogglelab.analysis.figures import reading
     from bogglelab.analysis.metrics import own_metrics, standard_metrics
     from bogglelab.analysis.naming import joint_description
-    from bogglelab.analysis.outcome import outcomes_of
+    from bogglelab.analysis.runs import outcomes_of
 
     try:
         every = outcomes_of(run)

@@ -14,20 +14,10 @@ from bogglelab.analysis.comparing import compare_with
 from bogglelab.analysis.letters import CASES, FEWEST_BOARDS
 from bogglelab.analysis.metrics import STANDARD, Given, Metric, own_metrics, standard_metrics
 from bogglelab.analysis.naming import and_joined, joint_description, key_name
-from bogglelab.analysis.outcome import (
-    LENGTHS,
-    Outcome,
-    StoredOutcome,
-    kept_note,
-    name_of,
-    named,
-    open_run,
-    outcomes_of,
-    varied_keys,
-    with_boards,
-)
+from bogglelab.analysis.outcome import LENGTHS, Outcome, named, varied_keys, with_boards
 from bogglelab.analysis.passes import with_progress
 from bogglelab.analysis.rows import Run
+from bogglelab.analysis.runs import StoredOutcome, kept_note, name_of, open_run, outcomes_of
 from bogglelab.errors import InputError, RunError
 from bogglelab.plot import overlays, style, sweeps
 from bogglelab.reporting.details import details_of, settings_of
