@@ -1,20 +1,34 @@
-"""How long commands take to start, and how much a second worker adds.
+"""What starting, a second worker, metrics and each further variant cost or gain.
 
-python benchmarks/processes.py
+python benchmarks/processes.py [start] [workers] [metrics] [variants]
+
+Variants are also timed in the release whose interpreter RELEASE_PYTHON names, if that is set.
 """
 
+import os
+import resource
 import shutil
 import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 
-from measuring import COMMAND, bogglelab, heading, row, seconds
+from measuring import COMMAND, bogglelab, heading, one_core, row, seconds
+
+from bogglelab.runner.job import Job
+from bogglelab.runner.options import Options
+from bogglelab.settings.config import load_settings
 
 SHORT_RUN, LONG_RUN = 1_000_000, 11_000_000  # boards for each worker
 ROUNDS = 3
+METRICS = {
+    "dud": "word_count < 30",
+    "long": "longest_length >= 9 and word_count >= 60",
+    "worth": "score / word_count",
+}
 
 
 def until_first_shard(config, workers):
@@ -75,12 +89,50 @@ def scaling(config):
     )
 
 
+def metrics(config):
+    """Many short runs in turn, in one process, since the difference is less than the drift."""
+
+    def run(metrics):
+        settings = {"boards": {"count": 500_000, "seed": 1}, "metrics": metrics}
+        out = config.with_name("metrics")
+        return Job(load_settings(settings, {"output.dir": out}), options).run().seconds
+
+    options = Options(workers=1, overwrite=True, progress=False)
+    with one_core():
+        ratios = sorted(run(METRICS) / run({}) for _ in range(15))
+    heading("Metrics", "Time of solving, against none", "Quartiles")
+    row(len(METRICS), f"{median(ratios):.3f}×", f"{ratios[3]:.3f}–{ratios[-4]:.3f}")
+
+
+def variants(config):
+    """From the difference between 200 variants and 8, with so few boards that they cost nothing."""
+
+    def cpu_seconds(python, shortest, longest):
+        sweep = [f'sweep."rules.min_length"={shortest}', f'sweep."rules.max_length"={longest}']
+        command = [python, "-m", "bogglelab", "run", config, "--count", "100", "--workers", "1"]
+        command += ["--out", config.with_name("variants"), "--overwrite"]
+        command += [part for setting in sweep for part in ("--set", setting)]
+        own = {} if python == sys.executable else {"PYTHONPATH": ""}
+        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+        subprocess.run(command, capture_output=True, check=True, env=os.environ | own)
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+    heading("Variants that differ only in word lengths", "CPU seconds each")
+    pythons = {"This checkout": sys.executable, "The release": os.environ.get("RELEASE_PYTHON")}
+    for name, python in pythons.items():
+        if python:
+            few = min(cpu_seconds(python, [3, 4], [8, 9, 10, 11]) for _ in range(2))
+            many = cpu_seconds(python, [*range(1, 9)], [*range(8, 33)])
+            row(name, f"{(many - few) / 192:.3f}")
+
+
 def main():
+    parts = {"start": start_up, "workers": scaling, "metrics": metrics, "variants": variants}
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder, "dice.toml")
         config.write_text("boards = {count = 1_000_000, seed = 1}")
-        start_up(config)
-        scaling(config)
+        for name in sys.argv[1:] or parts:
+            parts[name](config)
 
 
 if __name__ == "__main__":

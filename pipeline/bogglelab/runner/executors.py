@@ -7,15 +7,16 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Future, wait
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from multiprocessing import resource_tracker
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, Protocol
 
 from joblib.externals import loky
 
-from bogglelab.runner.shard import Headway, Task, release_solvers, run_shards
+from bogglelab.runner.shard import Headway, Task, compiling_jobs, release_solvers, run_shards
 from bogglelab.wording import counted
 
 log = logging.getLogger(__name__)
@@ -85,23 +86,25 @@ class Processes:
         self._workers, self._report = workers, report
         self._finished: SimpleQueue[tuple[Task, Future[None]]] = SimpleQueue()
         self._said: set[str] = set()
+        self._compiling: list[Future[None]] | None = None
+        self._waiting: list[Task] = []
         self._start()
 
     def __str__(self) -> str:
         return counted(self._workers, "worker")
 
     def submit(self, task: Task) -> None:
-        try:
-            with _interrupts_held():
-                future = self._pool.submit(_run_in_worker, task)
-        except BrokenExecutor:  # one death takes the whole pool with it
-            self.close()
-            self._start()
-            self.submit(task)
-        else:
-            future.add_done_callback(lambda done: self._finished.put((task, done)))
+        if self._compiling is None:
+            jobs = compiling_jobs(task) if self._workers > 1 else []
+            self._compiling = [self._call(job) for job in jobs]
+        self._waiting.append(task)
+        self._hand_out()
 
     def next_finished(self, timeout: float) -> Attempt | None:
+        if self._waiting:
+            wait(self._compiling or [], timeout)
+            self._hand_out()
+            timeout = 0
         try:
             task, future = self._finished.get(timeout=timeout)
         except Empty:
@@ -114,6 +117,22 @@ class Processes:
     def close(self) -> None:
         with _interrupts_held():
             self._pool.shutdown(kill_workers=True)
+
+    def _hand_out(self) -> None:
+        """Start the waiting tasks, once all is compiled: or each would compile the rest itself."""
+        while self._waiting and all(job.done() for job in self._compiling or []):
+            task = self._waiting.pop(0)
+            future = self._call(partial(_run_in_worker, task))
+            future.add_done_callback(lambda done, task=task: self._finished.put((task, done)))
+
+    def _call(self, job: Callable[[], None]) -> Any:
+        try:
+            with _interrupts_held():
+                return self._pool.submit(job)
+        except BrokenExecutor:  # one death takes the whole pool with it
+            self.close()
+            self._start()
+            return self._call(job)
 
     def _start(self) -> None:
         with _interrupts_held():

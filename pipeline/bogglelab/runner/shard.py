@@ -15,6 +15,7 @@ from bogglelab.errors import InputError, RunError
 from bogglelab.game.board import Boards, Shape, TileSet
 from bogglelab.game.rules import Rules
 from bogglelab.game.sources import BoardFile
+from bogglelab.game.words import WordList
 from bogglelab.results.arrays import Integers
 from bogglelab.results.columns import extras_for
 from bogglelab.results.expressions import Expression
@@ -91,6 +92,31 @@ def run_shards(task: Task, report: Callable[[Headway], None] = lambda _: None) -
             done = (start - task.start) * len(files)
             report(Headway(task.shards[0], done, time.monotonic()))
             maker.write(files, batch)
+
+
+def compiling_jobs(task: Task) -> list[Callable[[], None]]:
+    """The compiling that a long task needs, in halves that two workers can do side by side."""
+    if task.entries[0].count < _LONG_JOB_BOARDS:
+        return []
+    return [partial(_compile_search, task), partial(_compile_the_rest, task)]
+
+
+def _compile_search(task: Task) -> None:
+    from bogglelab.solver.engine import compile_sieve
+
+    variant = task.entries[0].settings
+    rules, source = variant.rules.with_words(lambda _: WordList("")), variant.source
+    compile_sieve(rules, source.shape, source.tiles, _extras(task.output, task.metrics))
+
+
+def _compile_the_rest(task: Task) -> None:
+    from bogglelab.generate.text import board_strings
+    from bogglelab.solver.engine import compile_tries
+
+    variant = task.entries[0].settings
+    boards = BoardSupply(variant, _cache.storage_for(task)).batch(0, 1).boards
+    board_strings(boards)
+    compile_tries(variant.rules.with_words(lambda _: WordList("")), boards.shape, boards.tiles)
 
 
 def require_owner(storage: Storage, owner: str) -> None:
@@ -187,9 +213,7 @@ class RowMaker:
 
         self.rules, self.positions = rules, range(len(rules))
         self._output, self._metrics, self._pause = output, tuple(metrics), pause
-        used = [column.name for column in output.columns] + [*output.keep.columns]
-        used += [name for metric in self._metrics for name in metric.columns]
-        self._solvers = Solvers(rules, method, extras_for(used))
+        self._solvers = Solvers(rules, method, _extras(output, self._metrics))
         self._prepared: set[tuple[Shape, TileSet]] = set()
 
     def prepare(self, batch: Batch) -> None:
@@ -235,6 +259,12 @@ class RowMaker:
             # Variants that list their words never share a maker.
             [scores] = self._solvers.score(piece.boards, words=True, pause=self._pause)
             yield piece.under(solved.rules, scores)
+
+
+def _extras(output: Output, metrics: Iterable[Expression]) -> frozenset[str]:
+    """What the solver must work out beyond the usual, for the rows, `keep` and the metrics."""
+    used = [column.name for column in output.columns] + [*output.keep.columns]
+    return extras_for(used + [name for metric in metrics for name in metric.columns])
 
 
 @contextmanager
