@@ -12,7 +12,8 @@ from bogglelab import InputError
 from bogglelab.errors import RunError
 from bogglelab.runner import plan
 from bogglelab.runner.options import Part
-from bogglelab.store import local
+from bogglelab.runner.shard import Task, run_shards
+from bogglelab.store import local, parquet
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.heartbeats import Heartbeat
 from bogglelab.store.locations import storage_at
@@ -165,6 +166,27 @@ def test_a_damaged_manifest_is_mended_as_its_message_says(config, out, expected)
         run(config, out)
     shutil.copy(max((out / "_revisions").iterdir()), out / "manifest.json")
     assert_same(out, expected)
+
+
+def test_a_deleted_manifest_is_restored_as_status_says(config, out, expected):
+    run(config, out, {"boards.count": 100})
+    run(config, out)
+    (out / "manifest.json").unlink()
+    with pytest.raises(InputError, match="Running its config again restores it"):
+        RunFolder.open(out)
+    assert run(config, out).boards == 0
+    assert_same(out, expected)
+
+
+def test_a_shard_that_is_done_twice_keeps_its_first_receipt(config, out, monkeypatch):
+    """The second time may be under another pyarrow, and may stop before its rows arrive."""
+    manifest = run(config, out).folder.manifest
+    heartbeat = Heartbeat()
+    heartbeat.write(storage_at(out))
+    before, options = snapshot(out), parquet._options
+    monkeypatch.setattr(parquet, "_options", lambda *a: options(*a) | {"compression_level": 19})
+    run_shards(Task(str(out), heartbeat.owner, manifest.output, (), manifest.entries, 0, 100))
+    assert snapshot(out) == before
 
 
 class PowerCut(BaseException):

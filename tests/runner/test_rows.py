@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from collections import Counter
+from types import SimpleNamespace
 
 import duckdb
 import pandas as pd
@@ -12,7 +13,7 @@ import pytest
 
 import bogglelab
 from bogglelab import InputError
-from bogglelab.runner import shard
+from bogglelab.runner import progress, shard, sizes
 from bogglelab.store import tiles
 from bogglelab.store.folder import RunFolder
 from tests import reference
@@ -192,6 +193,27 @@ def test_a_moved_folder_needs_neither_its_config_nor_its_word_list(config, out, 
     score = folder.tally(folder.entries[0]).histograms["score"]
     assert score.values @ score.counts / 250 == pytest.approx(mean)
     assert folder.variant(folder.entries[0]).rules.dictionary.words == sorted(WORDS)
+
+
+def test_progress_moves_within_a_shard_and_the_rate_leaves_out_the_start(config, out, monkeypatch):
+    now, lines = [0], []
+
+    def taking(seconds, function):
+        def timed(*arguments):
+            now[0] += seconds
+            return function(*arguments)
+
+        return timed
+
+    for module in (progress, shard):
+        monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    monkeypatch.setattr(progress.RunLog, "record", lambda _, line: lines.append(line))
+    monkeypatch.setattr(sizes, "BATCH_SIZE", 5_000)
+    monkeypatch.setattr(shard.RowMaker, "prepare", taking(100, shard.RowMaker.prepare))
+    monkeypatch.setattr(shard.RowMaker, "write", taking(10, shard.RowMaker.write))
+    result = run(config, out, {"boards.count": 20_000, "output.shard_size": 20_000})
+    assert (result.seconds_starting, result.seconds) == (100, 40)
+    assert "5,000 of 20,000 boards (25%), 500 boards/s, 30 s left" in lines
 
 
 def test_run_returns_its_folder_and_a_dict_needs_one(config, out):

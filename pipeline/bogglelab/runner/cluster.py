@@ -143,11 +143,12 @@ def _guarded() -> Callable[[bytes], tuple[str, str] | None]:
             reason = f"It has bogglelab {found}, and this is {version}. Install the same on all."
             return address, reason
         from bogglelab.runner.shard import UnseenRunError
+        from bogglelab.store.storage import AccessError
 
         function, *arguments = pickle.loads(call)
         try:
             function(*arguments)
-        except UnseenRunError as error:
+        except (UnseenRunError, AccessError) as error:
             return address, str(error)
         return None
 
