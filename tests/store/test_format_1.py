@@ -7,7 +7,7 @@ from statistics import mean
 import pytest
 
 import bogglelab
-from bogglelab.analysis.outcome import outcomes_of
+from bogglelab.analysis.runs import outcomes_of
 from bogglelab.analysis.summaries import summary_json
 from bogglelab.runner.verify import audit
 from bogglelab.store.locations import storage_at

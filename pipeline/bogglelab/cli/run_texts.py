@@ -45,7 +45,7 @@ def closing_text(result: "Result") -> str:
 def _headline(folder: RunFolder, entry: Entry) -> list[str]:
     from bogglelab.analysis.figures import brief, plus_minus
     from bogglelab.analysis.metrics import Metric
-    from bogglelab.analysis.outcome import outcomes_of
+    from bogglelab.analysis.runs import outcomes_of
 
     outcome = outcomes_of(folder)[entry.index]
     score, words = (plus_minus(outcome.mean(column)) for column in ("score", "word_count"))
