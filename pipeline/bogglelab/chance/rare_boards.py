@@ -22,7 +22,7 @@ from bogglelab.chance.meter import (
     named_or_parsed,
     playable,
 )
-from bogglelab.chance.splitting import split
+from bogglelab.chance.splitting import Splitter
 from bogglelab.chance.supply import Rolls, Supply
 from bogglelab.chance.work import Work, as_precision
 from bogglelab.errors import InputError
@@ -189,7 +189,10 @@ class _Job:
             if number == 0:
                 self._first = curves
             random = random_state(self._seed, "split", number)
-            return curves, split(self._supply, self._measure, self._grid, random, curves)
+            topology = self._meter.rules.topology(self._supply.source.shape)
+            splitter = Splitter(self._supply, topology, self._grid, random)
+            splitter.fill(curves, self._measure)
+            return curves, splitter.measured
 
         return estimate
 
