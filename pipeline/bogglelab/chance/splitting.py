@@ -79,7 +79,7 @@ class Splitter:
             interval = yield from self._wander(crowd, level, interval)
 
     def _wander(self, crowd: Crowd, level: float, interval: int) -> Generator[Rolls, Floats, int]:
-        """Fill `crowd.seen`, and return the interval between sightings that would have been best."""
+        """Fill `crowd.seen`, and return the interval between sightings for the next level."""
         # Steps must not change on the way, so they follow a copy of the model.
         model = self._model._replace(weights=self._model.weights.copy())
         width = math.hypot(math.sqrt(model.error[0]), 2 * np.mean(crowd.values - level)) or math.inf
