@@ -43,6 +43,8 @@ class Histogram:
 
     @classmethod
     def total(cls, parts: Sequence["Histogram"]) -> Self:
+        if len(full := [part for part in parts if len(part.values)]) == 1:
+            return cls(full[0].values, full[0].counts)
         values = np.concatenate([part.values for part in parts])
         order = np.argsort(values, kind="stable")  # which merges sorted runs
         values, counts = values[order], np.concatenate([part.counts for part in parts])[order]
