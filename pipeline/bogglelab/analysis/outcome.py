@@ -214,9 +214,3 @@ def label_of(run: str, variant: str | None, *, alone: bool) -> str:
     if variant is None:
         return run
     return variant if alone else f"{run}:{variant}"
-
-
-def outcomes_of(run: Any) -> Any:
-    from bogglelab.analysis import runs
-
-    return runs.outcomes_of(run)
