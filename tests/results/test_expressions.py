@@ -58,6 +58,7 @@ def test_a_metric_is_what_python_makes_of_it_board_by_board(texts):
 
 def test_large_numbers_do_not_wrap_round_and_what_is_infinite_is_left_out():
     assert Expression.parse("a ** 20").evaluate(COLUMNS.get, 6)[-1] == pytest.approx(30.0**20)
+    assert np.isnan(Expression.parse("a ** 120").evaluate(COLUMNS.get, 6)).tolist()[-2:] == [0, 1]
     assert np.isnan(Expression.parse("9 ** 9 ** 9 ** 9").evaluate(COLUMNS.get, 6)).all()
 
 

@@ -16,6 +16,7 @@ from bogglelab.errors import InputError
 from bogglelab.wording import nearest
 
 MAX_EXPRESSION_LENGTH = 500
+_LARGEST = 1e100  # beyond which a value counts as none, so that sums of squares stay finite
 
 Values = NDArray[Any]
 Numbers = Callable[[str], Values]  # gives a column by its name
@@ -174,7 +175,7 @@ def _place(node: ast.expr, written: str) -> int:
 def _check(tree: ast.expr, written: str) -> None:
     for node in ast.walk(tree):
         match node:
-            case ast.Constant(value=int(number) | float(number)) if abs(number) < 1e300:
+            case ast.Constant(value=int(number) | float(number)) if abs(number) <= _LARGEST:
                 pass
             case ast.BinOp(op=op) if type(op) in _ARITHMETIC:
                 pass
@@ -197,7 +198,7 @@ def _value(node: ast.expr, numbers: Numbers) -> Any:
         case ast.BinOp(left=left, op=op, right=right):
             a, b = _value(left, numbers), _value(right, numbers)
             result = _ARITHMETIC[type(op)](a, b, dtype=np.float64)  # integers could overflow
-            return _undefined_with(np.where(np.isinf(result), math.nan, result), a, b)
+            return _undefined_with(np.where(abs(result) > _LARGEST, math.nan, result), a, b)
         case ast.UnaryOp(op=op, operand=operand):
             a = _value(operand, numbers)
             if isinstance(op, ast.Not):
