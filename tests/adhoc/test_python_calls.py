@@ -111,6 +111,34 @@ def test_more_boards_than_a_batch_stay_in_order(words):
     assert frame["board_id"].tolist() == list(range(90_000))
 
 
+@pytest.mark.parametrize(
+    ("last", "stored"),
+    [
+        ("Th?/#Qu", "Th?/#Qu"),
+        ("CA/TQ", "CA/TQu"),
+        ("ca/ts", "CA/TS"),
+        ("CÁ/TS", "CA/TS"),
+        ("CAT/S##", "CAT/S##"),
+        ("CA/TIng", "CA/TIng"),
+        ("CA/TS/", "CA/TS"),
+        ("C_/TS", "C#/TS"),
+        ("CA/T", None),
+        ("CA/T1", None),
+        ("CA/T\0", None),
+        (None, None),
+    ],
+)
+def test_an_odd_board_after_a_batch_in_stored_form_reads_as_it_does_alone(words, last, stored):
+    boards = pd.Series(["x", *["CA/TS", "QuI/ET"] * 33_000, last])[1:]
+    if stored is None:
+        with pytest.raises(InputError, match="position 66000"):
+            bogglelab.score_boards(boards, dictionary=words)
+        return
+    found = bogglelab.score_boards(boards, dictionary=words).tail(3).reset_index(drop=True)
+    alone = bogglelab.score_boards(["CA/TS", "QuI/ET", stored], dictionary=words)
+    pd.testing.assert_frame_equal(found.drop(columns="board_id"), alone.drop(columns="board_id"))
+
+
 def test_no_boards_give_an_empty_frame_with_every_column():
     empty = bogglelab.score_boards(bogglelab.roll(0))
     assert len(empty) == 0
@@ -200,8 +228,8 @@ def test_the_rows_do_not_depend_on_the_workers(words):
 
 
 def test_a_solution_shows_in_a_notebook_as_a_grid_of_escaped_tiles(words):
-    page = bogglelab.solve("CA/TS", dictionary=words, letter_values="ruzzle", bonuses="t./..")
-    texts = re.findall(r">([^<]+)<", html_solution(page.board, page.points, is_hex=False))
+    solution = bogglelab.solve("CA/TS", dictionary=words, letter_values="ruzzle", bonuses="t./..")
+    texts = re.findall(r">([^<]+)<", solution._repr_html_())
     assert texts == ["C", "TL", "A", "T", "S", "3 words, 43 points", "CATS 15, ACT 14, CAT 14"]
     assert "<i>" not in html_solution(Board(Shape(1, 1), ("<i>",)), {"<i>": 1}, is_hex=True)
 

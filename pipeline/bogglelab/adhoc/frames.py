@@ -3,7 +3,7 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Sized
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from typing import Any
 
@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bogglelab.adhoc.setup import Setup
+from bogglelab.adhoc.stored_form import from_stored_form
 from bogglelab.cores import MAX_WORKERS, usable_cores
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
@@ -77,20 +78,23 @@ def score_boards(
             more["bonuses"] = named
         else:
             log.warning("The column of bonuses counts only with letter_values.")
-    chunks = setup.with_bonuses(setup.boards(items, **more), deal=True)
+    chunks, texts = (None if more else _stored(items, setup)) or (setup.boards(items, **more), None)
+    chunks = setup.with_bonuses(chunks, deal=True)
     has_bonuses = bool(more) or any(chunk.bonuses is not None for chunk in chunks)
     columns = setup.columns(bonuses=has_bonuses, words=words)
-    frame = _indexed_like(items, _scored(setup, chunks, columns, workers))
+    data = {} if texts is None else {"board": texts.to_pandas()}
+    data |= _scored(setup, chunks, [c for c in columns if c.name not in data], workers)
+    frame = _indexed_like(items, pd.DataFrame({c.name: data[c.name] for c in columns}, copy=False))
     frame.attrs = {"rules": str(setup.rules)}
     return frame
 
 
 def _scored(
     setup: Setup, chunks: list[Boards], columns: Sequence[Column], workers: int
-) -> pd.DataFrame:
-    """Numbers go straight to their place in the frame, so that they are never held twice."""
+) -> dict[str, Any]:
+    """Each column by name. Numbers go straight to their place, and so are never held twice."""
     count, texts = sum(map(len, chunks)), [column for column in columns if column.type != "int64"]
-    numbers = {c.name: np.empty(count, np.int64) for c in columns if c not in texts}
+    numbers = {c.name: np.zeros(count, np.int64) for c in columns if c not in texts}
     size = min(BATCH_SIZE, max(-(-count // workers), _LEAST_FOR_A_THREAD))
     batches, tables = list(_batches_by_shape(chunks, size)), {}
     workers, stopped = max(1, min(workers, len(batches))), threading.Event()
@@ -108,7 +112,8 @@ def _scored(
             )
             place = slice(ids[0], ids[-1] + 1) if ids[-1] - ids[0] < len(ids) else ids
             for name, column in numbers.items():
-                column[place] = solved.numbers(name)
+                if solved.numbers(name).any():  # pages that stay zero cost nothing
+                    column[place] = solved.numbers(name)
             tables[number] = solved.table(texts)
 
     with ThreadPoolExecutor(workers) as pool:
@@ -122,8 +127,25 @@ def _scored(
     table = pa.concat_tables([row_schema(texts).empty_table(), *map(tables.get, sorted(tables))])
     if len({chunk.shape for chunk in chunks}) > 1:
         table = table.take(np.argsort(np.concatenate([ids for ids, _ in batches])))
-    data = numbers | dict(table.to_pandas().items())
-    return pd.DataFrame({column.name: data[column.name] for column in columns}, copy=False)
+    return numbers | {name: table[name].to_pandas() for name in table.column_names}
+
+
+def _stored(items: Any, setup: Setup) -> tuple[list[Boards], pa.ChunkedArray] | None:
+    """The boards and their texts, if there are many and they are all in stored form already."""
+    if len(items) < BATCH_SIZE:
+        return None
+    try:
+        texts = pa.table({"board": pa.array(items, pa.large_string())})["board"]
+        shape = setup.bare_board(texts[0].as_py()).shape
+    except (pa.ArrowException, TypeError, ValueError):  # the parser will say what is wrong
+        return None
+    chunks = []
+    for start in range(0, len(texts), BATCH_SIZE):
+        part = pa.concat_arrays(texts[start : start + BATCH_SIZE].chunks)
+        if (boards := from_stored_form(part, shape, setup.alphabet)) is None:
+            return None
+        chunks.append(boards)
+    return chunks, texts
 
 
 def tiles(boards: Iterable[Any]) -> pd.DataFrame:
@@ -157,7 +179,9 @@ def _batches_by_shape(chunks: list[Boards], size: int) -> Iterator[tuple[Integer
     for parts in by_shape.values():
         positions, alike = zip(*parts, strict=True)
         can_join = len({tile for chunk in alike for tile in chunk.tiles}) <= MAX_TILES
-        for ids, boards in [(np.concatenate(positions), _joined(alike))] if can_join else parts:
+        if can_join and any(len(chunk) < size for chunk in alike[:-1]):
+            parts[:] = [(np.concatenate(positions), _joined(alike))]
+        for ids, boards in parts:
             for start in range(0, len(boards), size):
                 yield ids[start : start + size], boards.take(slice(start, start + size))
 
@@ -191,7 +215,7 @@ def _items(boards: Any, setup: Setup | None = None) -> Any:
         return [boards]
     if not isinstance(boards, Iterable) or isinstance(boards, bytes):
         raise InputError(f"{shown(boards)} is not a list or a Series of boards.")
-    return list(boards) if isinstance(boards, Iterator) else boards
+    return boards if isinstance(boards, Sized) else list(boards)
 
 
 def _indexed_like(items: Any, frame: pd.DataFrame) -> pd.DataFrame:
