@@ -46,11 +46,13 @@ def test_known_boards_with_yawl(board, rules, expected):
 
 
 @pytest.mark.parametrize(("board", "rules", "expected"), [(*c[:2], c[3]) for c in BOARDS if c[3]])
+@pytest.mark.slow
 def test_known_boards_with_enable(board, rules, expected):
     assert figures(board, dictionary=reference_data("enable2k.txt.gz"), **rules) == expected
 
 
 @pytest.mark.parametrize(("lists", "words"), [("us", 939), ("uk", 936), (["us", "uk"], 947)])
+@pytest.mark.slow
 def test_american_and_british_words_in_any_order(lists, words):
     assert figures("OSER/IEFA/ARLN/CAYL", dictionary=lists, **ANY_ORDER)[0] == words
 
@@ -65,6 +67,7 @@ def test_rules_case(case, tmp_path):
     assert (list(row["words"]), row["score"]) == (case["words"], case["score"])
 
 
+@pytest.mark.slow
 def test_all_of_princetons_boards():
     folder = reference_data("princeton")
     with (folder / "expected.tsv").open() as file:

@@ -105,6 +105,7 @@ def test_boards_may_come_in_any_container(wrap):
     assert bogglelab.score_boards(wrap([BOARD]))["score"].tolist() == [579]
 
 
+@pytest.mark.slow
 def test_more_boards_than_a_batch_stay_in_order(words):
     frame = bogglelab.score_boards(["CA/TS", "XX/XX", "TE/NX"] * 30_000, dictionary=words)
     assert frame["score"].tolist() == [3, 0, 1] * 30_000
@@ -188,6 +189,7 @@ def test_a_run_folder_lends_its_settings_after_its_word_list_is_gone(tmp_path, w
     assert bogglelab.solve("CA/TS", config=run, min_length=4).score == 4
 
 
+@pytest.mark.slow
 def test_solving_a_board_imports_no_table_library_and_prints_nothing():
     code = "import bogglelab, sys; bogglelab.solve('CA/TS'); print(*sys.modules, end='')"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
@@ -210,6 +212,7 @@ def test_alternating_shapes_are_solved_together_and_keep_their_order(words, monk
     assert list(map(list, frame["words"])) == [["ACT", "CAT", "CATS"], ["TEN"], ["TIE"], []] * 25
 
 
+@pytest.mark.slow
 def test_boards_of_one_shape_may_have_more_tiles_between_them_than_a_batch_holds(words):
     pairs = [first + second for first in "BDFGHJKLMNP" for second in ascii_lowercase]
     boards = [board for pair in pairs for board in (f"CAT{pair}/", "TI/EZ")]

@@ -27,6 +27,7 @@ def test_the_version_is_printed():
         (["dice", "new"], {"numba", "pandas"}),
     ],
 )
+@pytest.mark.slow
 def test_a_command_imports_only_what_it_needs(arguments, unwanted):
     command = [sys.executable, "-X", "importtime", *COMMAND[1:], *arguments]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
@@ -36,6 +37,7 @@ def test_a_command_imports_only_what_it_needs(arguments, unwanted):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@pytest.mark.slow
 def test_a_signal_ends_a_command_quietly_with_128_plus_its_number(number):
     with subprocess.Popen(
         ENDLESS,
@@ -49,6 +51,7 @@ def test_a_signal_ends_a_command_quietly_with_128_plus_its_number(number):
     assert (process.returncode, errors) == (128 + number, b"")
 
 
+@pytest.mark.slow
 def test_closed_standard_streams_do_no_harm():
     command = ["sh", "-c", '"$@" <&- >&-', "sh", *COMMAND, "play", "--board", "CA/TS"]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -56,6 +59,7 @@ def test_closed_standard_streams_do_no_harm():
     assert "Traceback" not in done.stderr
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_one_message_and_exit_code_1():
     full = Path("/dev/full")
     with full.open("w") if full.exists() else missing(str(full)) as disk:

@@ -48,6 +48,7 @@ def test_a_roll_that_cannot_be_made_prints_nothing(cli, arguments):
         (["--distinct"], [829, 6_841, 52_635, 375_885, 2_477_790, 14_977_620]),
     ],
 )
+@pytest.mark.slow
 def test_the_known_totals_match_the_formula_and_the_listing(cli, options, counts):
     totals = cli("arrangements", SIXTEEN, "--max-length", 8, "--totals", "--json", *options)
     assert json.loads(totals.stdout) == {
@@ -102,6 +103,7 @@ def test_arrangements_need_sensible_lengths(cli, options):
         ["roll", "--count", "1e12", "--seed", "1", "--jsonl"],
     ],
 )
+@pytest.mark.slow
 def test_an_endless_listing_streams_and_ends_quietly_when_its_reader_leaves(arguments):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*COMMAND, *arguments], **pipes) as process:

@@ -39,6 +39,7 @@ def test_a_command_prints_what_the_page_shows(cli, block):
     assert cli(*shlex.split(command)[2:]).stdout == shown
 
 
+@pytest.mark.slow
 def test_the_python_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks("python.md", "python")), names := {})

@@ -35,6 +35,7 @@ def test_with_json_only_the_result_is_on_standard_output(cli):
 
 
 @pytest.mark.parametrize(("ending", "code"), [("time", 0), ("interrupt", 130), ("end of input", 0)])
+@pytest.mark.slow
 def test_a_game_at_a_terminal_ends_with_its_score(ending, code):
     keyboard, terminal = pty.openpty()
     command = [

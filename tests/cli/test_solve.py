@@ -83,6 +83,7 @@ def test_a_file_gives_an_array_or_lines_in_order(cli, folder):
     assert list(map(json.loads, piped.stdout.splitlines())) == records
 
 
+@pytest.mark.slow
 def test_a_pipe_can_be_named_as_the_file():
     done = process("solve", "--file", "/dev/stdin", "--json", input="cats\nqien\nrolp\nmuge\n")
     assert [record["score"] for record in json.loads(done.stdout)] == [579]

@@ -36,6 +36,7 @@ def test_a_bottleneck_needs_more_dice_than_carry_it(dice, tiles):
 
 
 @given(dice_sets, st.integers(1, 4))
+@pytest.mark.slow
 def test_dice_can_spell_exactly_what_some_roll_spells(dice, cells):
     rolls = (roll for count in range(1, cells + 1) for roll in every_roll(dice, count))
     spelled = {

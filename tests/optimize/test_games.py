@@ -60,6 +60,7 @@ def search(**request):
         (".../A#.", "t../...", {"letter_values": VALUES, "adjacency": "none"}, "score - sea_score"),
     ],
 )
+@pytest.mark.slow
 def test_the_true_best_boards_are_found_once_each(layout, bonuses, rules, objective):
     places = ["t./..", ".t/..", "../t.", "../.t"] if isinstance(bonuses, dict) else [bonuses]
     rows = pd.DataFrame(
@@ -112,6 +113,7 @@ def test_a_bonus_is_never_put_on_a_rolled_hole():
     assert {tile for each in cells for tile, sign in each if sign == "T"} == {"A", "T"}
 
 
+@pytest.mark.slow
 def test_kept_boards_meet_a_condition_and_differ_in_half_their_open_cells():
     keep = ["not sea_count and (cells_used == 7 or word_count > 3)", "score=1.."]
     found = search(layout="EST/T#./A..", keep=keep, top=20, steps=4, forbid="sea.txt")

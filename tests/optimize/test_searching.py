@@ -40,6 +40,7 @@ def every_small_board(adjacency="standard"):
 
 @pytest.mark.parametrize("objective", ["score", "word_count"])
 @pytest.mark.parametrize("adjacency", ["standard", "orthogonal", "none"])
+@pytest.mark.slow
 def test_the_true_best_boards_are_found(objective, adjacency):
     found = bogglelab.search(steps=40, objective=objective, adjacency=adjacency, **SMALL)
     rows = {row["board"]: row for row in every_small_board(adjacency)}
@@ -49,6 +50,7 @@ def test_the_true_best_boards_are_found(objective, adjacency):
     assert found["score"].tolist() == [rows[board]["score"] for board in found["board"]]
 
 
+@pytest.mark.slow
 def test_the_true_best_is_found_under_every_constraint_at_once(tmp_path):
     (tmp_path / "bad.txt").write_text("tease\nease\n")
     dice = [["A", "E"], ["A", "S"], ["E", "Th"], ["S"], ["S", "Th"], ["E", "S"], ["A"]]
@@ -68,6 +70,7 @@ def test_the_true_best_is_found_under_every_constraint_at_once(tmp_path):
     assert max(allowed) < max(row["score"] for row in every_small_board())
 
 
+@pytest.mark.slow
 def test_the_proven_best_3x3_board_is_found():
     enable = support.reference_data("enable2k.txt.gz")
     found = bogglelab.search(rows=3, cols=3, dictionary=enable, seed=1, steps=60, top=1)
@@ -76,6 +79,7 @@ def test_the_proven_best_3x3_board_is_found():
 
 
 @pytest.mark.parametrize("keep", [(), {"score": "300..310"}])
+@pytest.mark.slow
 def test_the_result_does_not_depend_on_the_workers(keep):
     request = {"rows": 3, "cols": 4, "dictionary": "us", "steps": 35, "top": 40, "keep": keep}
     alone = bogglelab.search(seed=4, workers=1, **request)
@@ -83,6 +87,7 @@ def test_the_result_does_not_depend_on_the_workers(keep):
     assert not alone.equals(bogglelab.search(seed=5, workers=1, **request))
 
 
+@pytest.mark.slow
 def test_a_year_of_puzzles_meets_every_constraint(tmp_path):
     forbidden = ["TEN", "HELL", "OX", "RATS"]
     (tmp_path / "forbidden.txt").write_text("\n".join(forbidden))
@@ -106,6 +111,7 @@ def test_a_year_of_puzzles_meets_every_constraint(tmp_path):
 
 
 @pytest.mark.parametrize("adjacency", ["standard", "none"])
+@pytest.mark.slow
 def test_kept_boards_differ_in_half_their_cells(adjacency):
     found = bogglelab.search(keep="score=1..", top=100, steps=5, adjacency=adjacency, **SMALL)
     assert 2 <= len(found) < 100
@@ -124,9 +130,10 @@ def test_kept_boards_differ_in_half_their_cells(adjacency):
         (["antidisestablishmentarian"], {"rows": 5, "cols": 5, "adjacency": "orthogonal"}),
         (["thin", "there"], {"dice": "super-big", "rollable": True}),
         (["año"], {"language": "es", "rows": 2, "cols": 2}),
-        (["quartz"], {"rows": 9, "cols": 9}),
+        (["quartz"], {"rows": 9, "cols": 9, "workers": 1}),
     ],
 )
+@pytest.mark.slow
 def test_every_board_holds_the_required_words(words, settings):
     found = bogglelab.search(require=words, steps=8, top=3, seed=1, dictionary="us", **settings)
     assert len(found)
@@ -173,6 +180,7 @@ def test_an_impossible_request_is_refused_with_the_reason(request_, reason, tmp_
     assert [path.name for path in tmp_path.iterdir()] == ["bad.txt"]
 
 
+@pytest.mark.slow
 def test_an_earlier_search_is_replaced_only_when_asked(tmp_path):
     first = bogglelab.search(steps=1, top=2, out=tmp_path, **SMALL)
     with pytest.raises(InputError, match="earlier search"):
@@ -195,6 +203,7 @@ def test_a_board_that_the_walk_does_not_confirm_is_never_returned(monkeypatch):
         bogglelab.search(steps=1, **SMALL)
 
 
+@pytest.mark.slow
 def test_finding_nothing_exits_with_1():
     arguments = ["--rows", 2, "--cols", 2, "--keep", "score=500..", "--steps", 3, "--json"]
     done = support.bogglelab("search", "--dictionary", "us", *arguments)
@@ -202,6 +211,7 @@ def test_finding_nothing_exits_with_1():
     assert "Found no board" in done.stderr
 
 
+@pytest.mark.slow
 def test_ctrl_c_prints_the_best_so_far():
     command = [*support.COMMAND, "search", "--time-limit", "5m", "--dictionary", "us", "--json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -215,6 +225,7 @@ def test_ctrl_c_prints_the_best_so_far():
     assert "Traceback" not in notes
 
 
+@pytest.mark.slow
 def test_a_file_of_boards_lends_its_shape_and_adds_its_tiles(tmp_path):
     (boards := tmp_path / "boards.txt").write_text("ThZZ/\n")
     (words := tmp_path / "words.txt").write_text("them\n")
