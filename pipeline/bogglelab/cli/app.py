@@ -23,8 +23,8 @@ from bogglelab.version import __version__
 FAILED, BAD_INPUT, SIGNALLED = 1, 2, 128
 _SIGPIPE = 13  # which Windows does not define
 
-# These spend their time importing Numba, a third of it in collections that find no garbage.
-_QUICK_COMMANDS = {"report", "solve", "check", "roll", "play"}
+# These spend much time importing and compiling, a third of it in collections that find no garbage.
+_QUICK_COMMANDS = {"run", "report", "solve", "check", "roll", "play"}
 
 _last_signal = float("-inf")
 
