@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Board, Shape
-from bogglelab.reading.board_tables import CHUNK
 from bogglelab.reading.boards import parse_board, parse_boards
+from bogglelab.reading.tables import CHUNK
 
 ENGLISH = Alphabet()
 PLAIN_Q = Alphabet(q_is_qu=False)

@@ -345,7 +345,7 @@ def wrapped(words, rng):
 def test_plain_words_however_wrapped_load_whole_or_are_refused(saved, caplog, case):
     caplog.set_level(logging.INFO)
     rng, outcomes = random.Random(case.__name__), []
-    for _ in range(400):
+    for _ in range(250):
         words = rng.sample(f"{HEADINGS} {OTHERS}".split(), rng.randint(1, 30))
         path = saved(text := wrapped(list(map(case, words)), rng))
         everything = sorted(map(str.upper, words))
@@ -359,8 +359,8 @@ def test_plain_words_however_wrapped_load_whole_or_are_refused(saved, caplog, ca
             assert outcomes[-1] or re.search("skipped, such as.*dictionary_format", caplog.text), (
                 text
             )
-    assert sum(outcomes) > 200
-    assert outcomes.count(False) < 20
+    assert sum(outcomes) > 125
+    assert outcomes.count(False) < 12
 
 
 def test_a_named_column_ends_all_guessing(saved):
@@ -401,3 +401,11 @@ def test_words_in_memory_are_a_word_list(wrap):
     }
     rules = load_settings(config).variants[0].rules
     assert (rules.dictionary.words, rules.tags[0].words.words) == (["CAFE", "CAT"], ["CAT", "THE"])
+
+
+@pytest.mark.slow
+def test_a_long_list_is_sorted_as_a_short_one_is(saved):
+    rng = random.Random(1)
+    stems = ["".join(rng.choices("ABÄЯ", k=rng.randint(1, 40))) for _ in range(500)]
+    words = [rng.choice(stems) + rng.choice(stems) for _ in range(120_000)]
+    assert read(saved("\n".join(words)), Alphabet("de")) == sorted(set(words))

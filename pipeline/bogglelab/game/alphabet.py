@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from bogglelab.game.languages import LANGUAGES
 
@@ -62,7 +62,12 @@ class Alphabet:
         """Capitalise, and drop the accents that the language ignores. Other signs stay."""
         if text.isascii() and self.language != "tr" and not self.spell:
             return text.upper()
-        return unicodedata.normalize("NFC", text).translate(self._folds)
+        text = unicodedata.normalize("NFC", text)
+        # On a whole word list, a few replacements are several times as quick as `translate`.
+        for sign in set(text):
+            if (folded := self._folds(sign)) != sign.upper():
+                text = text.replace(sign, folded)
+        return text.upper()
 
     def tile(self, text: str) -> str:
         """The tile that `text` names, in any case. Raises ValueError if it names none."""
@@ -129,8 +134,8 @@ class Alphabet:
         }
 
     @cached_property
-    def _folds(self) -> "_Translation":
-        return _Translation(self._fold_sign)
+    def _folds(self) -> Callable[[str], str]:
+        return cache(self._fold_sign)
 
     def __reduce__(self) -> tuple[type["Alphabet"], tuple[object, ...]]:
         return Alphabet, (self.language, self.keep_letters, self.q_is_qu, self.spell)
@@ -138,14 +143,3 @@ class Alphabet:
 
 def _holds(encoding: str, letters: str) -> bool:
     return len(letters.encode(encoding, "ignore")) == len(letters)
-
-
-class _Translation(dict[int, str]):
-    """A table for `str.translate` that fills itself as new characters turn up."""
-
-    def __init__(self, translate: Callable[[str], str]) -> None:
-        self._translate = translate
-
-    def __missing__(self, code_point: int) -> str:
-        self[code_point] = self._translate(chr(code_point))
-        return self[code_point]

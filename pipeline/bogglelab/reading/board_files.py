@@ -8,9 +8,9 @@ from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Boards
 from bogglelab.reading.board_layout import boards_in_text
 from bogglelab.reading.board_parser import BoardParser
-from bogglelab.reading.board_tables import CHUNK, Batch, Wanted
+from bogglelab.reading.board_tables import Batch, Wanted
 from bogglelab.reading.boards import in_order
-from bogglelab.reading.tables import Column
+from bogglelab.reading.tables import CHUNK, Column
 from bogglelab.reading.text import read_blocks
 
 

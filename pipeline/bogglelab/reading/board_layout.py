@@ -12,8 +12,9 @@ from bogglelab.game.board import MAX_CELLS
 from bogglelab.reading import asides, board_tables, tables
 from bogglelab.reading.asides import LABEL, Line
 from bogglelab.reading.board_parser import LONGEST_TEXT, TOO_MANY_CELLS, BoardParser
-from bogglelab.reading.board_tables import CHUNK, Batch, Wanted, batched
+from bogglelab.reading.board_tables import Batch, Wanted
 from bogglelab.reading.json_values import is_json, json_values
+from bogglelab.reading.tables import CHUNK, batched
 from bogglelab.reading.text import excerpt
 from bogglelab.reading.tiles import are_tiles, loose_pieces, widths, with_holes
 

@@ -11,10 +11,9 @@ from bogglelab.errors import InputError
 from bogglelab.reading import tables
 from bogglelab.reading.asides import Line, is_capitalised, is_comment, is_furniture
 from bogglelab.reading.board_parser import BoardParser
-from bogglelab.reading.tables import Column, Row, cell, has_letter
+from bogglelab.reading.tables import CHUNK, Column, Row, batched, cell, has_letter
 from bogglelab.reading.text import excerpt
 
-CHUNK = 65_536
 HEADING = re.compile(r"(?i)(boards?|grid|letters|tiles|puzzle)([ _]?(string|str|text|letters))?")
 
 log = logging.getLogger(__name__)
@@ -236,11 +235,6 @@ def in_memory(items: Any, others: Mapping[str, Any], bonuses: bool = True) -> It
     for start, chunk in zip(count(0, CHUNK), chunks):
         batch = Batch(chunk, "The board at position", range(start, start + len(chunk)))
         yield batch.with_columns({k: v[start : start + CHUNK] for k, v in columns.items()}, bonuses)
-
-
-def batched(items: Iterable[Any], size: int = CHUNK) -> Iterator[list[Any]]:
-    remaining = iter(items)
-    return iter(lambda: list(islice(remaining, size)), [])
 
 
 def _arrow(values: Any) -> Any:

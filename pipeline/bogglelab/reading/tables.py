@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any, TypeVar
 
 from bogglelab.errors import InputError
@@ -13,6 +14,7 @@ Item = TypeVar("Item")
 Row = Sequence[str]
 Column = str | int  # a heading, or a position from 1
 
+CHUNK = 65_536  # rows that are handled together
 DELIMITERS = "\t;|,"
 
 # A code fence, Excel's `sep=;`, a `//` comment, or a border drawn round cells.
@@ -94,3 +96,8 @@ def has_letter(text: str) -> bool:
 
 def most(items: Sequence[Item], test: Callable[[Item], object]) -> bool:
     return 2 * sum(bool(test(item)) for item in items) > len(items)
+
+
+def batched(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])

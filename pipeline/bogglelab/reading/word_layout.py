@@ -99,12 +99,16 @@ def _lines(text: str, start: int = 0, step: int = MEGABYTE) -> Iterator[str]:
     """The lines that say something. A leading tab stays, since it marks an empty cell."""
     while start < len(text):
         stop = text.find("\n", start + step) + 1 or len(text)
-        for line in text[start:stop].split("\n"):
+        lines, start = text[start:stop].split("\n"), stop
+        if "".join(lines).isalpha():
+            yield from filter(None, lines)
+            continue
+        for line in lines:
             if line.isalpha():
                 yield line
             elif not _NO_ENTRY.fullmatch(bare := line.strip()):
-                yield _REMARK.sub("", line.strip(" ") if "\t" in bare else bare).rstrip() or bare
-        start = stop
+                kept = line.strip(" ") if "\t" in bare else bare
+                yield _REMARK.sub("", kept).rstrip() or bare
 
 
 def _sample(text: str) -> list[str]:

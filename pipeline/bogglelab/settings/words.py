@@ -128,7 +128,7 @@ def alphabet_of(draft: Draft) -> Alphabet:
     alphabet = replace(base, **draft.values_for(fields(Alphabet)))
     spell: Table = tuple(sorted((dict(alphabet.spell) | dict(draft.edits_of(SPELL))).items()))
     for letter, spelling in spell:
-        if again := set(spelling).intersection(dict(spell)):
+        if again := set(Alphabet().fold(spelling) + spelling).intersection(dict(spell)):
             raise InputError(
                 f"rules.spell: {letter} is spelled with {min(again)}, which has a spelling itself."
             )
