@@ -59,7 +59,7 @@ def test_faces_as_a_table_json_and_a_plot(game, tmp_path):
     assert [r["face"] for r in records if r["die"] == "TTZ"] == ["T", "Z"]
     assert set(records[0]) == {"die", "face", "difference", "ci95"}
     text = cli("faces", "--boards", "20k", "--plot", tmp_path / "faces.svg", *game).stdout
-    assert text.splitlines()[3].split()[:2] == ["AZX", "A"]
+    assert [line.split()[1] for line in text.splitlines() if line.startswith("TTZ")] == ["T", "Z"]
     assert "<svg" in (tmp_path / "faces.svg").read_text()
 
 
@@ -101,7 +101,7 @@ def test_ctrl_c_gives_the_answer_so_far(arguments, sign_of_work, word_file):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen(command, **pipes) as process:
         notes = (note for note in process.stderr if sign_of_work in note)
-        next(note for note in notes if "  0 of" not in note and "Starting" not in note)
+        next(note for note in notes if "  0 of" not in note and " nan" not in note)
         process.send_signal(signal.SIGINT)
         out, notes = process.communicate(timeout=60)
     assert process.returncode == 130

@@ -90,12 +90,28 @@ def test_a_common_value_and_a_strict_one(tiny):
     assert_curve_is_near(curve, values, chances)
 
 
-def test_a_value_out_of_reach_is_not_settled_and_has_only_an_upper_bound(tiny, caplog):
+def test_a_value_out_of_reach_is_not_settled_and_has_only_an_upper_bound(tiny, caplog, monkeypatch):
+    monkeypatch.setattr("bogglelab.chance.rare_boards._PATIENCE", 0)
     curve = rarity("score >= 5000", seed=1, **tiny)
     last = curve.iloc[-1]
     assert (last.probability, last.probability_low, curve.attrs["settled"]) == (0, 0, False)
     assert 0 < last.probability_high < 1e-4
     assert "No board with score ≥ 5,000" in caplog.text
+
+
+@pytest.mark.slow
+def test_a_column_that_is_nearly_always_zero(tiny):
+    game = tiny | {"letters": WEIGHTS | {"Z": 6}, "min_length": 6}
+    values, chances = exact_values("word_count", **game)
+    assert chances[values > 0].sum() < 1e-3
+    assert chances[values == values.max()].sum() < 1e-4
+    curve = rarity(f"word_count >= {values.max()}", precision="40%", seed=1, **game)
+    assert curve.attrs["settled"]
+    assert_curve_is_near(curve, values, chances)
+
+
+def test_a_longest_word_that_the_list_lacks_is_not_found(tiny):
+    assert rarity("longest_length >= 7", seed=1, **tiny).probability.iloc[-1] == 0
 
 
 def test_a_seed_gives_the_same_curve_whatever_the_workers(tiny):
@@ -108,7 +124,7 @@ def test_a_time_limit_gives_what_there_is_and_says_so(tiny, caplog):
     curve = rarity("score >= 30", precision="0.01%", time_limit=0.3, seed=1, **tiny)
     assert not curve.attrs["settled"]
     assert curve.probability[0] == 1
-    assert "not settled" in caplog.text or "No board" in caplog.text
+    assert "not settled" in caplog.text or "Stopped before" in caplog.text
 
 
 @pytest.mark.parametrize(

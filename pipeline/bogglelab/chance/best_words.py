@@ -36,6 +36,7 @@ class BestWords:
         likelihoods = _likelihoods(rules, supply)
         # Each group of words of about one worth gets as many samples, however rare it is.
         labels = lengths if column == "longest_length" else np.round(6 * np.log1p(worth))
+        labels = 2 * labels + (worth >= grid[-1])
         self._groups: list[tuple[Ints, Floats]] = []
         self._short = 0  # how many groups fall short of the goal
         for label in np.unique(labels[np.isfinite(likelihoods)]):
@@ -107,6 +108,8 @@ def _worth(rules: Rules, supply: Supply) -> Floats:
 
 def _sums(words: WordList, by_letter: dict[str, float], otherwise: float) -> Floats:
     code_points = words.code_points()
-    table = np.full(max([code_points.max(), *map(ord, by_letter)]) + 1, float(otherwise))
+    table = np.full(
+        max([code_points.max(initial=ord("\n")), *map(ord, by_letter)]) + 1, float(otherwise)
+    )
     table[[ord("\n"), *map(ord, by_letter)]] = [0, *by_letter.values()]
     return np.add.reduceat(table[code_points], words.starts[:-1])

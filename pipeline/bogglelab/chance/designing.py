@@ -200,9 +200,10 @@ def _fresh_means(supply: Supply, meter: Meter, seed: int, work: Work) -> list[Me
         for done, more in enumerate(work.map(roll, range(FRESH_BOARDS // size))):
             totals = [a + b for a, b in zip(totals, more, strict=True)]
             if done == 0:
-                work.deadline = time.monotonic() + _SHARE_FOR_JUDGING * work.time_limit
-    if not totals[0].count:
-        raise work.interrupt or InputError(f"`{meter.metrics[0]}` divides by zero on every board.")
+                allowed = _SHARE_FOR_JUDGING * work.time_limit
+                work.deadline = time.monotonic() + min(allowed, 2 if work.interrupt else math.inf)
+    if not (totals[0].count or work.interrupt):
+        raise InputError(f"`{meter.metrics[0]}` divides by zero on every board.")
     estimates = map(_estimate, totals, meter.metrics)
     return [Mean(each.value, (each.low, each.high)) for each in estimates]
 

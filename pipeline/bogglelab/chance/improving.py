@@ -51,8 +51,8 @@ class Improver:
 
     def run(self) -> None:
         """After an interrupt, `best` is the best so far."""
-        race, stage = self._race([self.best], _SAMPLES[1] * _RACED_PER_SAMPLED, "start"), 0
-        means, errors = race.means[0], race.errors[0] * 2
+        race, stage = self._race([self.best], _SAMPLES[0] * _RACED_PER_SAMPLED, "start"), 0
+        means, errors = race.means[0], race.errors[0]
         for number in range(_MOST_ROUNDS):
             self.mean = means[0]
             is_rare = (

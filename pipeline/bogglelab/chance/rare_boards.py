@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 _MOST_POINTS = 200
+_PATIENCE = 1 << 23  # boards to solve before giving up on what was never seen
 _COMMON = 16  # hits in a first batch, from which on plain rolls are quicker
 _WELL_SEEN = 400  # hits in a first batch, which then gives that point of the curve
 _POPULATIONS_IN_A_TASK = 8
@@ -110,7 +111,9 @@ def rarity_of(setup: Setup, condition: object, precision: object, work: Work) ->
     with work:
         job.run()
     found = job.result()
-    if not found.chance.value:
+    if not found.chance.value and work.is_cut_short:
+        log.warning("Stopped before any board with %s was found. Allow it more time.", goal)
+    elif not found.chance.value:
         log.warning(
             "No board with %s was found. It is impossible, or rarer than could be seen.", goal
         )
@@ -130,6 +133,8 @@ class _Job:
         self._batch = batch_size(len(supply.layout))
         self._grid = np.array([goal.sign * goal.value], np.float64)
         self._rolled, self._hits = 0, np.zeros(1)  # of plain rolls
+        self._least, self._risen = 0.0, 0  # the least value rolled, and how many rolls beat it
+        self._is_one_word = goal.upwards and goal.metric.text in DECIDED_BY
         self._solved = 0
         self._curves: list[Floats] = []  # independent estimates
         self._first: Floats | None = None  # the first task's, which grow while it runs
@@ -137,22 +142,36 @@ class _Job:
     def run(self) -> None:
         [first] = self._work.map(self._roll, [0])
         self._work.start_clock()
-        self._grid = _grid(first, self._grid[-1])
+        self._grid, self._least = _grid(first, self._grid[-1]), first.min()
         self._hits = np.zeros(len(self._grid))
         self._count(first)
         self._work.status = self._status
-        if self._hits[-1] >= _COMMON:
-            rolls = self._work.map(self._roll, count(1))
-            while not self._is_settled():
-                self._count(next(rolls))
+        if self._wants_rolls():
+            for values in self._work.map(self._roll, count(1)):
+                self._count(values)
+                if not self._wants_rolls():
+                    break
+        if self._hits[-1] >= _COMMON or not (self._risen or self._is_one_word):
             return
-        most = _MOST_ESTIMATES * max(0.2 / self._precision, 1) ** 2
         for curves, solved in self._work.map(self._estimator(), count()):
             self._curves += list(curves)
             self._solved += solved
-            is_hopeless = len(self._curves) >= (most if self._curve()[0, -1] else _FEWEST_ESTIMATES)
-            if self._is_settled() or (is_hopeless and self._work.time_limit == math.inf):
+            if self._is_settled() or self._is_hopeless():
                 return
+
+    def _wants_rolls(self) -> bool:
+        """Plain rolls give a common value, or a first step if nearly all boards have the least."""
+        if self._hits[-1] >= _COMMON:
+            return not self._is_settled()
+        return not self._is_one_word and self._risen < _COMMON and self._rolled < _PATIENCE
+
+    def _is_hopeless(self) -> bool:
+        if self._work.time_limit < math.inf:
+            return False
+        if self._curve()[0, -1]:
+            return len(self._curves) >= _MOST_ESTIMATES * max(0.2 / self._precision, 1) ** 2
+        has_tried = self._is_one_word or self._solved >= _PATIENCE
+        return has_tried and len(self._curves) >= _FEWEST_ESTIMATES
 
     def result(self) -> Rarity:
         values = self._goal.sign * self._grid + 0.0
@@ -172,12 +191,13 @@ class _Job:
 
     def _count(self, values: Floats) -> None:
         self._hits += len(values) - np.searchsorted(np.sort(values), self._grid)
+        self._risen += int(np.count_nonzero(values > self._least))
         self._rolled, self._solved = self._rolled + len(values), self._solved + len(values)
 
     def _estimator(self) -> Callable[[int], tuple[Floats, int]]:
         """From a task's number to its independent curves, and the boards that it solved."""
         column, best_words = self._goal.metric.text, None
-        if self._goal.upwards and column in DECIDED_BY:
+        if self._is_one_word:
             best_words = BestWords(self._supply, self._meter, column, self._grid)
 
         def estimate(number: int) -> tuple[Floats, int]:
@@ -191,7 +211,7 @@ class _Job:
             random = random_state(self._seed, "split", number)
             topology = self._meter.rules.topology(self._supply.source.shape)
             splitter = Splitter(self._supply, topology, self._grid, random)
-            splitter.fill(curves, self._measure)
+            splitter.fill(curves, self._measure, 8 * self._rolled / self._risen)
             return curves, splitter.measured
 
         return estimate

@@ -41,12 +41,14 @@ class Splitter:
         self._model = Model(relations, weights, np.zeros(1))
         self.measured = 0  # boards
 
-    def fill(self, curves: Floats, measure: Callable[[Rolls], Floats]) -> None:
+    def fill(self, curves: Floats, measure: Callable[[Rolls], Floats], first_rolls: float) -> None:
         """Make each row one population's estimate of the chance of reaching each value of the grid.
 
         A row is a fair estimate at any moment, although it is 0 beyond what has been reached.
+        Each population begins with at least `first_rolls` plain rolls.
         """
-        asked = {climb: next(climb) for climb in map(self._climb, curves)}
+        climbs = [self._climb(curve, first_rolls) for curve in curves]
+        asked = {climb: next(climb) for climb in climbs}
         while asked:
             values = measure(Rolls.joined(list(asked.values())))
             self.measured += len(values)
@@ -57,10 +59,21 @@ class Splitter:
                 except StopIteration:
                     del asked[climb]
 
-    def _climb(self, curve: Floats) -> Climb:
-        rolls = self._supply.roll(self._size * _SIGHTINGS, self._random)
-        values = yield rolls
-        chance, level, interval = 1.0, -math.inf, len(self._supply.layout) // _SIGHTINGS + 1
+    def _begin(self, count: float) -> Generator[Rolls, Floats, tuple[Rolls, Floats, float]]:
+        """Plain rolls, and the share that was kept. After the first batch, the lowest are not."""
+        size = self._size * _SIGHTINGS
+        kept = [self._supply.roll(size, self._random)]
+        values = [(yield kept[0])]
+        while len(kept) * size < count:
+            rolls = self._supply.roll(size, self._random)
+            more = yield rolls
+            kept.append(rolls.take(np.flatnonzero(more > values[0].min())))
+            values.append(more[more > values[0].min()])
+        return Rolls.joined(kept), np.concatenate(values), sum(map(len, values)) / len(kept) / size
+
+    def _climb(self, curve: Floats, first_rolls: float) -> Climb:
+        rolls, values, chance = yield from self._begin(first_rolls)
+        level, interval = -math.inf, len(self._supply.layout) // _SIGHTINGS + 1
         while True:
             ordered, ahead = np.sort(values), self._grid > level
             curve[ahead] = chance * (1 - np.searchsorted(ordered, self._grid[ahead]) / len(values))
@@ -74,8 +87,10 @@ class Splitter:
             chance *= len(kept) / len(values)
             starts = self._picker.choice(kept, self._size, replace=len(kept) < self._size)
             steps_done, owners = np.zeros((2, self._size), np.int64)
-            copies, trials = rolls.take(starts), rolls.take(starts)
-            crowd = Crowd(copies, values[starts], steps_done, trials, owners, rolls, values)
+            wanderers, trials = (rolls.take(starts), values[starts]), rolls.take(starts)
+            places = np.tile(starts, _SIGHTINGS)  # which the sightings will overwrite
+            rolls, values = rolls.take(places), values[places]
+            crowd = Crowd(*wanderers, steps_done, trials, owners, rolls, values)
             interval = yield from self._wander(crowd, level, interval)
 
     def _wander(self, crowd: Crowd, level: float, interval: int) -> Generator[Rolls, Floats, int]:

@@ -71,11 +71,15 @@ class Work:
         """Results in the order of the tasks, which may be endless."""
         started = (self._threads.submit(function, task) for task in tasks)
         waiting: deque[Future[Result]] = deque(islice(started, 2 * self.workers))
-        while waiting:
-            self._note_progress()
-            if wait([waiting[0]], timeout=0.1).done:
-                yield waiting.popleft().result()
-                waiting.extend(islice(started, 1))
+        try:
+            while waiting:
+                self._note_progress()
+                if wait([waiting[0]], timeout=0.1).done:
+                    yield waiting.popleft().result()
+                    waiting.extend(islice(started, 1))
+        finally:
+            for future in waiting:
+                future.cancel()
 
     def _note_progress(self) -> None:
         elapsed = time.monotonic() - self._started
