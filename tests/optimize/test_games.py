@@ -106,6 +106,14 @@ def test_free_of_the_dice_a_board_still_has_no_more_blanks_than_they_do():
     assert found["board"].str.count(r"\?").tolist() == [1] * 10
 
 
+@pytest.mark.parametrize(("weight", "most"), [(0.001, 1), (0.2, 2), (4, 4)])
+def test_weights_allow_as_many_blanks_as_one_roll_in_a_hundred_has(weight, most):
+    # Of four cells at 0.2 in 4.2, two or more are blank in 1.3% of rolls, and three in 0.04%.
+    letters = dict.fromkeys(VALUES, 1) | {"?": weight}
+    found = search(letters=letters, rows=1, cols=4, steps=6, top=1000)
+    assert found["board"].str.count(r"\?").max() == most
+
+
 def test_a_bonus_is_never_put_on_a_rolled_hole():
     request = {"letters": {"A": 1, "T": 1, "#": 1}, "letter_values": VALUES, "rows": 1, "cols": 4}
     found = search(bonuses={"TW": 1}, objective="-score", top=200, steps=9, **request)

@@ -117,8 +117,8 @@ def _step_size(goal: Goal) -> int:
     blanks = sum(tile == BLANK for _, tile in goal.source.fixed)
     if BLANK in goal.source.supply():
         blanks += sum(BLANK in die for die in goal.dice) or 2
-    plain = min(2_000_000 // goal.source.shape.cells**2, _BOARDS_PER_STEP)
-    return max(plain >> 2 * min(blanks, 3), 4)
+    cost = goal.source.shape.cells**2 * 4 ** min(blanks, 3)
+    return min(max(2_000_000 // cost, 4), _BOARDS_PER_STEP)
 
 
 class _Seen:

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from bogglelab.adhoc.setup import Setup
 from bogglelab.errors import InputError
 from bogglelab.game.board import tile_set
@@ -130,22 +132,36 @@ def _rollable(setup: Setup) -> tuple[Source, tuple[Die, ...]]:
 
 
 def _unrestricted(setup: Setup) -> tuple[Source, tuple[Die, ...]]:
-    """Any tile in any cell, but no more blanks and either/or tiles than dice or a bag have."""
+    """Any tile in any cell, but no more blanks and either/or tiles than the source gives.
+
+    Otherwise the best board would be all blanks.
+    """
     draft, letters = setup.draft, list(map(setup.alphabet.tile, setup.alphabet.letters))
+    shares: dict[str, float] = {}
     if given_dice(draft) is not None:
         # Free of the dice, a board needs neither enough of them nor only their letters.
         dice = setup.dice[1]
         layout, tiles = layout_for_dice(draft, len(dice)), [*letters, *chain(*dice)]
     else:
         given, dice = (setup.any_source, ()) if draft[FILE] else _rollable(setup)
-        layout = Layout(given.shape, given.fixed)
+        layout, shares = Layout(given.shape, given.fixed), given.contents().get("weights", {})
         tiles = [*given.supply(), *(letters if draft[FILE] else ())]
     weights = tuple((tile, 1.0) for tile in tile_set(tiles))
     source = with_bonuses(Letters(layout.shape, weights, fixed=layout.fixed), draft)
+
+    # The limits are dice too: those with a wild face, and for each cell one with all the rest.
     wild = {tile for tile, _ in weights if len(setup.alphabet.spellings(tile)) > 1}
-    scarce = [die for die in dice if wild.intersection(die)]
+    scarce, total = [die for die in dice if wild.intersection(die)], sum(shares.values())
+    for tile in sorted(wild.intersection(shares)):
+        scarce += [(tile,)] * _plausible_count(shares[tile] / total, layout.open_count)
     plain = tuple(tile for tile, _ in weights if tile not in wild)
     return source, (*scarce, *[plain] * layout.open_count) if scarce else ()
+
+
+def _plausible_count(share: float, cells: int) -> int:
+    """How many of a tile at least one roll in a hundred has, and never fewer than one."""
+    chances = np.polynomial.polynomial.polypow([1 - share, share], cells)
+    return max(1, int((chances[::-1].cumsum() >= 0.01).sum()) - 1)
 
 
 def _objective(given: object, numeric: list[str], metrics: dict[str, Expression]) -> Expression:
