@@ -186,3 +186,12 @@ def test_chunks_are_bounded():
 def test_a_bad_item_is_named_by_its_position(bad):
     with pytest.raises(InputError, match="position 2"):
         texts(["CA/TS", "DO/GS", bad])
+
+
+@pytest.mark.parametrize("container", [list, pa.array])
+def test_many_lists_are_read_as_one_is(container):
+    grid = [["th", "a", ""], ["q", "#", "E"]]
+    assert texts(container([grid] * 60)) == ["ThA#/Qu#E"] * 60
+    assert texts(container([["cat", "quit"]] * 60)) == ["CAT/QuIT"] * 60
+    with pytest.raises(InputError, match="position 0"):
+        texts(container([["CA/TS", "DO/GS"]] * 60))

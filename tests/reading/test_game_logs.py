@@ -159,3 +159,14 @@ def test_a_column_of_bonuses_counts_where_letters_have_values(saved, tmp_path, c
 def test_bad_bonuses_are_refused_at_their_board(bonuses):
     with pytest.raises(InputError, match=r"position 1: .*bonuses"):
         list(parse_boards(["CA/TS", "DO/GS"], Alphabet(), bonuses=["....", bonuses]))
+
+
+@pytest.mark.parametrize("position", range(4))
+@pytest.mark.parametrize("bad", ["oops", "catsqienrolpmug", "catsqienrolpmu9e", "n/a"])
+@pytest.mark.parametrize(("head", "row"), [("id,rack,who\n", "g1,{},Al\n"), ("", "{}\n")])
+def test_a_bad_row_anywhere_leaves_the_rest_as_they_are(saved, head, row, bad, position):
+    boards = ["catsqienrolpmuge"] * 3
+    boards.insert(position, bad)
+    source = scanned(saved(head + "".join(map(row.format, boards))), on_bad="skip")
+    assert texts(source) == ["CATS/QuIEN/ROLP/MUGE"] * 3
+    assert tiles.FileBoards(source).ids(0, 3).tolist() == sorted({0, 1, 2, 3} - {position})

@@ -44,10 +44,11 @@ def decode_bonuses(texts: pa.Array, shape: Shape) -> tuple[Array, Array]:
 
 def _joined(items: Any) -> tuple[str, Array]:
     """The items as one text, and where each starts."""
+    items = pa.array(items) if isinstance(items[0], list) else items
     if not isinstance(items, pa.Array):
         texts = [item if isinstance(item, str) else "" for item in items]
         return "".join(texts), np.cumsum([0, *map(len, texts)])
-    items = _as_text(items, ",").cast(pa.large_string())
+    items = _as_text(items).cast(pa.large_string())
     items = items.fill_null("") if items.null_count else items
     offsets = np.frombuffer(items.buffers()[1], np.int64, len(items) + 1, 8 * items.offset)
     text = str(items.buffers()[2][offsets[0] : offsets[-1]], "utf-8")
@@ -56,15 +57,15 @@ def _joined(items: Any) -> tuple[str, Array]:
     return text, offsets - offsets[0]
 
 
-def _as_text(items: pa.Array, glue: str) -> pa.Array:
+def _as_text(items: pa.Array) -> pa.Array:
     """Lists of tiles or of rows, written with commas and slashes."""
     if not hasattr(items, "offsets"):
         return items
-    if pc.min(items.value_lengths()).as_py() < 2:
-        raise ValueError("without a separator, tiles would pass for rows")
-    inner = _as_text(items.values, glue).cast(pa.string())
+    inner = _as_text(items.values).cast(pa.string())
+    if pc.min(items.value_lengths()).as_py() < 2 or pc.any(pc.match_substring(inner, "/")).as_py():
+        raise ValueError("as text, the lists would divide in another way")
     lists = type(items).from_arrays(items.offsets, pc.if_else(pc.equal(inner, ""), "_", inner))
-    return pc.binary_join(lists, "/" if hasattr(items.values, "offsets") else glue)
+    return pc.binary_join(lists, "/" if hasattr(items.values, "offsets") else ",")
 
 
 def _code_points(text: str) -> Array:

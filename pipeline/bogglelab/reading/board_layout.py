@@ -134,7 +134,7 @@ class _Layout:
         is_sized = _SIZE.fullmatch(next((text for _, text in known if text), ""))
         groups = [[text for _, text in group] for group in _groups(_scores_as_gaps(known))]
         texts = list(chain.from_iterable(groups))
-        is_plain = len(texts) < 2 or any("/" in text for text in texts[:2])
+        is_plain = len(texts) < 2 or any("/" in text for text in texts[:9])
         is_scored = not is_plain and any(texts[0] in t and tables.has_digit(t) for _, t in raw)
         are_boards = not is_sized and (is_plain or self._are_boards(groups, is_scored))
         rest = rest if are_boards and filled == raw else _with_holes(rest)
@@ -157,7 +157,8 @@ class _Layout:
 
     def _are_boards(self, groups: Sequence[Sequence[str]], is_scored: bool = False) -> bool:
         """Whether each line is a board. Refuses to guess where two readings are both natural."""
-        parser, line, height = self.parser, groups[0][0], len(groups[0])
+        parser, height = self.parser, len(groups[0])
+        line = sorted(groups[0], key=len)[height // 2]  # the first may have a slip
         parts, options = loose_pieces(line), widths(line)
         shape, width = parser.shape(line), min(options)
         if self.single:
@@ -171,7 +172,7 @@ class _Layout:
         if _is_natural_grid(groups, width) and (not shape or width < 9):
             return False
         if width >= 9 and not shape and any(map(parser.shape, groups[0])):
-            return True  # the first board has a slip in it
+            return True
         may_be_grid = height == width or (width < 16 and 1 < height < 2 * width)
         if shape and width >= 9 and (not may_be_grid or (is_scored and len(parts) == 1)):
             return True

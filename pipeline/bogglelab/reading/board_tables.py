@@ -175,15 +175,15 @@ def _find_table(
             return found[0] + 1, found[1]
     for delimiter in tables.DELIMITERS + ": ":
         rows = [tables.cells(text, delimiter) for text in texts]
-        typical = rows[len(rows) // 2]
-        lettered = sum(map(has_letter, typical))
-        if len(typical) < 2 or not (column or lettered > 1 or any(map(_is_bonuses, rows[0]))):
-            continue
-        sizes = [_usual_size(cells, parser) for cells in tables.columns(rows[len(rows) // 2 :])]
+        body = rows[len(rows) // 2 :]
+        sizes = [_usual_size(cells, parser) for cells in tables.columns(body)]
         board = int(column) - 1 if column else sizes.index(max(sizes))
+        typical = max(body[:9], key=lambda row: _size_if_plain(cell(row, board), parser))
+        lettered = sum(map(has_letter, typical))
         start = next(n for n, row in enumerate(rows) if not _is_header(row, typical, board))
         is_one_board = sizes.count(max(sizes)) == lettered and "/" not in texts[-1] and not start
-        if column or (max(sizes) and not is_one_board):
+        has_others = (lettered > 1 or start) and not is_one_board
+        if len(typical) > 1 and (column or (max(sizes) and has_others)):
             return start, delimiter
     return None
 
@@ -191,11 +191,12 @@ def _find_table(
 def _is_header(row: Row, typical: Row, column: int) -> bool:
     """Whether a line above a table holds words where the board goes, and not a faulty board."""
     text, board = cell(row, column), cell(typical, column)
-    if "/" in text or len(text) == len(board):
+    numbered = [
+        tables.has_digit(cell(row, n)) for n, t in enumerate(typical) if tables.has_digit(t)
+    ]
+    if "/" in text or len(text) == len(board) or (text and any(numbered)):
         return False
-    if any(tables.has_digit(t) and not has_letter(t) for t in typical):
-        return all(has_letter(t) or not tables.has_digit(t) for t in row) or is_capitalised(text)
-    return is_capitalised(text) or 4 * len(text) < 3 * len(board)
+    return bool(numbered) or is_capitalised(text) or 4 * len(text) < 3 * len(board)
 
 
 def in_records(

@@ -16,6 +16,7 @@ from bogglelab.reading.board_layout import boards_in_text
 from bogglelab.reading.board_parser import BoardParser, Grid, Group
 from bogglelab.reading.board_tables import Batch, Wanted, in_memory
 from bogglelab.reading.json_values import is_json
+from bogglelab.reading.tables import CHUNK
 from bogglelab.reading.text import excerpt
 
 _FEW = 50  # boards that do not repay setting up arrays
@@ -68,7 +69,12 @@ def parse_batch(batch: Batch, parser: BoardParser) -> tuple[list[Group], dict[in
     if len(batch.items) > _FEW or batch.bonuses is not None:
         from bogglelab.reading import board_arrays  # pyarrow is slow to import
 
-        groups = board_arrays.decode(batch.items, parser, partial(_plan, parser))
+        step = max(_FEW, 64 * CHUNK // (len(str(batch.item(0))) + 1))  # bounds the arrays
+        for start in range(0, len(batch.items), step):
+            found = board_arrays.decode(
+                batch.items[start : start + step], parser, partial(_plan, parser)
+            )
+            groups += [(start + where, boards) for where, boards in found]
     is_left = np.ones(len(batch.items), np.bool_)
     for where, _ in groups:
         is_left[where] = False

@@ -125,9 +125,9 @@ def scan_boards(
     for batch in batches:
         groups, faults = parse_batch(batch, parser)
         shapes = Counter[Shape]()
-        for where, boards in sorted(groups, key=lambda group: group[0][0]):
+        for where, boards in groups:
             shapes[boards.shape] += len(where)
-        shape = shape or max(shapes, key=shapes.__getitem__, default=None)
+        shape = shape or max(shapes, key=lambda each: (shapes[each], each.cells), default=None)
         for where, boards in groups:
             reason = f"it is {boards.shape}, and a run takes boards of one shape, here {shape}"
             faults |= dict.fromkeys(where.tolist() if boards.shape != shape else (), reason)
