@@ -101,6 +101,12 @@ def test_words_may_be_given_as_a_set_or_a_series(kind):
     assert found["tea_count"].tolist() == ["TEA" in words for words in found["words"]] != [0] * 20
 
 
+def test_a_file_to_forbid_wins_over_a_bundled_list_of_its_name(tmp_path):
+    (tmp_path / "rude").write_text("SEA\n")
+    found = search(rows=2, cols=2, steps=3, words=True, forbid="rude")
+    assert not any("SEA" in words for words in found["words"])
+
+
 def test_free_of_the_dice_a_board_still_has_no_more_blanks_than_they_do():
     found = search(letters=None, dice=["AE", "ST", "?X", "X"], rows=2, cols=3, steps=12)
     assert found["board"].str.count(r"\?").tolist() == [1] * 10

@@ -1,10 +1,12 @@
 """What a search looks for, resolved from what the user asked."""
 
+import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -58,7 +60,7 @@ class Goal:
         with about("require"):
             required = _required(require, rules)
         with about("forbid"):
-            forbidden = setup.word_list(() if forbid is None else forbid)
+            forbidden = setup.word_list(_files_first(forbid))
         source, dice = _rollable(setup) if rollable else _unrestricted(setup)
         check_playable(source, rules)
         if rollable:
@@ -170,6 +172,12 @@ def _objective(given: object, numeric: list[str], metrics: dict[str, Expression]
         return metrics[given].over(numeric)
     is_name = isinstance(given, str) and given.strip().isidentifier()
     return Expression.parse(numeric_name(given, numeric) if is_name else given).over(numeric)
+
+
+def _files_first(forbid: object) -> list[object]:
+    """Word lists, in which a file wins over a bundled list of its name."""
+    lists = _several(forbid) if isinstance(forbid, list | tuple | Iterator | None) else [forbid]
+    return [Path(x) if isinstance(x, str) and os.path.isfile(x) else x for x in lists]  # noqa: PTH113 (Path raises if long)
 
 
 def _several(value: object) -> list[object]:
