@@ -26,9 +26,9 @@ CONFIG = """
 boards = {seed = 1}
 rules = {dictionary = "us"}
 output = {shard_size = 50_000}
-sweep = {"boards.dice" = ["new", "classic"]}
+sweep = {"boards.dice" = ["new", "classic"], "rules.min_length" = [3, 4]}
 """
-STEP = 1_000_000  # boards per variant that each extension adds
+STEP = 500_000  # boards per variant that each extension adds
 WORKERS_GONE_SECONDS = 5
 
 
@@ -132,7 +132,7 @@ def soak(folder: Path, kills: int, chance: random.Random) -> None:
     print(f"Workers outlived their parent by at most {longest:.2f} s.")
     if unequal := differences(out, expected):
         sys.exit(f"These differ from the undisturbed run's: {', '.join(unequal)}")
-    print(f"All {2 * count:,} rows and the word table equal an undisturbed run's.", flush=True)
+    print(f"All {4 * count:,} rows and the word table equal an undisturbed run's.", flush=True)
     subprocess.run([*COMMAND, "verify", out], check=True)
 
 

@@ -145,6 +145,11 @@ def test_metrics_cover_every_board_even_with_keep(config, tmp_path):
     assert manifest(tmp_path / "few")["format"] == 1
 
 
+def test_a_metric_that_overflows_leaves_the_tallies_readable(config, out, expected):
+    run(config | {"metrics": {"vast": "score * 1e200"}}, out)
+    assert_same(out, expected)
+
+
 def test_metrics_may_change_at_any_time_and_the_manifest_follows(config, out, expected):
     run(config | {"metrics": {"dud": "word_count < 2"}}, out, part=Part(0, 2))
     run(config | {"metrics": {"dud": "word_count < 3"}}, out)

@@ -4,6 +4,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+import msgspec
 import pyarrow as pa
 
 from bogglelab.errors import InputError, RunError
@@ -12,7 +13,7 @@ from bogglelab.store.storage import Storage, T
 # What decoding damaged bytes can raise.
 DECODING_ERRORS = (
     *(OSError, EOFError, ValueError, LookupError, TypeError),
-    *(zlib.error, pa.ArrowException),
+    *(zlib.error, msgspec.DecodeError, pa.ArrowException),
 )
 
 

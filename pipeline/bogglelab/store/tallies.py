@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -145,7 +146,9 @@ def _pack(data: Json) -> bytes:
 
 
 def _unpack(data: bytes) -> Json:
-    return dict(json.loads(gzip.decompress(data)))
+    text = gzip.decompress(data)
+    read = json.loads if b"Infinity" in text or b"NaN" in text else msgspec.json.decode  # quicker
+    return dict(read(text))
 
 
 def _decode_tally(data: bytes) -> tuple[Json, Tally]:
