@@ -146,7 +146,7 @@ def test_metrics_cover_every_board_even_with_keep(config, tmp_path):
 
 
 def test_a_metric_that_overflows_leaves_the_tallies_readable(config, out, expected):
-    run(config | {"metrics": {"vast": "score * 1e200"}}, out)
+    run(config | {"metrics": {"vast": "score ** 200"}}, out)
     assert_same(out, expected)
 
 

@@ -146,9 +146,7 @@ def _pack(data: Json) -> bytes:
 
 
 def _unpack(data: bytes) -> Json:
-    text = gzip.decompress(data)
-    read = json.loads if b"Infinity" in text or b"NaN" in text else msgspec.json.decode  # quicker
-    return dict(read(text))
+    return dict(msgspec.json.decode(gzip.decompress(data)))
 
 
 def _decode_tally(data: bytes) -> tuple[Json, Tally]:
