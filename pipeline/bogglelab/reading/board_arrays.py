@@ -33,6 +33,8 @@ def decode(items: Sequence[object] | pa.Array, parser: BoardParser, plan: Plan) 
 
 def decode_bonuses(texts: pa.Array, shape: Shape) -> tuple[Array, Array]:
     """Bonus codes for each text, and which texts are sound. An empty one has no bonus."""
+    if pa.types.is_nested(texts.type):
+        texts = pa.array(list(map(str, texts.to_pylist())))
     texts = pc.utf8_trim_whitespace(texts.cast(pa.large_string()).fill_null(""))
     row = f"[{BONUS_SIGNS}]" * shape.cols
     is_sound = pc.match_substring_regex(texts, f"^({'[/ ]?'.join([row] * shape.rows)}/?)?$")

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from bogglelab.errors import InputError
 from bogglelab.reading import tables
-from bogglelab.reading.asides import Line, is_capitalised, is_comment, is_furniture
+from bogglelab.reading.asides import Line, is_capitalised, is_comment, is_furniture, models
 from bogglelab.reading.board_parser import BoardParser
 from bogglelab.reading.tables import CHUNK, Column, Row, batched, cell, has_letter
 from bogglelab.reading.text import excerpt
@@ -136,11 +136,11 @@ def in_lines(
     number, heading = content[start - 1] if start else (0, "")
     if start and not (wanted.column or HEADING.fullmatch(cell(header, column))):
         log.info("%s, line %d: skipped %s as a header.", name, number, excerpt(heading))
-    examples = [cell(row, column) for row in rows[start:][-3:]]
+    examples = models([cell(row, column) for row in rows[start:]])
 
     def is_aside(line: str, board: str) -> bool:
         if line.startswith("#"):
-            return is_comment(board if board[:1] == "#" else f"#{board}"[:-1] or "#", examples)
+            return is_comment(board if board[:1] == "#" else f"#{board[1:]}", examples)
         return "/" not in board and bool(tables.BLANK.fullmatch(line) or is_furniture(line))
 
     def batch(lines: list[Line]) -> Batch:
@@ -182,7 +182,8 @@ def _find_table(
         lettered = sum(map(has_letter, typical))
         start = next(n for n, row in enumerate(rows) if not _is_header(row, typical, board))
         is_one_board = sizes.count(max(sizes)) == lettered and "/" not in texts[-1] and not start
-        has_others = (lettered > 1 or start) and not is_one_board
+        is_headed = start and delimiter in tables.DELIMITERS and cell(rows[start - 1], 1)
+        has_others = (lettered > 1 or is_headed) and not is_one_board
         if len(typical) > 1 and (column or (max(sizes) and has_others)):
             return start, delimiter
     return None

@@ -162,8 +162,14 @@ def _unlabelled(lines: Sequence[Line], path: Path) -> list[Line]:
 def _without_comments(lines: Sequence[Line], path: Path) -> list[Line]:
     examples = asides.models([text for _, text in lines])
     lengths = {len(example) + 1 for example in examples if not example.startswith(BLOCKED)}
-    # "#HIMNQU" is a die that is switched off, and not six faces.
-    lost = [line for line in lines if re.match("#.*QU", line[1]) and len(line[1]) in lengths]
+    usual = {width for example in examples for width in widths(example)}
+
+    def is_switched_off(text: str) -> bool:
+        """Dice may differ in their faces, so no error would show that "#DICE" is no die."""
+        is_die = usual.intersection(widths(text)) and not ("QU" in text and len(text) in lengths)
+        return text[:1] == BLOCKED and text[1:].isalpha() and not is_die
+
+    lost = [line for line in lines if is_switched_off(line[1])]
     kept = asides.without_comments(sorted(set(lines) - set(lost)), examples, lost)
     asides.note_comments(lost, path)
     return kept

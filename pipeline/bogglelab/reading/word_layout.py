@@ -79,7 +79,7 @@ def _entries(
     split = split or partial(tables.cells, delimiter=",")
     rows = [split(line) for line in sample]
     if is_guess and not _is_table(rows, split, path, is_csv):
-        return _several_a_line(lines, split)
+        return _several_a_line(lines, _SEPARATORS.split if split == str.split else split)
     skipped = 0 if form == "first-column" else max(_header_rows(rows), form == "table")
     if isinstance(column, str):
         headers = (n for n, r in enumerate(rows, 1) if any(tables.is_heading(t, column) for t in r))
@@ -229,9 +229,7 @@ def _several_a_line(lines: Iterator[str], split: Split) -> Entries:
 def _refuse_wrapped_words(sample: Sequence[str], name: object) -> None:
     """A few short phrases may stand among entries, or any number of names such as New York."""
     several = {line: words for line in sample if len(words := _words_in(line)) > 1}
-    listed = [
-        line for line, words in several.items() if len(words) == len(re.split("[,;|\t]", line))
-    ]
+    listed = [line for line in several if not re.search(r"\w +\w", line)]
     spaced = [len(w) for t, w in several.items() if t.split() == w and (w[3:] or not t.istitle())]
     is_wrapped = len(spaced) > len(sample) / 10 and (
         max(spaced) > 3 or sum(spaced) > 2 * (len(sample) - len(several))
@@ -265,7 +263,7 @@ def _is_table(rows: Sequence[Row], split: Split, name: object, is_csv: bool) -> 
     if split == _text_and_numbers or getattr(split, "func", None) == _headword_and_rest:
         return True
     filled = [[text for text in row if text] for row in rows]
-    first, body = filled[0], rows[1:]
+    first, body = next((row for row in filled[:3] if row[1:]), filled[0]), rows[1:]
     width = len(first) if len(set(map(len, filled))) == 1 else None
     has_prose = any(most(texts, lambda text: text and not is_word(text)) for texts in columns(body))
     commonest = max(Counter(text for row in filled for text in set(row)).values(), default=0)
@@ -301,9 +299,9 @@ def _header_rows(rows: Sequence[Row]) -> int:
         stands_out = row[0].istitle() and not has_capitals
         is_title = is_lone and (stands_out or (bool(numeric) and len(row) == 1))
         is_header = heads_numbers or (names_another and any(map(_is_heading, row[1:])))
-        if count == position - 1 and not is_last and (is_title or is_header):
+        if not is_last and (is_title or is_header):
             count = position
-        elif not (is_lone or stands_out):
+        elif not is_lone:
             break
     return count
 
