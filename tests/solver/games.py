@@ -3,6 +3,7 @@
 import random
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cache, cached_property
 from itertools import combinations
 
 import numpy as np
@@ -34,6 +35,7 @@ class Game:
         tags = [Tag(name, WordList.of(words), free) for name, (words, free) in self.tags.items()]
         return rules_of(self.words, tags=tuple(tags), alphabet=PLAIN_Q, **self.keys)
 
+    @cached_property
     def expected(self):
         return [
             reference_games.solve(str(b), self.words, b.bonus_text, tags=self.tags, **self.keys)
@@ -46,7 +48,8 @@ class Game:
         return replace(self, words=words, keys=self.keys | _lengths(rng), tags=_tags(rng, words))
 
 
-def random_mixture(seed, shapes, valued=None):
+@cache  # so that the reference solves each once, for all the solvers
+def random_mixture(seed, *shapes):
     rng = random.Random(seed)
     shape = Shape(*rng.choice(shapes))
     tiles = tuple(sorted([*"ABCDEF", *rng.sample(ODD_TILES, rng.randint(0, 5))]))
@@ -55,7 +58,7 @@ def random_mixture(seed, shapes, valued=None):
     weights = [0.3 if tile == "?" else 1 for tile in tiles]
     codes = [rng.choices(range(len(tiles)), weights, k=shape.cells) for _ in range(count)]
     boards = Boards(shape, tiles, np.array(codes, np.uint8))
-    if rng.random() < 0.6 if valued is None else valued:
+    if rng.random() < 0.6:
         own = [*"ABCDEFGHIJKLMNOPQRSTUVWXYZ", *rng.sample(["Ab", "Qu", "?", "(A|B)"], 2)]
         keys["letter_values"] = {tile: rng.choice([0, 1, 2, 3, 7, 900]) for tile in own}
         keys["length_multiplier"] = rng.choice([None, {2: Decimal("1.1"), 4: Decimal("0.57")}])
@@ -97,7 +100,7 @@ def _adjacency(rng, shape):
 
 def assert_agrees(game, scores, word_boards, note=None):
     """Hold every column against the reference. Return how many words that covered."""
-    rules, expected = game.rules, game.expected()
+    rules, expected = game.rules, game.expected
     for found, wanted in zip(columns(rules, scores), expected, strict=True):
         assert found == {key: wanted[key] for key in found}, note
     held = [sum(word in row["points"] for row in expected) for word in rules.words.words]

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -10,13 +11,9 @@ import pytest
 from bogglelab.game.board import Boards, Shape
 from bogglelab.solver.engine import Solver, trace
 from tests import reference
+from tests.solver.games import SHAPES
 from tests.solver.solving import rules_of, solved_rows
 
-SHAPES = {
-    16: [(1, 1), (1, 16), (16, 1), (2, 2), (3, 3), (3, 4), (4, 4), (2, 8), (5, 3)],
-    32: [(5, 5), (1, 32), (32, 1), (4, 8), (6, 3), (1, 17)],
-    64: [(6, 6), (8, 8), (1, 64), (64, 1), (3, 11), (2, 32), (7, 9)],
-}
 LETTERS = "ABCDE"
 OVERLAPPING = ["Ab", "Ba", "Aa", "Abc", "Cde", "Abab", "Qu", "Bc"]
 # Enough other letters to need more than five planes, and a trie with more than 32 siblings.
@@ -53,13 +50,19 @@ def random_game(rng, shapes, distinct):
     return boards, words, rules
 
 
+@cache  # so that the reference solves each once, for all the solvers
+def solved_game(seed, size, distinct):
+    boards, words, rules = random_game(random.Random(seed), SHAPES[size], distinct)
+    return boards, words, rules, [reference.row(str(board), words, **rules) for board in boards]
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("distinct", [0, 40, 240], ids="{}-more-tiles".format)
 @pytest.mark.parametrize("size", SHAPES, ids="up-to-{}-cells".format)
 def test_every_column_agrees_with_the_reference(method, size, distinct):
     words_seen = 0
     for seed in range(12 if distinct else 40):
-        boards, words, rules = random_game(random.Random(seed), SHAPES[size], distinct)
-        expected = [reference.row(str(board), words, **rules) for board in boards]
+        boards, words, rules, expected = solved_game(seed, size, distinct)
         rows, held = solved_rows(Solver(rules_of(words, **rules), method), boards)
         assert rows == expected, f"seed {seed}"
         assert held == Counter(word for row in expected for word in row["words"]), f"seed {seed}"
@@ -67,6 +70,7 @@ def test_every_column_agrees_with_the_reference(method, size, distinct):
     assert words_seen > 100
 
 
+@pytest.mark.slow
 def test_boards_past_64_cells_agree_with_the_reference():
     for seed in range(10):
         boards, words, rules = random_game(random.Random(seed), [(9, 9), (5, 13), (1, 70)], 40)

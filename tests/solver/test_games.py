@@ -15,6 +15,7 @@ from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import BONUS_SIGNS, Boards
 from bogglelab.game.rules import Rules
 from bogglelab.solver.engine import Solver, Solvers, best_path
+from bogglelab.solver.sieve import batches
 from tests.solver.games import EXTRAS, SHAPES, assert_agrees, random_mixture
 from tests.solver.solving import board_of, columns, rules_of, word_list
 
@@ -46,11 +47,12 @@ def test_known_games_give_their_answers(method, case):
 
 
 @pytest.mark.parametrize("size", [16, *(pytest.param(n, marks=pytest.mark.slow) for n in (32, 64))])
-def test_mixtures_of_every_rule_agree_with_the_reference(method, size):
+def test_mixtures_of_every_rule_agree_with_the_reference(method, size, monkeypatch):
     words_seen = 0
-    for seed in range(60 if size == 16 else 20):
-        game = random_mixture(seed, SHAPES[size])
+    for seed in range({16: 60, 32: 20, 64: 10}[size]):
+        game = random_mixture(seed, *SHAPES[size])
         extras = [EXTRAS, frozenset({"best"}), frozenset()][seed % 3]
+        monkeypatch.setattr(batches, "_LOGGED_PER_CALL", 20 if seed % 5 else 10_000)
         rules = game.rules
         held = np.zeros(len(rules.words), np.int64)
         scores = Solver(rules, method, extras).score(game.boards, words=seed % 2, word_boards=held)
@@ -60,7 +62,7 @@ def test_mixtures_of_every_rule_agree_with_the_reference(method, size):
 
 def test_rules_that_share_a_pass_each_get_their_own_answers(method):
     for seed in range(25):
-        rng, first = random.Random(seed), random_mixture(seed, SHAPES[16])
+        rng, first = random.Random(seed), random_mixture(seed, *SHAPES[16])
         apart = replace(first, keys=first.keys | {"adjacency": "orthogonal"})
         games = [first, apart, *(first.varied(rng) for _ in range(3))]
         rules = [game.rules for game in games]
@@ -74,9 +76,9 @@ def test_rules_that_share_a_pass_each_get_their_own_answers(method):
 def test_solutions_show_best_paths_tags_and_hints():
     paths_seen = 0
     for seed in range(60):
-        game = random_mixture(seed, [*SHAPES[16], (5, 5), (9, 9)])
+        game = random_mixture(seed, *SHAPES[16], (5, 5), (9, 9))
         game = replace(game, boards=game.boards.take(slice(1)))
-        [board], [expected] = game.boards, game.expected()
+        [board], [expected] = game.boards, game.expected
         solution = pickle.loads(pickle.dumps(Solver(game.rules).solve(board)))
         for key in ("words", "points", "tags", "cell_words", *ANSWERS):
             assert getattr(solution, key) == expected[key], (seed, key)

@@ -1,6 +1,7 @@
 """Boards with too many paths, and work that is abandoned."""
 
 import pickle
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ from bogglelab.game.rules import Rules
 from bogglelab.solver import walk
 from bogglelab.solver.engine import Solver, trace
 from bogglelab.solver.limits import BoardTooHard
-from bogglelab.solver.sieve import batches
+from bogglelab.solver.sieve import batches, tile_trie
+from tests import reference
+from tests.solver.games import SHAPES, assert_agrees, random_mixture
 from tests.solver.solving import board_of, boards_of, rules_of, word_list
 
 RUNS_OF_A = ["A" * length for length in range(3, 31)]
@@ -61,3 +64,31 @@ def test_a_pause_can_abandon_a_batch_and_leave_the_solver_sound(method, monkeypa
     with pytest.raises(StopIteration):
         solver.score(boards, pause=lambda: next(pauses))
     assert set(solver.score(boards).score) == {4386}
+
+
+def test_the_sieve_leaves_a_board_that_takes_most_of_its_time_to_the_walk(monkeypatch):
+    monkeypatch.setattr(batches, "_PATHS_PER_CALL", 5000)
+    monkeypatch.setattr(batches, "_PATHS_PER_BOARD", 50_000)
+    walked, find = [], walk.Walk.find
+    monkeypatch.setattr(walk.Walk, "find", lambda *a, **k: walked.extend(a[1]) or find(*a, **k))
+    words = ["".join(letters) for letters in product("CATS", repeat=5)]
+    boards = boards_of(*["CAT/SCA/XXX"] * 20, "???/???/???", "CAT/SCA/XXX")
+    counts = Solver(rules_of(words), "sieve").score(boards).word_count.tolist()
+    plain = len(reference.find_words("CAT/SCA/XXX", words))
+    assert (counts, list(map(str, walked))) == ([plain] * 20 + [4**5, plain], ["???/???/???"])
+
+
+@pytest.mark.slow
+def test_more_anagrams_than_a_mark_can_count_are_all_counted():
+    words = ["".join(letters) for letters in permutations("ABCDEFGHI")][:70_000]
+    solver = Solver(rules_of(words, adjacency="none"), "sieve")
+    scores = solver.score(boards_of("IHG/FED/CBA", "IHG/FED/CBB"))
+    assert (scores.word_count.tolist(), scores.longest.tolist()) == ([70_000, 0], [0, -1])
+
+
+def test_a_list_too_long_to_reorder_gives_the_same_answers(monkeypatch):
+    monkeypatch.setattr(tile_trie, "_MOST_WORDS_TO_REORDER", 0)
+    for seed in range(20):
+        game = random_mixture(seed, *SHAPES[16])
+        held = np.zeros(len(game.rules.words), np.int64)
+        assert_agrees(game, Solver(game.rules, "sieve").score(game.boards, word_boards=held), held)

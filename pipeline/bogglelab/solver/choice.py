@@ -3,6 +3,8 @@
 Work is counted rather than timed, so that compiling or a busy machine cannot mislead.
 """
 
+from typing import NamedTuple
+
 from bogglelab.game.board import Boards
 
 # Rough costs in nanoseconds. Only their proportions matter.
@@ -14,7 +16,15 @@ _BUILD = 30_000_000
 _BUILD_PER_WORD = 1_500
 
 _FEWEST_TO_SIEVE = 16
+_MANY_PATHS_A_WORD = 4
 _WALKING_PER_SIEVING = 20  # where the walk wins, so that trying the sieve again costs little
+
+
+class Work(NamedTuple):
+    """What the sieve did for a batch."""
+
+    paths: int  # tested or made
+    logged: int  # of those, the ones that spell a word
 
 
 class Choice:
@@ -48,11 +58,11 @@ class Choice:
         is_quicker = self._walk_per_board < self._sieve_per_board
         self._walk_allowance = self._walk_allowance - cost if is_quicker else 0.0
 
-    def sieved(self, boards: Boards, paths: int, words: int) -> None:
+    def sieved(self, boards: Boards, work: Work, words: int) -> None:
         """Note the sieve's work. It follows every path, while the walk leaves a word once found, so
-        on boards of a few repeated tiles the walk can win, and is given a try."""
-        cost = _SIEVE_PATH * paths
+        where words have many paths each the walk can win, and is given a try."""
+        cost = _SIEVE_PATH * work.paths
         self._sieve_per_board = cost / len(boards)
         least_walking = _WALK_TRY * _TRIES_PER_WORD * (words + boards.codes.size)
-        if cost > least_walking:
+        if cost > least_walking and work.logged > _MANY_PATHS_A_WORD * words:
             self._walk_allowance = _WALKING_PER_SIEVING * cost

@@ -173,11 +173,11 @@ class _Pass:
 
     def _sieve_some(self, sieve: "Sieve", boards: Boards, sheet: ScoreSheet, pause: Pause) -> None:
         start = sheet.done
-        paths = sieve.score_some(boards, sheet, pause)
+        work = sieve.score_some(boards, sheet, pause)
         if sheet.done == start:
             self._walk_some(boards.take(slice(1)), sheet, pause)
         words = int(sheet.scores[0].word_count[start : sheet.done].sum())
-        self._choice.sieved(boards.take(slice(sheet.done - start)), paths, words)
+        self._choice.sieved(boards.take(slice(sheet.done - start)), work, words)
 
     def _can_sieve(self, boards: Boards) -> bool:
         return self._method != "walk" and boards.shape.cells <= SIEVE_CELLS

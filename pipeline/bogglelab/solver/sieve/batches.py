@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from bogglelab.game.board import LETTER_FACTORS, WORD_FACTORS, Boards
 from bogglelab.game.points import MAX_POINTS
 from bogglelab.game.words import MAX_WORD_LETTERS
+from bogglelab.solver.choice import Work
 from bogglelab.solver.limits import BATCH_SIZE, Pause
 from bogglelab.solver.scores import ScoreSheet
 from bogglelab.solver.sieve import log_passes
@@ -52,23 +53,20 @@ class Sieve:
         self._endings = Endings(self._trie.endings, words.lengths)
         self._stack, self._runs = Stack(form, self._topology), np.empty(log_passes.MOST_RUNS, RUN)
 
-    def score_some(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> int:
-        """Score the first boards, or none if the very first is too much for the sieve.
-
-        Return the number of paths that this took.
-        """
+    def score_some(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> Work:
+        """Score the first boards, or none if the very first is too much for the sieve."""
         count = math.ceil(len(boards) / math.ceil(len(boards) / self._batch_size))
         while count:
             try:
-                paths = self._score(boards.take(slice(count)).recoded(self.tiles), sheet, pause)
+                work = self._score(boards.take(slice(count)).recoded(self.tiles), sheet, pause)
             except _TooMuch as cut:
                 [count] = cut.args
             else:
                 self._batch_size = min(math.ceil(self._batch_size * _REGROWTH), BATCH_SIZE)
-                return paths
-        return CAPACITY
+                return work
+        return Work(CAPACITY, CAPACITY)
 
-    def _score(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> int:
+    def _score(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> Work:
         stack, (edges, values, _) = self._stack, self._trie
         self._push_boards(boards)
         word_bonuses = self._word_bonuses(boards)
@@ -78,23 +76,24 @@ class Sieve:
         tracks = stack.form.has_values or "cells_used" in sheet.extras
         splits, shifts = tracks or not self._topology.is_any_order, len(self._topology.shifts)
         jobs = np.array([(shifts, splits, tracks, _PATHS_PER_CALL, _LOGGED_PER_CALL, 0, 0)], JOB)
-        job, work = jobs[0], np.zeros(len(boards))
+        job, logged, blame = jobs[0], 0, np.zeros(len(boards))
         while True:
             pause()
             before = int(job["paths"])
             if (run_count := sift(stack, edges, values, levels, self._runs, jobs)) == FULL:
                 self._batch_size = max(len(boards) // 2, 1)
                 raise _TooMuch(len(boards) // 2)
-            scores.add(self._log(self._runs[:run_count], word_bonuses))
+            scores.add(log := self._log(self._runs[:run_count], word_bonuses))
+            logged += len(log.boards)
             if job["edge"] == len(edges):
                 scores.write()
-                return int(job["paths"])
+                return Work(int(job["paths"]), logged)
             if before > _PATHS_PER_BOARD:
                 # Put the call's work down to the boards whose paths are to be tested next.
                 owners = stack.slot(slots.BOARD)[slice(*levels[edges["source"][job["edge"]]])]
-                np.add.at(work, owners, (job["paths"] - before) / max(len(owners), 1))
-                if work.max() > _PATHS_PER_BOARD:
-                    raise _TooMuch(int(work.argmax()))
+                np.add.at(blame, owners, (job["paths"] - before) / max(len(owners), 1))
+                if blame.max() > _PATHS_PER_BOARD:
+                    raise _TooMuch(int(blame.argmax()))
 
     def _push_boards(self, boards: Boards) -> None:
         """Start one path for each board, which may step onto any cell."""

@@ -34,16 +34,19 @@ class _Counts:
     """Each board's number of words by length, and its highest rank. Each ending's boards."""
 
     def __init__(self, words: WordSet, longest: int, count: int) -> None:
-        self._words, self.longest_found = words, 0
-        self.by_length = np.zeros((longest + 1, count), np.uint32)
+        self._words, self.rows = words, 0
+        self.by_length = np.empty((longest + 1, count), np.uint32)  # cleared as far as is needed
         self.ranks, self.holders = np.zeros(count, np.uint32), np.zeros(len(words), np.uint32)
 
     def add(self, log: Log) -> None:
-        keys, marks = np.sort(log.keys(self._words)), np.zeros_like(self.ranks)
-        log_passes.count_words(keys, log.runs, log.boards, marks, self.by_length, self.holders)
+        keys, marks = log.keys(self._words), np.zeros_like(self.ranks)
+        halves = keys.view(np.uint16)  # of the rank, which NumPy then sorts by radix
+        keys = keys.take(np.lexsort((halves[2::4], halves[3::4])))
         ranks = np.append(u64(0), keys >> u64(32)).astype(np.uint32)
+        rows = max(self.rows, 1 + (int(ranks[-1]) >> ID_BITS))
+        self.by_length[self.rows : rows], self.rows = 0, rows
+        log_passes.count_words(keys, log.runs, log.boards, marks, self.by_length, self.holders)
         np.maximum(self.ranks, ranks.take(marks >> 16), out=self.ranks)
-        self.longest_found = max(self.longest_found, int(ranks[-1]) >> ID_BITS)
 
 
 class _Points:
@@ -70,22 +73,33 @@ class _Cells:
 
 
 class _Words:
-    """Each board's words, as `board << 32 | id`."""
+    """Each board's words."""
 
     def __init__(self, endings: Endings) -> None:
-        self._endings, self._pairs = endings, [np.empty(0, np.int64)]
+        self._endings = endings
+        self._runs: list[NDArray[Any]] = []
+        self._boards: list[NDArray[np.uint16]] = []
 
     def add(self, log: Log) -> None:
-        ids, counts = self._endings.words_at(log.runs["ending"])
-        runs = np.repeat(log.runs, counts)
-        sizes = runs["stop"].astype(np.int64) - runs["start"]
-        boards = log.boards[ranges(runs["start"], sizes)].astype(np.int64)
-        pairs = np.sort(boards << 32 | np.repeat(ids, sizes))
-        self._pairs.append(pairs[np.diff(pairs, prepend=-1) != 0])
+        self._runs.append(log.runs.copy())
+        self._boards.append(log.boards.copy())
 
     def ids(self, selection: Selection) -> NDArray[np.int32]:
-        ids = np.sort(np.concatenate(self._pairs)).astype(np.int32)
-        return selection.own_ids(ids[selection.allowed[ids]])
+        """Board after board, and ascending within each."""
+        runs = np.concatenate(self._runs)
+        sizes = runs["stop"].astype(np.int64) - runs["start"]
+        ids, counts = self._endings.words_at(runs["ending"])
+        order = np.argsort(ids)
+        order = order[selection.allowed[ids[order]]]
+        chosen = np.repeat(np.arange(len(runs)), counts)[order]
+        places = ranges((np.cumsum(sizes) - sizes)[chosen], sizes[chosen])
+        boards = np.concatenate(self._boards).take(places)
+        ids = np.repeat(selection.own_ids(ids[order].astype(np.int32)), sizes[chosen])
+        order = np.argsort(boards, kind="stable")
+        boards, ids = boards.take(order), ids.take(order)
+        is_new = np.ones(len(ids), np.bool_)
+        is_new[1:] = (ids[1:] != ids[:-1]) | (boards[1:] != boards[:-1])
+        return ids[is_new].astype(np.int32, copy=False)
 
 
 class _Pass(Protocol):
@@ -171,7 +185,7 @@ class BatchScores:
         totals = [scores.score[place], *scores.tag_scores[:, place]]
         for k, found in enumerate(plan.counts):
             shortest = 1 if k else rules.min_length
-            for length in range(shortest, found.longest_found + 1):
+            for length in range(shortest, found.rows):
                 row = found.by_length[length].astype(np.int64)
                 counts[k] += row
                 if not k:

@@ -20,7 +20,6 @@ _ROUNDS = 8
 _PATH_COST = 6.0  # of making a path, in tests of one path for one tile
 _VISIT_COST = 0.001  # of coming to a node at all, in tests per board
 _BOARDS_PER_VISIT = 60_000
-_MANY_WORDS = 1_000_000  # past which only the shortest strings are weighed
 
 Keys = NDArray[np.uint64]  # strings of up to eight letters, the first in the lowest byte
 Flags = NDArray[np.bool_]
@@ -44,7 +43,7 @@ def growth_steps(
         count, longer = at_least[size : size + 2]
         first, before = firsts[:count], drops_first[:count]
         last, drops = first + (size - 1), before
-        if size > (8 if len(homes) <= _MANY_WORDS else 4):
+        if size > 8:
             drops = tilings.letters[first] > tilings.letters[last]
         elif size > 1:
             strings, words = eights[first], eights[firsts[count : at_least[size - 1]]]
@@ -113,12 +112,18 @@ def _both_ways(strings: Keys, size: int) -> tuple[Keys, Keys]:
 
 
 def _numbered(strings: Keys) -> tuple[Keys, NDArray[Any]]:
-    """Like `np.unique` with the inverse, but quicker: it sorts hashes, whose clashes do no harm."""
-    index_bits = u64(len(strings).bit_length())
-    hashes = (strings ^ strings >> u64(29)) * u64(0x9E3779B97F4A7C15) >> index_bits
-    keys = np.sort(hashes << index_bits | np.arange(len(strings), dtype=u64))
-    order = (keys & (u64(1) << index_bits) - u64(1)).astype(np.int64)
-    is_new = np.diff(keys >> index_bits, prepend=~u64(0)) != 0
-    numbers = np.empty(len(strings), np.int64)
-    numbers[order] = np.cumsum(is_new) - 1
-    return strings[order[is_new]], numbers
+    """Like `np.unique` with the inverse, but by hashing, which is thrice as fast as sorting."""
+    bits = len(strings).bit_length() + 1
+    slots = ((strings ^ strings >> u64(29)) * u64(0x9E3779B97F4A7C15) >> u64(64 - bits)).view(
+        np.int64
+    )
+    table, places = np.empty(1 << bits, np.int32), np.arange(len(strings), dtype=np.int32)
+    table[slots] = places
+    twins = table.take(slots)
+    left = np.flatnonzero(strings.take(twins) != strings)
+    while len(left):  # these lost their slot to another string, and try again
+        table[slots[left]] = left
+        twins[left] = table[slots[left]]
+        left = left[strings[twins[left]] != strings[left]]
+    is_kept = twins == places
+    return strings[is_kept], (np.cumsum(is_kept) - 1).take(twins)

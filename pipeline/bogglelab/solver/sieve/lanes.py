@@ -62,9 +62,13 @@ class Lanes:
     def choose(self, if_set: "Lanes", if_zero: "Lanes | int") -> "Lanes":
         return self.new(self.builder.select(self.is_set(), if_set.code, if_set.like(if_zero).code))
 
-    def nonzero_bits(self) -> "Lanes":
-        """Bit k says whether lane k is not zero."""
-        bits = self.builder.bitcast(self.is_set(), ir.IntType(self.code.type.count))
+    def is_below(self, other: "Lanes") -> Any:
+        return self.builder.icmp_signed("<", self.code, self.like(other).code)
+
+    def nonzero_bits(self, among: Any = None) -> "Lanes":
+        """Bit k says whether lane k is not zero, and is among those wanted."""
+        flags = self.is_set() if among is None else self.builder.and_(self.is_set(), among)
+        bits = self.builder.bitcast(flags, ir.IntType(self.code.type.count))
         return self.new(bits).resized(64)
 
     def popcount(self) -> "Lanes":

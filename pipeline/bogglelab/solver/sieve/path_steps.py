@@ -82,7 +82,9 @@ def step_onto_lowest(
         moved = moved.with_field(form.place(VALUE)[0], sum(bonuses, paths[VALUE] + value))
     stack.write(at, moved, paths)
     bits = splits.choose(_chosen(others, end - at), 0)
-    return stack.push(end, _with_ends(paths, side + 1, others), bits)
+    with bits.builder.if_then(bits.is_set()):
+        stack.push(end, _with_ends(paths, side + 1, others), bits)
+    return end + bits.popcount()
 
 
 @vector_code
@@ -100,7 +102,8 @@ def log_details(stack: StackCode, at: Lanes, logged: Lanes) -> None:
 
 def _chosen(cells: Lanes, count: Lanes) -> Lanes:
     """A bit for each of the first `count` paths that has a cell."""
-    return cells.nonzero_bits() & (count >> 5).choose(count.like(-1), (count.like(1) << count) - 1)
+    lanes = cells.new(cells.code.type(list(range(cells.code.type.count))))
+    return cells.nonzero_bits(lanes.is_below(count))
 
 
 def _holding(paths: Paths, tile: Lanes) -> Lanes:

@@ -37,6 +37,7 @@ ONE_CELL = 16  # it matters which cell is taken: it is the first, or the tile is
 JUMPED = 32  # by a long tile, so the node may be empty and yet have a child that is not
 
 _MOST_WORDS_AN_ENDING = 255
+_MOST_WORDS_TO_REORDER = 1_000_000  # more would take many seconds, and are spelled forwards
 
 # A letter of the word that was laid out last. Its level is -1 if no tile can end there.
 _STEP = np.dtype([(name, np.int64) for name in ("step", "end", "level", "top", "stop", "words")])
@@ -65,9 +66,13 @@ def build_tile_trie(
     del codes  # a list of millions makes each of these large
     symbols = tilings.symbols
     longest = min(topology.shape.cells * int(symbols.sizes.max(initial=1)), MAX_WORD_LETTERS)
-    steps = growth_steps(tilings, words.starts, longest, topology)
+    order = np.flatnonzero(words.lengths <= longest)
+    if len(order) > _MOST_WORDS_TO_REORDER and not topology.is_any_order:
+        steps = tilings.forwards << np.uint16(1)
+    else:
+        steps = growth_steps(tilings, words.starts, longest, topology)
+        order = _sorted(order, words, steps)
     del tilings
-    order = _sorted(np.flatnonzero(words.lengths <= longest), words, steps)
     # Pages that are never touched cost nothing.
     room = np.diff(symbols.starts).astype(np.uint16).repeat(2)[steps].sum(dtype=np.int64)
     edges, endings = np.zeros(room, EDGE), np.zeros(len(words), np.int32)
