@@ -28,7 +28,7 @@ def test_only_a_simple_condition_is_put_into_words(text, words):
     [
         ("dice=new,min_length=4", {"dice": "new", "min_length": 4}, "new dice, 4+ letters"),
         ("mine, too,adjacency=none", {"adjacency": "none"}, "mine, too, any order"),
-        ("letters_E=2,wrap=true", {"letters_E": 2.0, "wrap": True}, "weight of E = 2, wrapped"),
+        ("letters_E=2,wrap=true", {"letters_E": 2.0, "wrap": True}, "E weight 2, wrapped"),
         ("a=b", {}, "a=b"),
     ],
 )

@@ -122,7 +122,7 @@ def test_the_page_is_whole_offline_and_fits_a_phone_and_a_desktop(reported, read
     assert not re.search(r"\b(nan|None|inf)\b", page.text_content("body"))
 
 
-@pytest.mark.parametrize("name", ["one", "two", "fifteen", "many", "game"])
+@pytest.mark.parametrize("name", ["one", "two", "fifteen", "many", "game", "odd"])
 def test_the_summary_prints_on_two_pages(reported, read, name):
     printed = read(reported(name), unfolded=False).pdf(format="Letter")
     assert 1 <= len(re.findall(rb"/Type /Page\b", printed)) <= 2

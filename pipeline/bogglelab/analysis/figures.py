@@ -69,7 +69,8 @@ def reading(
     own, *others = (Estimate(*(scale * part for part in each)) for each in (estimate, *among))
     if (decimals := _decimals(own)) is not None:
         shared = min(n for each in (own, *others) if (n := _decimals(each)) is not None)
-        decimals = min(decimals, max(shared, _decimals_for(own.value or own.margin, 2)))
+        needed = _decimals_for(own.value, 2) if own.value else _decimals_for(own.margin, 1)
+        decimals = min(decimals, max(shared, needed))
     value, low, high = (number(part, decimals, signed=signed) for part in own)
     return value + "%" * is_share, "" if math.isnan(own.margin) else f"{low} to {high}"
 

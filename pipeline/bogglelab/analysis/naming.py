@@ -10,6 +10,7 @@ _CLAUSE_BREAK = re.compile(r"[;,] (?![^{]*})")  # but not inside a scoring table
 
 # For a swept column: what it is called, and how one of its values is said.
 _SWEPT = {
+    "variant": ("variant", "{}"),
     "dice": ("dice", "{} dice"),
     "letters": ("letters", "{} letters"),
     "rows": ("rows", "{} rows"),
@@ -21,14 +22,14 @@ _SWEPT = {
     "max_length": ("maximum length", "up to {} letters"),
     "bonuses_setting": ("bonuses", "bonuses {}"),
 }
-# For a swept entry of a table, whose column is such as letters_E: what it is called.
+# The same for an entry of a table, whose column is such as letters_E. Its key replaces the *.
 _SWEPT_ENTRIES = {
-    "letters_": "weight of {}",
-    "bag_": "count of {}",
-    "dice_": "die {}",
-    "letter_values_": "value of {}",
-    "scoring_": "points for {} letters",
-    "length_multiplier_": "multiplier for {} letters",
+    "letters_": ("weight of *", "* weight {}"),
+    "bag_": ("count of *", "{} × *"),
+    "dice_": ("die *", "* as {}"),
+    "letter_values_": ("value of *", "* worth {}"),
+    "scoring_": ("points for * letters", "{} points for * letters"),
+    "length_multiplier_": ("multiplier for * letters", "×{} for * letters"),
 }
 _IDIOMS = {"none adjacency": "any order", "wrap = true": "wrapped", "wrap = false": "not wrapped"}
 
@@ -57,10 +58,7 @@ def and_joined(parts: Iterable[str]) -> str:
 
 def key_name(column: str) -> str:
     """Say a swept column's name: "minimum length" for min_length."""
-    for prefix, form in _SWEPT_ENTRIES.items():
-        if column.startswith(prefix):
-            return form.format(column.removeprefix(prefix))
-    return _SWEPT[column][0] if column in _SWEPT else column.replace("_", " ")
+    return _wording(column)[0]
 
 
 def value_text(value: object) -> str:
@@ -74,9 +72,9 @@ def readable_settings(settings: Mapping[str, object]) -> str:
     """Say swept values: "new dice, 4+ letters". The key "variant" holds a name of the user's."""
     phrases = []
     for column, value in settings.items():
-        form, text = _SWEPT.get(column, (None, None))[1], value_text(value)
-        phrase = form.format(text) if form else f"{key_name(column)} = {text}"
-        phrases.append(text if column == "variant" else _IDIOMS.get(phrase, phrase))
+        before, _, after = _wording(column)[1].partition("{}")
+        phrase = before + value_text(value) + after
+        phrases.append(_IDIOMS.get(phrase, phrase))
     return ", ".join(phrases)
 
 
@@ -98,6 +96,14 @@ def joint_description(descriptions: Iterable[str]) -> str:
     clauses = map(_CLAUSE_BREAK.split, descriptions)
     boards, *rules = (_either(alternatives) for alternatives in zip_longest(*clauses))
     return f"{boards}; {', '.join(rules)}" if rules else boards
+
+
+def _wording(column: str) -> tuple[str, ...]:
+    for prefix, forms in _SWEPT_ENTRIES.items():
+        if column.startswith(prefix):
+            return tuple(form.replace("*", column.removeprefix(prefix)) for form in forms)
+    name = column.replace("_", " ")
+    return _SWEPT.get(column, (name, name + " = {}"))
 
 
 def _either(phrases: Iterable[str | None]) -> str:

@@ -53,7 +53,8 @@ def read_range(
                 if start < boards.stop and boards.start < stop:
                     rows = parquet.read_row_group(group, columns, use_threads=False)
                     tables.append(rows[max(boards.start - start, 0) : boards.stop - start])
-    return pa.concat_tables(tables)
+    # Arrow's allocator reuses its memory, where NumPy's would take fresh pages each time.
+    return pa.concat_tables(tables).combine_chunks()
 
 
 def search_rows(run: Run) -> pa.Table | None:

@@ -10,7 +10,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from bogglelab.analysis import figures
 from bogglelab.analysis.estimates import Estimate
 from bogglelab.analysis.metrics import Metric
-from bogglelab.analysis.naming import key_name, readable_settings, value_text
+from bogglelab.analysis.naming import key_name, value_text
 from bogglelab.analysis.outcome import Outcome, varied_keys
 from bogglelab.plot import style
 from bogglelab.settings.resolved import Label
@@ -110,11 +110,8 @@ def _draw_grid(ax: Axes, outcomes: Sequence[Outcome], metric: Metric) -> Axes:
 def _name_cells(
     ax: Axes, down: list[str], rows: list[tuple[Label, ...]], across: str, columns: list[Label]
 ) -> None:
-    """Label a grid's axes. Rows that stand for several keys name them; else the axis does."""
-    if len(down) == 1:
-        title, row_names = _axis_name(down[0]), [value_text(value) for (value,) in rows]
-    else:
-        title, row_names = "", [readable_settings(dict(zip(down, r, strict=True))) for r in rows]
+    """Label a grid's axes. A row may stand for several keys, as "new, 4" does."""
+    row_names = [", ".join(map(value_text, row)) for row in rows]
     column_names = list(map(value_text, columns))
     for axis, names, most in (ax.yaxis, row_names, 20), (ax.xaxis, column_names, 12):
         step = -(-len(names) // most)
@@ -123,11 +120,11 @@ def _name_cells(
     if len(columns) * max(map(len, column_names)) > _LETTERS_ACROSS:
         ax.tick_params(axis="x", labelrotation=90 if len(columns) > 4 else 20)
     ax.invert_yaxis()
-    style.dress(ax, _axis_name(across), title)
+    style.dress(ax, _axis_name(across), _axis_name(*down))
     ax.spines["bottom"].set_visible(False)
     ax.tick_params(bottom=False)
 
 
-def _axis_name(key: str) -> str:
-    name = style.label(key_name(key))
+def _axis_name(*keys: str) -> str:
+    name = style.label(", ".join(map(key_name, keys)), 40)
     return name[:1].upper() + name[1:]

@@ -28,7 +28,6 @@ from bogglelab.store.locations import storage_at
 from bogglelab.version import __version__
 
 _MOST_HEADLINES = 6  # metrics on the first page
-_MOST_SWEEP_PLOTS = 4
 _MOST_PICKED = 6  # variants that get a colour and details, where there are too many for all to
 _FULL_SAMPLES = 2  # more variants than this share the rows that are sampled for their letters
 
@@ -152,7 +151,7 @@ def _plots(
         plots["tail", column] = partial(image, overlays.draw_tail, drawn, column)
     if sweeps.kind_of(outcomes) != "dots":
         height = sweeps.height_of(outcomes)
-        for metric in headlines[:_MOST_SWEEP_PLOTS]:
+        for metric in headlines:
             plots[metric] = partial(image, sweeps.draw_metric, outcomes, metric, height=height)
     return plots
 

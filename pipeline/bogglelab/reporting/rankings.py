@@ -44,7 +44,7 @@ def bars(estimates: Mapping[T, Estimate], origin: float = 0) -> list[Bar[T]]:
 class End(NamedTuple):
     outcome: Outcome
     name: str
-    rivals: list[Outcome]  # those that are level with it, or a runner-up too close to call
+    rivals: list[str]  # those that are level with it, or a runner-up too close to call
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,10 +92,10 @@ class Ranking:
         )
         alike = [o for o in rest if shared.items() <= o.factors.items()]
         if level and level != alike:
-            return End(first, first.title, level)
+            return End(first, first.title, [_contrast(other, first) for other in level])
         runner_up = rest[len(level)]
         higher, lower = (first, runner_up) if at == 0 else (runner_up, first)
-        rivals = [] if self._exceeds(higher, lower) else [runner_up]
+        rivals = [] if self._exceeds(higher, lower) else [_contrast(runner_up, first)]
         return End(first, readable_settings(shared) or first.title, rivals)
 
     @cached_property
@@ -127,6 +127,12 @@ class Ranking:
         if is_clear(self.metric.unpaired(lower.moments(self.metric), higher.moments(self.metric))):
             return True
         return is_clear(compare_with(lower, [higher], [self.metric])[0].difference(self.metric))
+
+
+def _contrast(outcome: Outcome, other: Outcome) -> str:
+    """Name an outcome by just the settings in which it differs from another."""
+    own = {key: value for key, value in outcome.factors.items() if other.factors.get(key) != value}
+    return readable_settings(own) or outcome.title
 
 
 def extremes(rankings: Iterable[Ranking]) -> list[Outcome]:
