@@ -167,7 +167,9 @@ def design_of(setup: Setup, request: Request, work: Work) -> tuple[Design, Sourc
             f"{counted(len(recipe.changes(improver.best)), 'change')}: "
             f"`{request.metric}` averages {improver.mean:.4g}"
         )
-        work.deadline += work.time_limit * (1 - 2 * _SHARE_FOR_JUDGING)
+        if work.time_limit < math.inf:  # leave as long to judge the result as `before` took
+            began = work.deadline - _SHARE_FOR_JUDGING * work.time_limit
+            work.deadline = began + work.time_limit - 1.2 * (time.monotonic() - began)
         with work:
             improver.run()
     source, changes = recipe.made(improver.best), recipe.changes(improver.best)

@@ -7,11 +7,11 @@ The steps are then raced on common rolls. When none wins, the samples grow.
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, sparse
 
+from bogglelab.chance.choosing import Aim, best_step
 from bogglelab.chance.draws import Floats, Ints, random_state
 from bogglelab.chance.meter import Meter, batch_size
 from bogglelab.chance.recipes import Recipe
@@ -22,7 +22,7 @@ _STEPS = (1, 2, 4, 8, 16)  # faces, or hundredths of a bag or of the weight
 _SAMPLES = (1 << 10, 1 << 12, 1 << 14)  # boards from which slopes are measured
 _SAMPLE_IF_RARE, _RARE = 1 << 16, 0.02
 _RACED_PER_SAMPLED = 48
-_MOST_ROUNDS = 80
+_MOST_ROUNDS = 200
 _CLEAR_GAIN, _CLEARLY_WITHIN = 1.5, 3.5  # in standard errors
 FRESH_BOARDS = 1 << 20  # that judge the result
 
@@ -61,13 +61,26 @@ class Improver:
             samples = [*_SAMPLES, *[_SAMPLE_IF_RARE] * bool(is_rare)]
             if stage >= len(samples):
                 return
-            slopes = self._slopes(samples[stage], number)
-            steps = (self._step(slopes, means, errors, size) for size in _STEPS)
-            entrants = list({each.tobytes(): each for each in [self.best, *steps]}.values())
-            race = self._race(entrants, samples[stage] * _RACED_PER_SAMPLED, number)
+            entrants, race = self._round(means, errors, samples[stage], number)
             winner = self._winner(race)
             self.best, means, errors = entrants[winner], race.means[winner], race.errors[winner]
             stage += not winner
+
+    def _round(
+        self, means: Floats, errors: Floats, sample: int, key: object
+    ) -> tuple[list[Floats], _Race]:
+        slopes, raced = self._slopes(sample, key), sample * _RACED_PER_SAMPLED
+        steps = [(0, self.best), *((n, self._step(slopes, means, errors, n)) for n in _STEPS)]
+        sizes, entrants = zip(*{step[1].tobytes(): step for step in steps}.values(), strict=True)
+        race = self._race(entrants, raced, key)
+        winner, boldest = self._winner(race), int(np.argmin(self._limits.sign * race.means[:, 0]))
+        if boldest in (0, winner) or len(means) == 1:
+            return list(entrants), race
+        # It missed a hold. Aim it again, allowing for how far it landed from where it should have.
+        expected = (slopes * (entrants[boldest] - self.best)).sum(axis=(1, 2))
+        again = self._step(slopes, race.means[boldest] - expected, errors, sizes[boldest])
+        finalists = [self.best, *[entrants[winner]] * bool(winner), again]
+        return finalists, self._race(finalists, raced, key)
 
     def _supply(self, amounts: Floats) -> Supply:
         return Supply(self._recipe.made(amounts), self._recipe.tiles)
@@ -108,61 +121,10 @@ class Improver:
         return slopes
 
     def _step(self, slopes: Floats, means: Floats, errors: Floats, size: int) -> Floats:
-        """The amounts that the slopes like best, within `size` changes of the best so far."""
-        recipe, limits = self._recipe, self._limits
-        (groups, tiles), now, start = recipe.start.shape, self.best.ravel(), recipe.start.ravel()
-        scale = 1 if recipe.is_dice else max(round(start.sum() / 100), 1)
-        # Slopes hold for all of a die, but only for a little of one tile in a bag or a table.
-        reach = np.inf if recipe.is_dice else scale * max(size // 4, 1)
-        flat = slopes.reshape(len(slopes), -1)
-        units = np.maximum(np.abs(flat).max(axis=1), 1e-300) * scale
-        flat = flat * scale / units[:, None]
+        """A longer step aims further within the holds, since it will land less exactly."""
         lows, highs = self._within(errors, _CLEARLY_WITHIN + 1 + size / 2)
-        room = [(ends - means[1:]) / units[1:] * scale + flat[1:] @ now for ends in (lows, highs)]
-
-        # The unknowns: amounts, their gains on the start, their gains on now, and misses of holds.
-        one, held = sparse.identity(len(now)), sparse.identity(len(lows))
-        summed = np.ones((1, len(now)))
-        rows: list[tuple[Any, ...]] = [
-            (
-                [sparse.kron(sparse.identity(groups), np.ones((1, tiles))), None, None, None],
-                *[recipe.start.sum(axis=1)] * 2,
-            ),
-            (
-                [sparse.kron(np.ones((1, groups)), sparse.identity(tiles)), None, None, None],
-                recipe.least,
-                np.inf,
-            ),
-            ([one, -one, None, None], -np.inf, start),
-            ([one, None, -one, None], -np.inf, now),
-            ([None, summed, None, None], 0, limits.changes),
-            ([None, None, summed, None], 0, size * scale),
-            ([flat[1:], None, None, sparse.hstack([held, -held])], *room),
-        ]
-        heights = [groups, tiles, len(now), len(now), 1, 1, len(lows)]
-        ends = [
-            np.concatenate(
-                [np.broadcast_to(row[n], h) for row, h in zip(rows, heights, strict=True)]
-            )
-            for n in (1, 2)
-        ]
-        others = 2 * len(now) + 2 * len(lows)
-        found = optimize.milp(
-            np.concatenate(
-                [limits.sign * flat[0], np.full(2 * len(now), 1e-3), np.full(2 * len(lows), 100)]
-            ),
-            constraints=(sparse.bmat([row[0] for row in rows]), *ends),
-            bounds=(
-                np.append(np.maximum(now - reach, 0), np.zeros(others)),
-                np.append(np.minimum(now + reach, recipe.most.ravel()), np.full(others, np.inf)),
-            ),
-            integrality=np.append(np.full(len(now), recipe.is_whole), np.zeros(others)),
-            options={"node_limit": 50, "mip_rel_gap": 0.001},
-        )
-        if found.x is None:
-            return self.best
-        amounts: Floats = found.x[: len(now)].round(0 if recipe.is_whole else 9) + 0.0
-        return amounts.reshape(groups, tiles)
+        aim = Aim(self._limits.sign * slopes[0], slopes[1:], lows - means[1:], highs - means[1:])
+        return best_step(self._recipe, self.best, aim, size, self._limits.changes)
 
     def _race(self, entrants: Sequence[Floats], count: int, key: object) -> _Race:
         supplies, size = list(map(self._supply, entrants)), min(self._batch, count // 2)
