@@ -5,7 +5,9 @@ python benchmarks/processes.py [start] [workers] [metrics] [variants]
 Variants are also timed in the release whose interpreter RELEASE_PYTHON names, if that is set.
 """
 
+import io
 import os
+import re
 import resource
 import shutil
 import subprocess
@@ -14,15 +16,15 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
-from measuring import COMMAND, bogglelab, heading, one_core, row, seconds
+from measuring import COMMAND, bogglelab, heading, row, seconds
 
-from bogglelab.runner.job import Job
-from bogglelab.runner.options import Options
+from bogglelab.runner.plan import plan
+from bogglelab.runner.shard import BoardSupply, RowMaker, ShardOut
 from bogglelab.settings.config import load_settings
 
-SHORT_RUN, LONG_RUN = 1_000_000, 11_000_000  # boards for each worker
+BOARDS_PER_WORKER = 5_000_000
 ROUNDS = 3
 METRICS = {
     "dud": "word_count < 30",
@@ -62,46 +64,48 @@ def start_up(config):
 
 
 def rate(config, runs, workers):
-    """Of several runs at once, from the difference between long and short ones."""
+    """Boards a second in several runs at once, as they report it: without their start."""
 
-    def run(number, count):
-        out = config.with_name(f"run-{number}")
-        bogglelab("run", config, "--out", out, "--workers", workers, "--count", count * workers)
+    def run(number):
+        out, count = config.with_name(f"run-{number}"), BOARDS_PER_WORKER * workers
+        text = bogglelab("run", config, "--out", out, "--workers", workers, "--count", count)
+        shutil.rmtree(out)
+        return int(re.search(r"([\d,]+) boards/s", text)[1].replace(",", ""))
 
-    def together(count):
-        with ThreadPoolExecutor(runs) as pool:
-            taken = seconds(lambda: list(pool.map(run, range(runs), [count] * runs)))
-        for number in range(runs):
-            shutil.rmtree(config.with_name(f"run-{number}"))
-        return taken
-
-    return runs * workers * (LONG_RUN - SHORT_RUN) / (together(LONG_RUN) - together(SHORT_RUN))
+    with ThreadPoolExecutor(runs) as pool:
+        return sum(pool.map(run, range(runs)))
 
 
 def scaling(config):
     rounds = [(rate(config, 1, 1), rate(config, 2, 1), rate(config, 1, 2)) for _ in range(ROUNDS)]
+    gains = [two / one for one, _, two in rounds]
     heading("Two workers", "Boards/s", "Against one worker", "Against two separate runs")
     row(
         "4×4 `new` dice",
         f"{round(median(two for _, _, two in rounds), -3):,.0f}",
-        f"{median(two / one for one, _, two in rounds):.2f}×",
+        f"{median(gains):.2f}× ({min(gains):.2f}–{max(gains):.2f})",
         f"{median(two / apart for _, apart, two in rounds):.0%}",
     )
 
 
 def metrics(config):
-    """Many short runs in turn, in one process, since the difference is less than the drift."""
+    """One batch with and without them in turn, since they cost less than the machine drifts."""
+    settings = load_settings({"boards": {"count": 65_536, "seed": 1}, "metrics": METRICS})
+    manifest, rules = plan(settings, None, ""), settings.variants[0].rules
+    [entry], output = manifest.entries, manifest.output
+    supply = BoardSupply(entry.settings, None)
 
-    def run(metrics):
-        settings = {"boards": {"count": 500_000, "seed": 1}, "metrics": metrics}
-        out = config.with_name("metrics")
-        return Job(load_settings(settings, {"output.dir": out}), options).run().seconds
+    def cpu_seconds(maker):
+        started, out = time.process_time(), ShardOut(io.BytesIO(), output, entry, rules, {})
+        with out.rows:
+            maker.write([out], supply.batch(0, entry.count))
+        return time.process_time() - started
 
-    options = Options(workers=1, overwrite=True, progress=False)
-    with one_core():
-        ratios = sorted(run(METRICS) / run({}) for _ in range(15))
-    heading("Metrics", "Time of solving, against none", "Quartiles")
-    row(len(METRICS), f"{median(ratios):.3f}×", f"{ratios[3]:.3f}–{ratios[-4]:.3f}")
+    measuring, plain = (RowMaker([rules], output, each) for each in (settings.metrics.values(), ()))
+    ratios = [cpu_seconds(measuring) / cpu_seconds(plain) for _ in range(61)][1:]
+    low, middle, high = quantiles(ratios)
+    heading("Metrics", "Time from ids to Parquet, against none", "Quartiles")
+    row(len(METRICS), f"{middle:.3f}×", f"{low:.3f}–{high:.3f}")
 
 
 def variants(config):

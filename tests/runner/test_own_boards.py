@@ -90,6 +90,7 @@ def test_overwriting_leaves_no_stale_report_or_list_of_bad_rows(logged, config, 
     assert [*out.glob("re*")] == []
 
 
+@pytest.mark.slow
 def test_a_dry_run_samples_a_log_without_saving_it(logged, out, tmp_path):
     keys = "\n".join(f"{key} = {json.dumps(value)}" for key, value in logged()["boards"].items())
     (tmp_path / "log.toml").write_text(f'rules.dictionary = "us"\n[boards]\n{keys}')
@@ -110,6 +111,7 @@ def test_a_files_boards_get_the_configs_bonuses(logged, out):
 
 
 @pytest.mark.parametrize("form", [list, iter, pd.Series, lambda b: pd.DataFrame({"board": b})])
+@pytest.mark.slow
 def test_boards_in_memory_take_the_place_of_the_configs(config, out, expected, form):
     boards = bogglelab.roll(250, seed=7).tolist()
     del config["boards"]["count"]

@@ -86,6 +86,7 @@ def test_a_new_named_variant_extends_a_run_and_leaves_its_attrs_true(config, out
         ({"variants": {"a": {}}}, r"\[variants\] is new"),
     ],
 )
+@pytest.mark.slow
 def test_any_other_change_is_refused_by_key_and_writes_nothing(config, out, change, named):
     run(config, out)
     before = snapshot(out)
@@ -137,6 +138,7 @@ def test_a_file_is_no_place_for_a_run(config, out, inner):
         run(config, out / inner)
 
 
+@pytest.mark.slow
 def test_overwrite_starts_over_and_deletes_only_what_a_run_wrote(config, out, expected):
     run(config | SWEEP, out, {"output.keep": {"score": "1.."}, "rules.dictionary": "us"})
     mine = [out / "notes.txt", out / "logs" / "slurm-1.log", out / "kept" / "mine.parquet"]
@@ -247,6 +249,7 @@ def test_parts_need_a_seed_and_cannot_overwrite(config, out):
 
 
 @pytest.mark.parametrize("pilot", [0, 50])
+@pytest.mark.slow
 def test_starts_that_race_with_different_shard_sizes_agree_on_one_plan(
     config, out, expected, pilot
 ):

@@ -94,6 +94,7 @@ def test_words_listed_a_piece_at_a_time_are_the_same(config, tmp_path, monkeypat
         {"boards.bag": {"T": 3, "E": 3, "N": 2}, "boards.rows": 1, "boards.cols": 5},
     ],
 )
+@pytest.mark.slow
 def test_other_sources_and_shapes_match_the_reference_solver(config, out, changes):
     run(config, out, {"boards.count": 20, "output.words": True, **changes})
     rows = table(out / "boards").drop_columns("board_id").to_pylist()
@@ -101,6 +102,7 @@ def test_other_sources_and_shapes_match_the_reference_solver(config, out, change
     assert len(rows) == 20
 
 
+@pytest.mark.slow
 def test_an_experiment_is_one_dataset_that_three_readers_agree_on(config, out):
     sweep = {"boards.dice": ["new", "classic"], "rules.min_length": [3, 4]}
     run(config | {"sweep": sweep}, out, {"output.words": True})

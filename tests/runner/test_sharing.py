@@ -35,6 +35,7 @@ def files(folder):
 
 
 @pytest.mark.parametrize("output", [{}, {"keep": "score >= 3", "columns": ["cells_used"]}])
+@pytest.mark.slow
 def test_one_roll_gives_the_very_files_of_variants_solved_apart(
     sweep, tmp_path, rolled, monkeypatch, output
 ):
@@ -47,6 +48,7 @@ def test_one_roll_gives_the_very_files_of_variants_solved_apart(
     assert files(tmp_path / "shared") == files(tmp_path / "apart")
 
 
+@pytest.mark.slow
 def test_resuming_solves_only_the_variants_that_lack_a_shard(sweep, out, tmp_path):
     run(sweep, tmp_path / "whole")
     run(sweep, out, part=Part(0, 2))
@@ -85,6 +87,7 @@ def test_sharing_leaves_no_worker_idle(config):
         {"rules.max_length": list(range(5, 25)), "boards.dice": ["new", "big"]},
     ],
 )
+@pytest.mark.slow
 def test_a_nights_experiment_has_boards_of_every_variant_within_its_first_seconds(config, sweep):
     pieces = planned(config, sweep, 10**9)
     variants = {entry.index for piece in pieces for entry in piece.entries}

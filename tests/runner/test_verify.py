@@ -66,6 +66,7 @@ def expected(config, out, tmp_path):
         *(("words.parquet", how) for how in (flip, truncate, replace)),
     ],
 )
+@pytest.mark.slow
 def test_damage_is_found_and_undone(config, out, expected, name, damage):
     damage(out / name, out.with_name("other") / name)
     before = snapshot(out)
@@ -92,6 +93,7 @@ def test_a_file_that_pandas_would_read_as_extra_rows_is_found(config, out, expec
 
 @pytest.mark.parametrize("damage", [flip, truncate, delete])
 @pytest.mark.parametrize("pattern", ["words-*", "*.tiles", "*.json"])
+@pytest.mark.slow
 def test_damaged_inputs_are_found_and_stored_again(config, out, tmp_path, pattern, damage):
     (tmp_path / "boards.txt").write_text("\n".join(bogglelab.roll(250, seed=7)))
     run(config, tmp_path / "expected")
@@ -123,6 +125,7 @@ def test_an_edited_manifest_is_blamed_rather_than_the_shards(config, out):
         faults(out)
 
 
+@pytest.mark.slow
 def test_sound_runs_pass_whether_unfinished_extended_or_filtered(config, out):
     config |= {"sweep": {"rules.min_length": [3, 4]}}
     config["output"] |= {"words": True, "keep": {"score": "2.."}}

@@ -73,6 +73,7 @@ def test_each_verifies(copy, name):
         ("from-file", {}, 0),
     ],
 )
+@pytest.mark.slow
 def test_each_resumes_to_what_a_fresh_run_gives(copy, tmp_path, name, changes, solved):
     config, folder, fresh = STORED / f"{name}.toml", copy(name), tmp_path / "fresh"
     assert run(config, folder, changes).boards == solved
