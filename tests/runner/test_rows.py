@@ -13,7 +13,7 @@ import pytest
 
 import bogglelab
 from bogglelab import InputError
-from bogglelab.runner import progress, shard, sizes
+from bogglelab.runner import plan, progress, shard
 from bogglelab.store import tiles
 from bogglelab.store.folder import RunFolder
 from tests import reference
@@ -210,7 +210,7 @@ def test_progress_moves_within_a_shard_and_the_rate_leaves_out_the_start(config,
     for module in (progress, shard):
         monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: now[0]))
     monkeypatch.setattr(progress.RunLog, "record", lambda _, line: lines.append(line))
-    monkeypatch.setattr(sizes, "BATCH_SIZE", 5_000)
+    monkeypatch.setattr(plan, "BATCH_SIZE", 5_000)
     monkeypatch.setattr(shard.RowMaker, "prepare", taking(100, shard.RowMaker.prepare))
     monkeypatch.setattr(shard.RowMaker, "write", taking(10, shard.RowMaker.write))
     result = run(config, out, {"boards.count": 20_000, "output.shard_size": 20_000})

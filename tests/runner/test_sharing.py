@@ -5,9 +5,8 @@ from collections import Counter
 import pytest
 
 from bogglelab.generate.rolling import Roller
-from bogglelab.runner import sizes
 from bogglelab.runner.options import Part
-from bogglelab.runner.plan import plan
+from bogglelab.runner.plan import pieces, plan, work_per_board
 from bogglelab.settings.config import load_settings
 from tests.runner.runs import WORDS, run, shards, snapshot
 
@@ -42,7 +41,7 @@ def test_one_roll_gives_the_very_files_of_variants_solved_apart(
     sweep["output"] |= output
     run(sweep, tmp_path / "shared")
     assert rolled == [(0, 100), (100, 200), (200, 250)]
-    monkeypatch.setattr(sizes, "_MOST_SHARING", 1)
+    monkeypatch.setattr("bogglelab.runner.plan._MOST_SHARING", 1)
     run(sweep, tmp_path / "apart")
     assert len(rolled) == 3 + 3 * 8
     assert files(tmp_path / "shared") == files(tmp_path / "apart")
@@ -61,7 +60,7 @@ def test_resuming_solves_only_the_variants_that_lack_a_shard(sweep, out, tmp_pat
 def planned(config, sweep, count, workers=2):
     config = {"boards": {"count": count, "seed": 1}, "rules": config["rules"], "sweep": sweep}
     manifest = plan(load_settings(config), None, "run")
-    return sizes.pieces(manifest, list(manifest.shards()), workers)
+    return pieces(manifest, list(manifest.shards()), workers)
 
 
 def test_only_variants_with_the_same_boards_and_paths_share(config):
@@ -89,13 +88,13 @@ def test_sharing_leaves_no_worker_idle(config):
 )
 @pytest.mark.slow
 def test_a_nights_experiment_has_boards_of_every_variant_within_its_first_seconds(config, sweep):
-    pieces = planned(config, sweep, 10**9)
-    variants = {entry.index for piece in pieces for entry in piece.entries}
+    tasks = planned(config, sweep, 10**9)
+    variants = {entry.index for piece in tasks for entry in piece.entries}
     done, work = Counter(), 0
-    for piece in pieces:
+    for piece in tasks:
         if len(done) < len(variants):
             work += sum(
-                (piece.stop - piece.start) * sizes.work_per_board(entry.settings)
+                (piece.stop - piece.start) * work_per_board(entry.settings)
                 for entry in piece.entries
             )
         for entry in piece.entries:

@@ -3,8 +3,7 @@ import itertools
 import pytest
 
 from bogglelab import InputError
-from bogglelab.runner.plan import plan
-from bogglelab.runner.sizes import batches
+from bogglelab.runner.plan import batches, plan
 from bogglelab.settings.config import load_settings
 from bogglelab.wording import duration, progress_line, size
 

@@ -17,9 +17,8 @@ from bogglelab.errors import InputError
 from bogglelab.game.sources import BoardFile
 from bogglelab.runner.dispatch import Deadline
 from bogglelab.runner.options import Options
-from bogglelab.runner.plan import plan
+from bogglelab.runner.plan import batches, passes, plan, work_per_board
 from bogglelab.runner.shard import Batch, BoardSupply, RowMaker, ShardOut
-from bogglelab.runner.sizes import batches, passes, work_per_board
 from bogglelab.settings.resolved import Settings, Variant
 from bogglelab.settings.stored import Json
 from bogglelab.store.claim import existing_run

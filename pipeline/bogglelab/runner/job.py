@@ -8,15 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from bogglelab.errors import RunError
-from bogglelab.runner.cluster import Cluster
 from bogglelab.runner.dispatch import DISK_FULL, Deadline, Outages, OutOfTimeError, dispatch
-from bogglelab.runner.executors import Executor, InProcess, Processes
+from bogglelab.runner.executors import Cluster, Executor, InProcess, Processes
 from bogglelab.runner.forecast import check_room, storage_for, work_left
 from bogglelab.runner.options import Options
-from bogglelab.runner.plan import commit_plan
+from bogglelab.runner.plan import commit_plan, pieces
 from bogglelab.runner.progress import Progress, RunLog
 from bogglelab.runner.shard import Task
-from bogglelab.runner.sizes import pieces
 from bogglelab.settings.config import load_settings
 from bogglelab.settings.resolved import Settings
 from bogglelab.settings.sources import InMemory

@@ -21,7 +21,7 @@ from bogglelab.results.columns import extras_for
 from bogglelab.results.expressions import Expression
 from bogglelab.results.rows import Solved
 from bogglelab.results.tally import Tally
-from bogglelab.runner.sizes import KEPT_SOLVERS, KEPT_WORDS, batches
+from bogglelab.runner.plan import KEPT_SOLVERS, KEPT_WORDS, batches
 from bogglelab.settings.stored import StoredVariant
 from bogglelab.solver.limits import BoardTooHard, Pause, no_pause
 from bogglelab.store.heartbeats import heartbeat_name

@@ -12,8 +12,8 @@ import pyarrow as pa
 from bogglelab.game.sources import BoardFile
 from bogglelab.results.arrays import to_arrow
 from bogglelab.results.tally import BestBoard
+from bogglelab.runner.plan import batches, work_per_board
 from bogglelab.runner.shard import Batch, BoardSupply, RowMaker
-from bogglelab.runner.sizes import batches, work_per_board
 from bogglelab.settings.stored import Json
 from bogglelab.store import tallies, tiles
 from bogglelab.store.claim import set_aside
