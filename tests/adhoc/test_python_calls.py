@@ -261,3 +261,9 @@ def test_dice_gives_the_presets_a_set_or_what_it_can_show(words):
         "CAT",
         "TEN",
     ]
+
+
+@pytest.mark.parametrize("keys", [{"carry": True}, {"on_bad": "skip"}])
+def test_keys_that_only_a_run_honours_are_refused_and_not_ignored(keys):
+    with pytest.raises(bogglelab.InputError, match="are for `run`"):
+        bogglelab.score_boards(["CAT/DOG"], **keys)

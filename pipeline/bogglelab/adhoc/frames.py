@@ -72,6 +72,7 @@ def score_boards(
     with about("workers"):
         workers = usable_cores() if workers is None else whole(workers, 1, MAX_WORKERS)
     setup = Setup.from_keywords(config, rules, variant)
+    setup.refuse_log_keys()
     items, more = _items(boards, setup), dict[str, Any]()
     if isinstance(boards, pd.DataFrame) and (named := _headed(boards, "bonuses")) is not None:
         if setup.rules.letter_values:

@@ -28,7 +28,7 @@ from bogglelab.settings.layers import Layers
 from bogglelab.settings.layout import COLS, ROWS
 from bogglelab.settings.output import COLUMNS
 from bogglelab.settings.rules import ADJACENCY, RulesResolver
-from bogglelab.settings.sources import FILE, SEED, SourceResolver
+from bogglelab.settings.sources import CARRY, FILE, ON_BAD, SEED, SourceResolver
 from bogglelab.settings.values import about, one_of, shown
 from bogglelab.settings.words import alphabet_of, word_lists
 
@@ -197,6 +197,14 @@ class Setup:
                 raise InputError(f"Counts of bonuses are for random boards. {advice}")
             log.warning("The settings place bonuses at random, so none count here. %s", advice)
         return chunks
+
+    def refuse_log_keys(self) -> None:
+        """For questions that take boards at hand, and would otherwise ignore these keys."""
+        if self.given[CARRY] or self.given[ON_BAD] == "skip":
+            raise InputError(
+                "boards.carry and boards.on_bad are for `run`, which keeps the carried columns "
+                "and lists the bad rows. In Python: bogglelab.run(config, boards=frame, out=…)."
+            )
 
     def in_shape(self, read: Callable[..., T]) -> T:
         """Call `read(rows=, cols=)`. A config's shape is a hint, but an override is a demand."""

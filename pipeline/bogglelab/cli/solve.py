@@ -162,6 +162,7 @@ def _read_file(file: object, setup: "Setup") -> list["Boards"]:
             read_boards(path, setup.alphabet, bonuses=wanted_of(setup.draft).bonuses, **options)
         )
 
+    setup.refuse_log_keys()
     with about("--file"):
         path = None if file == "-" else InputFile.at(file, Path()).existing()
     if path and (path.is_file() or path.is_dir()):
