@@ -74,7 +74,7 @@ class Sieve:
         levels = np.zeros((MAX_WORD_LETTERS + 1, 2), np.int64)
         levels[0, 1] = len(boards)
         tracks = stack.form.has_values or "cells_used" in sheet.extras
-        splits, shifts = tracks or not self._topology.is_any_order, len(self._topology.shifts)
+        splits, shifts = tracks or not self._topology.is_any_order, stack.shift_count
         jobs = np.array([(shifts, splits, tracks, _PATHS_PER_CALL, _LOGGED_PER_CALL, 0, 0)], JOB)
         job, logged, blame = jobs[0], 0, np.zeros(len(boards))
         while True:

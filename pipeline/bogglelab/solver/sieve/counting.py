@@ -184,13 +184,19 @@ class BatchScores:
         counts = [scores.word_count[place], *scores.tag_counts[:, place]]
         totals = [scores.score[place], *scores.tag_scores[:, place]]
         for k, found in enumerate(plan.counts):
-            shortest = 1 if k else rules.min_length
-            for length in range(shortest, found.rows):
-                row = found.by_length[length].astype(np.int64)
-                counts[k] += row
-                if not k:
-                    scores.by_length[min(length, LENGTH_CLASSES) - 1, place] += row
-                totals[k] += np.multiply(row, rules.points[length], out=row)
+            # A word gets each rise in points up to its length, and most lengths bring none.
+            at_least, shortest = np.zeros(self._count, np.uint32), 1 if k else rules.min_length
+            for length in range(found.rows - 1, shortest - 1, -1):
+                at_least += (row := found.by_length[length])
+                if rise := rules.points[length] - rules.points[length - 1] * (length > shortest):
+                    totals[k] += at_least * np.int64(rise)
+                if not k and length <= LENGTH_CLASSES:
+                    scores.by_length[length - 1, place] = (
+                        row if length < LENGTH_CLASSES else at_least
+                    )
+            counts[k][:] = at_least
+            if not k and shortest > LENGTH_CLASSES:
+                scores.by_length[-1, place] = at_least
         for total, points in zip(totals, plan.points, strict=False):
             total[:] = points.scores
         ranks = plan.counts[0].ranks

@@ -16,7 +16,7 @@ from bogglelab.solver.sieve.tilings import Tilings
 
 TURN = 1  # a step is `symbol << 1`, plus this if it is at the other end from the step before
 
-_ROUNDS = 8
+_ROUNDS = 6
 _PATH_COST = 6.0  # of making a path, in tests of one path for one tile
 _VISIT_COST = 0.001  # of coming to a node at all, in tests per board
 _BOARDS_PER_VISIT = 60_000
@@ -80,7 +80,8 @@ def _weigh(
     """Whether each string should drop its first letter. `words`, one shorter, are nodes anyway.
 
     Each starts split between its parents. Round by round it moves to the one where testing for its
-    letter, and its share of the parent's own cost, add up to less.
+    letter, and its share of the parent's own cost, add up to less. That share falls with the
+    square of the sharers, since a parent that several want will be there whatever this one does.
     """
     forwards, backwards = _both_ways(strings, size)
     distinct, which = _numbered(np.minimum(forwards, backwards))
@@ -95,12 +96,13 @@ def _weigh(
     tests += _VISIT_COST * np.minimum(1, _BOARDS_PER_VISIT * tests)
 
     pairs = numbers[: 2 * len(distinct)].reshape(2, -1)
-    tests, own, costs = tests[pairs], own[pairs], tests[pairs]
+    tests, own = tests.take(pairs), own.take(pairs)
+    costs = tests + own / np.bincount(pairs.ravel()).astype(np.float32).take(pairs)
     for _ in range(_ROUNDS):
         odds = np.square(np.square(costs / costs.sum(axis=0)))[::-1]
         shares = odds / odds.sum(axis=0)
         sharers = np.bincount(pairs.ravel(), shares.ravel()).astype(np.float32)
-        costs = tests + own / (sharers.take(pairs) - shares + 1)
+        costs = tests + own / np.square(sharers.take(pairs) - shares + 1)
     drops: Flags = (costs[0] <= costs[1])[which] ^ (forwards > backwards)
     return np.where(forwards == backwards, on_tie, drops)
 

@@ -97,6 +97,13 @@ class Lanes:
         return self.new(self.builder.gep(module.globals[name], [I64(0), row]))
 
 
+def _call(builder: Any, name: str, *arguments: Any) -> Lanes:
+    """Use an x86 instruction that gives a vector like its first."""
+    signature = ir.FunctionType(arguments[0].type, [argument.type for argument in arguments])
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.{name}")
+    return Lanes(builder, builder.call(function, arguments))
+
+
 def _lane_orders(width: int) -> NDArray[np.int64]:
     """[bits]: the numbers of the lanes whose bit is set, followed by the others."""
     return np.argsort(~np.arange(1 << width)[:, None] >> np.arange(width) & 1, kind="stable")
@@ -107,22 +114,40 @@ def chosen_lanes(bits: Lanes, width: int, dtype: np.dtype[Any]) -> Lanes:
     return bits.row_of(_lane_orders(width).astype(dtype)).load(kind)
 
 
+def store_chosen_of_two(
+    bits: Lanes, pairs: Sequence[tuple[Lanes, Lanes]], to: Sequence[Lanes]
+) -> None:
+    """As `store_chosen`, from two vectors at once, which mostly takes one store. Needs VBMI2."""
+    builder, kind = bits.builder, pairs[0][0].code.type
+    width, lane_bits = kind.count, kind.element.width
+    lanes = ir.VectorType(ir.IntType(8), 2 * width)(list(range(2 * width)))
+    mask = builder.bitcast(bits.resized(2 * width).code, ir.VectorType(ir.IntType(1), 2 * width))
+    order = _call(builder, f"avx512.mask.compress.v{2 * width}i8", lanes, lanes, mask).code
+
+    def move(start: int) -> None:
+        half = ir.VectorType(I32, width)(list(range(start, start + width)))
+        sources = bits.new(builder.shuffle_vector(order, order, half)).resized(lane_bits).code
+        name = f"avx512.vpermi2var.{'d' if lane_bits == 32 else 'q'}.512"
+        for (first, second), address in zip(pairs, to, strict=True):
+            packed = _call(builder, name, first.code, sources, second.code)
+            address.offset(start * lane_bits // 8).store(packed)
+
+    move(0)
+    with builder.if_then(bits.like(width).is_below(bits.popcount()), likely=False):
+        move(width)
+
+
 def store_chosen(simd: Simd, bits: Lanes, vectors: Sequence[Lanes], to: Sequence[Lanes]) -> None:
     """Store each vector's chosen lanes side by side. Rubbish may follow, to a vector's length."""
     builder, kind = bits.builder, vectors[0].code.type
     width, lane_bits = kind.count, kind.element.width
-
-    def call(name: str, *arguments: Any) -> Lanes:
-        signature = ir.FunctionType(arguments[0].type, [argument.type for argument in arguments])
-        function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.{name}")
-        return bits.new(builder.call(function, arguments))
 
     if simd == "avx512":
         mask = builder.bitcast(bits.resized(width).code, ir.VectorType(ir.IntType(1), width))
         for vector, address in zip(vectors, to, strict=True):
             # Merging into the source avoids the zeroing form, which is slow on AMD.
             name = f"avx512.mask.compress.v{width}i{lane_bits}"
-            address.store(call(name, vector.code, vector.code, mask))
+            address.store(_call(builder, name, vector.code, vector.code, mask))
         return
 
     orders = _lane_orders(width)
@@ -131,7 +156,7 @@ def store_chosen(simd: Simd, bits: Lanes, vectors: Sequence[Lanes], to: Sequence
         orders = (orders[:, :, None] * pieces + np.arange(pieces)).astype(np.uint32)
         order = bits.row_of(orders).load(eight).code
         for vector, address in zip(vectors, to, strict=True):
-            address.store(call("avx2.permd", builder.bitcast(vector.code, eight), order))
+            address.store(_call(builder, "avx2.permd", builder.bitcast(vector.code, eight), order))
         return
 
     copies = [bits.new(cgutils.alloca_once(builder, ir.IntType(8), 32)) for _ in vectors]
@@ -146,5 +171,5 @@ def store_chosen(simd: Simd, bits: Lanes, vectors: Sequence[Lanes], to: Sequence
                 address.offset(lane * lane_bits // 8).store(copy.offset(source).load(kind.element))
 
     move(range(width // 2))
-    with builder.if_then(builder.icmp_unsigned(">", bits.popcount().code, I64(width // 2))):
+    with builder.if_then(bits.like(width // 2).is_below(bits.popcount())):
         move(range(width // 2, width))

@@ -72,17 +72,16 @@ class PathFormat:
 
 
 @cache
+def cpu_features() -> set[str]:
+    """Those of the CPU that Numba compiles for."""
+    flags = config.CPU_FEATURES
+    flags = get_host_cpu_features().flatten() if flags is None else flags
+    return {flag[1:] for flag in flags.split(",") if flag.startswith("+") and config.ENABLE_AVX}
+
+
 def available_simd() -> list[Simd]:
-    """What the CPU that Numba compiles for can run, slowest first."""
-    flags = (
-        get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
-    )
-    features = {flag[1:] for flag in flags.split(",") if flag.startswith("+")}
-    return [
-        simd
-        for simd, needs in _NEEDS.items()
-        if needs <= (features if config.ENABLE_AVX else set())
-    ]
+    """What this CPU can run, slowest first."""
+    return [simd for simd, needs in _NEEDS.items() if needs <= cpu_features()]
 
 
 def chosen_simd() -> Simd:

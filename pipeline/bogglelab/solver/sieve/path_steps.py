@@ -7,7 +7,15 @@ import numpy as np
 from numba.core import cgutils
 
 from bogglelab.solver.sieve.lanes import I64, Lanes
-from bogglelab.solver.sieve.path_format import BOARD, DOUBLING, HEAD, TAIL, TRIPLING, VALUE
+from bogglelab.solver.sieve.path_format import (
+    BOARD,
+    DOUBLING,
+    HEAD,
+    TAIL,
+    TRIPLING,
+    VALUE,
+    cpu_features,
+)
 from bogglelab.solver.sieve.stack import Paths, StackCode, vector_code
 
 GROUP = 4  # vectors that `keep_group` takes
@@ -30,8 +38,15 @@ def keep(stack: StackCode, at: Lanes, stop: Lanes, end: Lanes, tile: Lanes, side
 def keep_group(stack: StackCode, at: Lanes, end: Lanes, tile: Lanes, side: Lanes) -> Lanes:
     """As `keep`, for several full vectors. Loading all before storing any is a fifth faster."""
     places = [at + n * stack.form.width for n in range(GROUP)]
-    for place, paths in [(place, stack.read(place)) for place in places]:
-        end = stack.push_from(place, end, paths, _next_cells(paths, tile, side).nonzero_bits())
+    vectors = [stack.read(place) for place in places]
+    chosen = [_next_cells(paths, tile, side).nonzero_bits() for paths in vectors]
+    if stack.form.simd == "avx512" and "avx512vbmi2" in cpu_features():
+        for n in range(0, GROUP, 2):
+            bits = chosen[n] | chosen[n + 1] << stack.form.width
+            end = stack.push_two(end, vectors[n], vectors[n + 1], bits)
+        return end
+    for place, paths, bits in zip(places, vectors, chosen, strict=True):
+        end = stack.push_from(place, end, paths, bits)
     return end
 
 
@@ -60,6 +75,7 @@ def step_onto_all(stack: StackCode, at: Lanes, tile: Lanes, side: Lanes, shifts:
 def step_onto_lowest(
     stack: StackCode,
     at: Lanes,
+    stop: Lanes,
     end: Lanes,
     tile: Lanes,
     side: Lanes,
@@ -81,8 +97,9 @@ def step_onto_lowest(
         )
         moved = moved.with_field(form.place(VALUE)[0], sum(bonuses, paths[VALUE] + value))
     stack.write(at, moved, paths)
-    bits = splits.choose(_chosen(others, end - at), 0)
-    with bits.builder.if_then(bits.is_set()):
+    bits = splits.choose(_chosen(others, stop - at), 0)
+    # A lone vector seldom has copies. Among many, a branch would be mispredicted.
+    with bits.builder.if_then((bits | splits * ((stop - at) >> 4)).is_set()):
         stack.push(end, _with_ends(paths, side + 1, others), bits)
     return end + bits.popcount()
 
@@ -145,16 +162,20 @@ def _with_used(paths: Paths, cell: Lanes) -> Paths:
 
 
 def _around(stack: StackCode, cells: Lanes, shifts: Lanes) -> Lanes:
-    """The cells that touch any of `cells`. Shifts are taken four at a time, as a grid needs."""
+    """The cells that touch any of `cells`. Shifts are taken two at a time, as a grid needs."""
     builder = cells.builder
-    anywhere = cells.like(stack.address("anywhere", 0).load(stack.lane))
-    total = cgutils.alloca_once_value(builder, anywhere.code)
-    with cgutils.for_range(builder, ((shifts + 3) >> 2).code) as loop:
-        around, first = cells.new(builder.load(total)), cells.new(loop.index) * 8
-        for n in range(0, 8, 2):
-            distance, mask = (
-                stack.address("shifts", first + k).load(stack.lane) for k in (n, n + 1)
-            )
-            around = around | (cells & mask) << distance | cells >> distance & mask
+    anywhere, chained = (
+        stack.address(part, 0).load(stack.lane) for part in ("anywhere", "chained")
+    )
+
+    def shifted(cells: Lanes, n: Lanes) -> Lanes:
+        distance, mask = (stack.address("shifts", n * 2 + k).load(stack.lane) for k in (0, 1))
+        return (cells & mask) << distance | cells >> distance & mask
+
+    total = cgutils.alloca_once_value(builder, cells.like(anywhere).code)
+    with cgutils.for_range(builder, ((shifts + 1) >> 1).code) as loop:
+        n = cells.new(loop.index) * 2
+        first = shifted(cells, n)
+        around = first | shifted(cells | first & chained, n + 1) | cells.new(builder.load(total))
         builder.store(around.code, total)
     return cells.new(builder.load(total))

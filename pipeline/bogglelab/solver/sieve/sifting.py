@@ -108,11 +108,17 @@ def _step(stack: Stack, at: int, end: int, edge: Any, value: int, job: Any) -> i
         return end
     is_first, splits = not edge.source, job.splits
     while at < end:  # the copies join the queue
-        if end > CAPACITY - width:
+        stop = end  # held still, so that no vector waits for the one before
+        if end + stop - at > CAPACITY:
             return FULL
-        stop = at + width if at + width < end else end
-        end = vector.step_onto_lowest(stack, at, end, tile, side, shifts, is_first, splits, value)
-        at = stop
+        while True:
+            end = vector.step_onto_lowest(
+                stack, at, stop, end, tile, side, shifts, is_first, splits, value
+            )
+            at += width
+            if at + width > stop:  # a part of a vector goes last, or it would overwrite copies
+                break
+        at = min(at, stop)
     return end
 
 

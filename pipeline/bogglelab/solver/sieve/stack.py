@@ -6,6 +6,7 @@ Nothing here checks bounds.
 
 import inspect
 from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,12 +18,12 @@ from numpy.typing import NDArray
 
 from bogglelab.game.topology import Topology
 from bogglelab.jit import intrinsic
-from bogglelab.solver.sieve.lanes import Lanes, chosen_lanes, store_chosen
+from bogglelab.solver.sieve.lanes import Lanes, chosen_lanes, store_chosen, store_chosen_of_two
 from bogglelab.solver.sieve.path_format import VALUE, PathFormat
 
 CAPACITY = 1 << 20  # paths on the stack
 LOG_CAPACITY = 3 * CAPACITY
-_STRETCH = CAPACITY + 208  # room for a last vector; and the fields then use different cache sets
+_STRETCH = CAPACITY + 208  # room for last vectors; and the fields then use different cache sets
 
 
 def _parts(form: PathFormat) -> np.dtype[Any]:
@@ -31,12 +32,28 @@ def _parts(form: PathFormat) -> np.dtype[Any]:
         [
             ("fields", form.dtype, (form.fields, _STRETCH)),
             ("shifts", form.dtype, (64, 2)),  # as in `Topology.shifts`
-            ("anywhere", form.dtype, (16,)),  # every cell in any-order play, and otherwise none
+            ("anywhere", form.dtype, (8,)),  # every cell in any-order play, and otherwise none
+            ("chained", form.dtype, (8,)),  # likewise, if the second shift applies after the first
             ("boards", np.uint16, (log,)),
             ("used", form.dtype, (log,)),
             ("values", np.uint32, (log,)),
         ]
     )
+
+
+def _chain(topology: Topology) -> tuple[tuple[int, int], ...]:
+    """Two shifts that do the work of all, if one follows the other: across, then up and down."""
+
+    def spread(cells: int, distance: int, mask: int) -> int:
+        return cells | (cells & mask) << distance | cells >> distance & mask
+
+    near = [
+        sum(1 << other for other in (n, *others)) for n, others in enumerate(topology.neighbours)
+    ]
+    for first, second in product(topology.shifts[:1], topology.shifts[1:]):
+        if all(spread(spread(1 << n, *first), *second) == cells for n, cells in enumerate(near)):
+            return first, second
+    return ()
 
 
 class Stack:
@@ -47,7 +64,10 @@ class Stack:
         memory = memory[-memory.ctypes.data % 64 :][: parts.itemsize]
         self.address, self.parts = memory.ctypes.data, memory.view(parts)[0]
         self.parts["anywhere"] = ((1 << topology.shape.cells) - 1) * topology.is_any_order
-        for n, shift in enumerate(topology.shifts):
+        shifts = _chain(topology)
+        self.parts["chained"] = ((1 << topology.shape.cells) - 1) * bool(shifts)
+        self.shift_count = len(shifts or topology.shifts)
+        for n, shift in enumerate(shifts or topology.shifts):
             self.parts["shifts"][n] = shift
 
     def slot(self, slot: int) -> NDArray[Any]:
@@ -107,6 +127,11 @@ class StackCode:
         fields = fields or range(self.form.fields)
         vectors, to = [paths.fields[n] for n in fields], [self._field(n, end) for n in fields]
         store_chosen(self.form.simd, bits, vectors, to)
+        return end + bits.popcount()
+
+    def push_two(self, end: Lanes, first: "Paths", second: "Paths", bits: Lanes) -> Lanes:
+        to = [self._field(n, end) for n in range(self.form.fields)]
+        store_chosen_of_two(bits, list(zip(first.fields, second.fields, strict=True)), to)
         return end + bits.popcount()
 
     def push_from(
