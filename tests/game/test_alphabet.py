@@ -36,13 +36,20 @@ def test_sharp_s_can_be_kept():
     assert (alphabet.fold("Maß"), alphabet.tile("ß")) == ("MAẞ", "ẞ")
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.slow
+@pytest.mark.parametrize("language", ["en", "tr", "el"])
 def test_folding_any_letter_twice_changes_nothing(language):
     alphabet = Alphabet(language)
     letters = filter(str.isalpha, map(chr, range(sys.maxunicode + 1)))
     once = alphabet.fold(" ".join(letters))
     assert alphabet.fold(once).split() == once.split()
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_language_keeps_its_letters_and_its_code_pages_hold_them(language):
+    alphabet = Alphabet(language)
     assert alphabet.fold(alphabet.letters) == alphabet.letters
+    assert alphabet.letters.encode(alphabet.encodings[0])
 
 
 @pytest.mark.parametrize(

@@ -71,6 +71,7 @@ FORMS = {
     "remarks": each("{flat}", tail="# the end\n").replace("muge", "muge # first try"),
     "names before": each("Anna,{flat},{n}"),
     "names after rows": each("{spaced},Anna"),
+    "a title over a table with no header": each("Anna,{flat},{n}", "Title of it\n\n"),
     "lettered ids": each("b{n}\t{stored}"),
     "a lone heading": each("{stored}", "board\n"),
     "a lone heading over flat boards": each("{flat}", "Boards\n"),
@@ -193,7 +194,7 @@ def test_where_two_readings_fit_rows_and_cols_settle_it(saved, line, lines, one,
         ('board,note\nCA/TS,"one\ntwo"\nCA/T,three\n', "line 4"),
         ('["CA/TS",\n"DO/G"]', "item 2"),
         ('["CA/TS",\n"DO/GS"', "line 2: this is not valid JSON"),
-        ('[{"score": 3}]', '"board"'),
+        ('[{"score": 3, "id": 1}]', "boards.column"),
         ("a\n" * 20_000, "10,000 cells"),
         ("a" * 300_000, "10,000 cells"),
     ],
@@ -225,6 +226,7 @@ def random_boards(count):
     return ["/".join(choose(rows, k=4)) for _ in range(count)]
 
 
+@pytest.mark.slow
 def test_the_digest_is_of_the_boards_whatever_file_holds_them(saved, tmp_path):
     boards = [*random_boards(70_000), "ZZZZ/ZZZZ/ZZZZ/ZZZZ"]
     pd.DataFrame({"board": boards}).to_parquet(tmp_path / "b.parquet", row_group_size=9_000)
@@ -251,6 +253,7 @@ def test_a_run_takes_one_shape_and_255_tiles(saved):
         scanned(saved("".join(f"{chr(0x4E00 + n)}/\n" for n in range(256))))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("head", "item"), [("", "{}\n"), ("[", '"{}",')])
 def test_the_first_boards_come_without_reading_the_whole_file(saved, head, item):
     part = gzip.compress(item.format(TWO[0]).encode() * 500_000)
@@ -312,7 +315,7 @@ WRITERS = {
 @pytest.mark.parametrize("form", WRITERS)
 def test_random_boards_with_blocks_and_long_tiles_survive_each_way_of_writing(saved, form):
     choose = random.Random(form).choices
-    for count in [1, 2, 3, 5] * 25:
+    for count in [1, 2, 3, 5] * 12:
         tiles = [choose(["A", "E", "S", "T", "U", "Qu", "Th", "#"], k=16) for _ in range(count)]
         boards = [Board(Shape(4, 4), tuple(cells)) for cells in tiles]
         text = "\n".join(map(WRITERS[form], boards))

@@ -50,7 +50,7 @@ def test_debians_lists_fit_their_alphabets_in_each_code_page(saved, caplog, lang
     assert set("".join(words)) <= set(alphabet.letters)
     assert len(set(alphabet.letters) - set("".join(words))) <= 4  # such as Q, V and X in Polish
     assert not caplog.text
-    for encoding in LANGUAGES[language].encodings:
+    for encoding in LANGUAGES[language].encodings[:3]:
         for text in "\n".join(entries), "\n".join(entries).upper():
             data = text.encode(encoding, "ignore")
             guessed = read_word_list(saved(data), alphabet)

@@ -40,9 +40,15 @@ def test_western_encodings_and_line_ends_give_one_text(saved, encoding, line_end
     assert "".join(read_blocks(path, what="board file")) == FRENCH
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "cp866", "utf-16-le"])
-def test_a_language_brings_its_code_pages(saved, encoding):
-    assert read(saved(RUSSIAN.encode(encoding)), "ru") == RUSSIAN
+@pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "cp866", "mac-cyrillic", "utf-16-le"])
+@pytest.mark.parametrize("language", ["ru", "en"])
+def test_cyrillic_code_pages_are_never_taken_for_accented_latin(saved, encoding, language):
+    assert read(saved(RUSSIAN.encode(encoding)), language) == RUSSIAN
+
+
+@pytest.mark.parametrize("text", ["cat\ncafé\n", "año\nniño\n", "ÉTÉ\nÇA\n", "été\n"])
+def test_a_few_accents_are_never_taken_for_cyrillic(saved, text):
+    assert read(saved(text.encode("cp1252"))) == text
 
 
 def test_a_code_page_is_named_with_the_setting_that_overrides_it(saved, caplog):
@@ -85,6 +91,7 @@ def test_compressed_files_are_unpacked_and_damaged_ones_refused(saved, packer):
         read(saved(packed[:-9]))
 
 
+@pytest.mark.slow
 def test_a_compression_bomb_is_refused_without_being_held_in_memory(saved):
     bomb = saved(gzip.compress(b"a\n" * (8 * MEGABYTE)) * 40)
     tracemalloc.start()

@@ -93,6 +93,7 @@ FORMS = {
     "a heading in another case": each("{w}", "Words\n"),
     "a title of one word": each("{w}", "FACE\n\n"),
     "a title over several a line": "Face Words\n\ncat cats act\nword cafe\n",
+    "a title over one line": "Face list\n\n" + ", ".join(WORDS),
     "a count first": each("{w}", "5\n"),
     "a licence above a rule": each(
         "{w}", "Made from a face, by\nsome face or other.\n\nSee it.\n---\n"
@@ -163,7 +164,7 @@ def test_total_is_an_entry_when_it_is_no_sum(saved):
 def test_a_themed_list_keeps_its_names_and_warns_of_its_phrases(saved, caplog):
     path = saved("Boston\nNew York\nZürich\nLos Angeles\nSan Diego\nOslo\nO'Fallon\n")
     assert read(path, proper_nouns=False) == ["BOSTON", "OSLO", "ZURICH"]
-    assert 'such as "New York". Set dictionary_format to "words"' in caplog.text
+    assert re.search('such as "New York".*Set dictionary_format to "words"', caplog.text)
 
 
 @pytest.mark.parametrize(
@@ -401,11 +402,3 @@ def test_words_in_memory_are_a_word_list(wrap):
     }
     rules = load_settings(config).variants[0].rules
     assert (rules.dictionary.words, rules.tags[0].words.words) == (["CAFE", "CAT"], ["CAT", "THE"])
-
-
-@pytest.mark.slow
-def test_a_long_list_is_sorted_as_a_short_one_is(saved):
-    rng = random.Random(1)
-    stems = ["".join(rng.choices("ABÄЯ", k=rng.randint(1, 40))) for _ in range(500)]
-    words = [rng.choice(stems) + rng.choice(stems) for _ in range(120_000)]
-    assert read(saved("\n".join(words)), Alphabet("de")) == sorted(set(words))

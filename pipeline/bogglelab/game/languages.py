@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 _LATIN = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
 _WESTERN = ("cp1252", "mac-roman", "cp850")
+_RUSSIAN = ("cp1251", "koi8-r", "cp866", "mac-cyrillic")
 _CENTRAL = ("cp1250", "iso8859-2", "cp852")
 
 
@@ -14,7 +15,7 @@ class Language(NamedTuple):
 
 
 LANGUAGES = {
-    "en": Language(_LATIN, ""),
+    "en": Language(_LATIN, "", _WESTERN + _RUSSIAN),  # the default, so it meets those files too
     "fr": Language(_LATIN, "ÀÂÆÇÈÉÊËÎÏÔŒÙÛÜŸ"),
     "de": Language(_LATIN + "ÄÖÜ", "ÉẞÀ"),
     "es": Language(_LATIN + "Ñ", "ÁÉÍÓÚÜ"),
@@ -29,7 +30,7 @@ LANGUAGES = {
     "pl": Language(_LATIN + "ĄĆĘŁŃÓŚŹŻ", "", _CENTRAL),
     "cs": Language(_LATIN + "ÁČĎÉĚÍŇÓŘŠŤÚŮÝŽ", "", _CENTRAL),
     "tr": Language("ABCÇDEFGĞHIİJKLMNOÖPRSŞTUÜVYZ", "ÂÎÛ", ("cp1254",)),
-    "ru": Language("АБВГДЕЖЗИЙКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯ", "Ё", ("cp1251", "koi8-r", "cp866")),
+    "ru": Language("АБВГДЕЖЗИЙКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯ", "Ё", _RUSSIAN),
     "uk": Language("АБВГҐДЕЄЖЗИІЇЙКЛМНОПРСТУФХЦЧШЩЬЮЯ", "", ("cp1251", "koi8-u", "cp1125")),
     "el": Language("ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩ", "ΆΈΉΊΌΎΏΪΫ", ("cp1253", "iso8859-7", "cp737")),
 }

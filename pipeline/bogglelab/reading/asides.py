@@ -5,18 +5,17 @@ In doubt a line is neither: then it is read or refused, and never silently lost.
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
-from bogglelab.reading.tables import DECORATION, has_letter, most
+from bogglelab.reading.tables import BLANK, has_letter, most
 from bogglelab.reading.text import excerpt
 from bogglelab.reading.tiles import are_tiles, loose_pieces, pattern_of, widths
 
 Line = tuple[int, str]  # its number and its text, which is empty for a gap
 
-LABEL = re.compile(
-    r"(?i)(board|game|grid|puzzle|round|score|words|points|total)[\s:#=,;]++\d[\d\s:.,;]*"
-)
+_LABEL = r"(?i:board|game|grid|puzzle|round|score|words|points|total)[\s:#=,;]++\d[\d\s:.,;]*"
+GAP = re.compile(f"{BLANK.pattern}|{_LABEL}")
 REMARK = re.compile(r"\s(?:#|//) (?:\S{2,} ){0,2}\S*[a-z]{3}.*")
 
 _MOST_TITLE_LINES = 5
@@ -24,10 +23,6 @@ _HEADING = re.compile(r"(?i)\b(boggle|boards?|letters|tiles|dice|cubes|faces|sid
 _NUMBERED_HEADING = re.compile(r"(?i)([a-z]+_?\d+)+")
 
 log = logging.getLogger(__name__)
-
-
-def is_furniture(text: str) -> bool:
-    return bool(DECORATION.fullmatch(text) or LABEL.fullmatch(text))
 
 
 def models(texts: Sequence[str]) -> list[str]:
@@ -56,15 +51,9 @@ def _is_comment(text: str, others: tuple[str, ...]) -> bool:
     if not has_letter(text) or any(_are_alike(text[1:], other) for other in others):
         return True
     near = [other for other in others if _differs_by_a_slip(text, other)]
-    is_near = any(
-        _same_form(text, o) or ("/" in o and "/" in text[1:] and text[1] != " ") for o in near
-    )
-    return not is_near and not (re.fullmatch(r"\S+/\S*", text) and _is_even(text))
-
-
-def _is_even(text: str) -> bool:
-    rows = [widths(row)[0] for row in text.removesuffix("/").split("/")]
-    return len(set(rows)) == 1 and not text.islower()
+    if "/" in text and " " not in text and not text.islower():  # the stored form, in any shape
+        return not near and len({widths(row)[0] for row in text.rstrip("/").split("/")}) > 1
+    return not any(_same_form(text, other) for other in near)
 
 
 def without_comments(lines: Iterable[Line], others: Sequence[str], lost: list[Line]) -> list[Line]:
@@ -87,19 +76,17 @@ def note_comments(lost: Sequence[Line], name: object) -> None:
         )
 
 
-def without_title(
-    lines: Sequence[Line], name: object, is_sound: Callable[[str], object]
-) -> Iterator[Line]:
-    """Drop words above the first board or die. `is_sound` says that a line could be one."""
+def titles(lines: Sequence[Line], name: object, is_sound: Callable[[str], object]) -> set[int]:
+    """The lines of words above the first board or die. `is_sound` says that a line could be one."""
     content = [line for line in lines if has_letter(line[1]) and not line[1].startswith("#")]
-    titles = []
+    found = set()
     for index, (number, text) in enumerate(content[: min(_MOST_TITLE_LINES, len(content) - 1)]):
         below = [text for _, text in content[index + 1 :]]
         if not _is_title(text, below, (number + 1, "") in lines, is_sound):
             break
         log.warning("%s, line %d: skipped %s as a title.", name, number, excerpt(text))
-        titles.append(number)
-    return (line for line in lines if line[0] not in titles)
+        found.add(number)
+    return found
 
 
 def is_capitalised(text: str) -> bool:
@@ -109,23 +96,17 @@ def is_capitalised(text: str) -> bool:
     return is_words and parts[0].isalpha() and parts[0].istitle()
 
 
-def _is_title(
-    text: str, below: list[str], is_apart: bool, is_sound: Callable[[str], object]
-) -> bool:
+def _is_title(text: str, below: list[str], is_apart: bool, is_sound: Callable[..., object]) -> bool:
     typical, parts = below[len(below) // 2], loose_pieces(text)
     stands_out = is_capitalised(text) and not is_capitalised(typical)
-    if re.search(r"[^\W\d]/", text) or (
-        _are_alike(text, below[0]) and not (stands_out and is_apart)
-    ):
+    if re.search(r"[^\W\d]/", text):
         return False
-    is_heading = _HEADING.search(text) or (
-        len(parts) > 2 and most(parts, _NUMBERED_HEADING.fullmatch)
-    )
-    if is_heading or (stands_out and is_apart):
+    if (stands_out and is_apart) or _are_alike(text, below[0]):
+        return stands_out and is_apart
+    if _HEADING.search(text) or (len(parts) > 2 and most(parts, _NUMBERED_HEADING.fullmatch)):
         return True
-    if _differs_by_a_slip(text, typical):
-        return False
-    return stands_out or not (is_sound(text) or _same_form(text, typical))
+    is_unlike = stands_out or not (is_sound(text) or _same_form(text, typical))
+    return is_unlike and not _differs_by_a_slip(text, typical)
 
 
 def _differs_by_a_slip(text: str, typical: str) -> bool:

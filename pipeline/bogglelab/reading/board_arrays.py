@@ -18,8 +18,24 @@ Array = NDArray[Any]
 # For a text's pattern: the board's shape, and the start and the length of each tile.
 Plan = Callable[[str], tuple[Shape, Array] | None]
 
+_MOST_SIGNS = 1 << 23  # at once, which bounds the arrays
+
+
+def as_arrow(values: Any) -> pa.Array:
+    """Values as one Arrow array: of their own type if they share one, and otherwise as text."""
+    try:
+        if not isinstance(values, pa.Array | pa.ChunkedArray):
+            values = pa.array(values, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        values = pa.array([None if value is None else str(value) for value in values])
+    return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
 
 def decode(items: Sequence[object] | pa.Array, parser: BoardParser, plan: Plan) -> list[Group]:
+    if len(items) > 1 and len(items) * len(str(items[0])) > _MOST_SIGNS:
+        half = len(items) // 2
+        later = [(where + half, boards) for where, boards in decode(items[half:], parser, plan)]
+        return decode(items[:half], parser, plan) + later
     with suppress(ValueError, TypeError, pa.ArrowException):
         text, offsets = _joined(items)
         first = plan(pattern_of(text[: offsets[1]]))
@@ -31,11 +47,11 @@ def decode(items: Sequence[object] | pa.Array, parser: BoardParser, plan: Plan) 
     return []
 
 
-def decode_bonuses(texts: pa.Array, shape: Shape) -> tuple[Array, Array]:
-    """Bonus codes for each text, and which texts are sound. An empty one has no bonus."""
+def decode_bonuses(texts: pa.Array, which: Array, shape: Shape) -> tuple[Array, Array]:
+    """Bonus codes for some texts, and whether each is sound. An empty one has no bonus."""
     if pa.types.is_nested(texts.type):
         texts = pa.array(list(map(str, texts.to_pylist())))
-    texts = pc.utf8_trim_whitespace(texts.cast(pa.large_string()).fill_null(""))
+    texts = pc.utf8_trim_whitespace(texts.take(which).cast(pa.large_string()).fill_null(""))
     row = f"[{BONUS_SIGNS}]" * shape.cols
     is_sound = pc.match_substring_regex(texts, f"^({'[/ ]?'.join([row] * shape.rows)}/?)?$")
     signs = pc.replace_substring(pc.replace_substring(texts, "/", ""), " ", "")

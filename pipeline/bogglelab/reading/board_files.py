@@ -1,6 +1,7 @@
 """Files of boards: text, CSV, JSON, Parquet or a run folder. All are streamed."""
 
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from bogglelab.errors import InputError
@@ -8,7 +9,7 @@ from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Boards
 from bogglelab.reading.board_layout import boards_in_text
 from bogglelab.reading.board_parser import BoardParser
-from bogglelab.reading.board_tables import Batch, Wanted
+from bogglelab.reading.board_tables import Batch, in_table, numbered
 from bogglelab.reading.boards import in_order
 from bogglelab.reading.tables import CHUNK, Column
 from bogglelab.reading.text import read_blocks
@@ -25,19 +26,17 @@ def read_boards(
     bonuses: bool = False,
 ) -> Iterator[Boards]:
     """The file's boards in order, in bounded chunks of one shape each."""
-    parser = BoardParser(alphabet, rows, cols)
-    return in_order(in_file(path, parser, Wanted(column, bonuses), encoding), parser)
+    parser = BoardParser(alphabet, rows, cols, column, bonuses)
+    return in_order(in_file(path, parser, encoding), parser)
 
 
-def in_file(
-    path: Path, parser: BoardParser, wanted: Wanted, encoding: str | None
-) -> Iterator[Batch]:
+def in_file(path: Path, parser: BoardParser, encoding: str | None) -> Iterator[Batch]:
     if files := _parquet_files(path):
-        batches = (batch for file in files for batch in _in_parquet(file, parser, wanted))
+        batches: Iterator[Batch] = (batch for file in files for batch in _in_parquet(file, parser))
     else:
         pages = parser.alphabet.encodings
         blocks = read_blocks(path, what="board file", encoding=encoding, code_pages=pages)
-        batches = (batch for batch in boards_in_text(blocks, path, parser, wanted) if batch.items)
+        batches = boards_in_text(blocks, path, parser)
     if (first := next(batches, None)) is None:
         raise InputError(f"{path} holds no boards. Write one a line, like CATS/QuIEN/ROLP/MUGE.")
     yield first
@@ -67,25 +66,17 @@ def _parquet_files(path: Path) -> list[Path]:
     return files
 
 
-def _in_parquet(path: Path, parser: BoardParser, wanted: Wanted) -> Iterator[Batch]:
+def _in_parquet(path: Path, parser: BoardParser) -> Iterator[Batch]:
     import pyarrow as pa  # slow to import
     import pyarrow.parquet as pq
 
     try:
         with path.open("rb") as stream, pq.ParquetFile(stream) as file:
-            header, row = file.schema_arrow.names, 1
+            header = [name for name in file.schema_arrow.names if not name.startswith("__index")]
             is_stored = {"board_id", "board", "longest_word"} <= set(header)
-            if not (head := next(file.iter_batches(9), None)):
-                return
-            column, others = wanted.choose(header, [c.to_pylist() for c in head], parser, path)
-            names = [header[n] for n in (column, *others.values())]
             # A reader for the whole file would hold on to every row group that it has read.
-            for group in range(file.num_row_groups):
-                for part in file.iter_batches(CHUNK, [group], names, use_threads=False):
-                    items, numbers = part[header[column]], range(row, row := row + len(part))
-                    items = items.cast(pa.string()) if items.type == pa.binary() else items
-                    batch = Batch(items, f"{path}, row", numbers, is_stored=is_stored)
-                    columns = {name: part[header[n]] for name, n in others.items()}
-                    yield batch.with_columns(columns, wanted.bonuses)
+            groups = (file.iter_batches(CHUNK, [n], header) for n in range(file.num_row_groups))
+            parts = numbered((part.columns for part in chain.from_iterable(groups)), 1)
+            yield from in_table(header, parts, path, f"{path}, row", parser, is_stored=is_stored)
     except (OSError, UnicodeError, pa.ArrowException) as error:
         raise InputError(f"Cannot read {path} as Parquet: {error}") from error

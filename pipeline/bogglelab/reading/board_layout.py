@@ -2,19 +2,19 @@
 
 import logging
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain, count, groupby, islice, takewhile
+from itertools import accumulate, chain, count, groupby, islice
 from typing import Any
 
 from bogglelab.errors import InputError
 from bogglelab.game.board import MAX_CELLS
 from bogglelab.reading import asides, board_tables, tables
-from bogglelab.reading.asides import LABEL, Line
+from bogglelab.reading.asides import GAP, Line
 from bogglelab.reading.board_parser import LONGEST_TEXT, TOO_MANY_CELLS, BoardParser
-from bogglelab.reading.board_tables import Batch, Wanted
+from bogglelab.reading.board_tables import Batch
 from bogglelab.reading.json_values import is_json, json_values
-from bogglelab.reading.tables import CHUNK, batched
+from bogglelab.reading.tables import batched
 from bogglelab.reading.text import excerpt
 from bogglelab.reading.tiles import are_tiles, loose_pieces, widths, with_holes
 
@@ -22,7 +22,7 @@ Found = tuple[int, Any]  # where a board starts, and something for the parser
 
 _HEAD = 400  # lines that decide how a file is laid out
 _SIZE = re.compile(r"([1-9]\d{0,5})(?:\s*[x×X,]\s*|\s+)([1-9]\d{0,5})")
-_GAP = re.compile(f"{tables.BLANK.pattern}|(?i:{LABEL.pattern[4:]})")
+_MAY_BE_ROW = re.compile(rf"(?!# |.*/|(?:{GAP.pattern})$).*[^\W\d_]")
 # Ids, dates and scores: fields with a digit and no letter.
 _NUMBER = r"(?:[^\w\s,;:|=]|_)*+\d(?:[^\w\s,;:|=]|[\d_])*+"
 _LEADING = re.compile(rf"[\s,;:|=]*+(?:{_NUMBER}(?:[\s,;:|=]++|$))*+")
@@ -32,33 +32,22 @@ log = logging.getLogger(__name__)
 
 
 def boards_in_text(
-    blocks: Iterable[str],
-    name: object,
-    parser: BoardParser,
-    wanted: Wanted,
-    *,
-    single: bool = False,
+    blocks: Iterable[str], name: object, parser: BoardParser, *, single: bool = False
 ) -> Iterator[Batch]:
     """With `single`, the text is known to be one board, so its lines are rows."""
     blocks = iter(blocks)
     first, layout = next(blocks, ""), _Layout(name, parser, single)
     if is_json(first):
-        values = _unwrapped(json_values(chain([first], blocks), name), wanted)
-        head = list(islice(values, _HEAD))
-        if head and isinstance(head[0], Mapping):
-            records = (v if isinstance(v, Mapping) else {} for v in chain(head, values))
-            return board_tables.in_records(records, name, parser, wanted)
-        return _batches(layout.in_json(head, values), f"{name}, item")
+        return layout.in_json(json_values(chain([first], blocks), name))
     lines = _numbered_lines(chain([first], blocks), name)
     head = list(islice(lines, _HEAD))
-    table = board_tables.in_lines(head, lines, name, parser, wanted)
+    table = board_tables.in_lines(head, lines, name, parser)
     return table or _batches(layout.in_lines(head, lines), f"{name}, line")
 
 
-def _batches(found: Iterator[Found], place: str) -> Iterator[Batch]:
-    for first in found:
-        size = min(CHUNK, 64 * CHUNK // (len(str(first[1])) + 1) + 1)
-        numbers, items = zip(first, *islice(found, size - 1), strict=True)
+def _batches(found: Iterable[Found], place: str) -> Iterator[Batch]:
+    for some in batched(found):
+        numbers, items = zip(*some, strict=True)
         yield Batch(items, place, numbers)
 
 
@@ -82,13 +71,7 @@ def _numbered_lines(blocks: Iterable[str], name: object) -> Iterator[Line]:
 
 
 def _with_holes(lines: Iterable[Line]) -> Iterator[Line]:
-    def may_be_row(line: Line) -> bool:
-        text = line[1]
-        return (
-            tables.has_letter(text) and not re.match(r"# |.*/", text) and not _GAP.fullmatch(text)
-        )
-
-    for is_grid, group in groupby(lines, may_be_row):
+    for is_grid, group in groupby(lines, lambda line: _MAY_BE_ROW.match(line[1]) is not None):
         for some in batched(group, _HEAD):
             numbers, texts = zip(*some, strict=True)
             yield from zip(numbers, with_holes(list(texts)) if is_grid else texts, strict=True)
@@ -100,7 +83,7 @@ def _bare(lines: Iterable[Line]) -> Iterator[Line]:
         text = line.strip()
         if (text.replace("/", "").isalpha() and text[0] != "/") or _SIZE.fullmatch(text):
             yield number, text
-        elif _GAP.fullmatch(text):
+        elif GAP.fullmatch(text):
             yield number, ""
         elif text[0].isalnum() or not tables.DECORATION.fullmatch(text):
             text = asides.REMARK.sub("", text) if " #" in text or " //" in text else text
@@ -125,35 +108,26 @@ class _Layout:
     single: bool
 
     def in_lines(self, raw: list[Line], rest: Iterator[Line]) -> Iterator[Found]:
-        raw += islice(takewhile(lambda line: line[1], rest), 100)  # finish a grid
-        filled = list(_with_holes(raw))
-        head = list(asides.without_title(list(_bare(filled)), self.name, self.parser.shape))
-        head += [(0, "")] * (_HEAD <= len(raw) < _HEAD + 100)
+        head = list(_bare(filled := list(_with_holes(raw))))
+        titles = asides.titles(head, self.name, self.parser.shape)
+        head = [line for line in head if line[0] not in titles]
         examples = asides.models([text for _, text in head if not _SIZE.fullmatch(text)])
-        known = list(self._uncommented(head, examples, []))
+        known = list(_uncommented(head, examples, []))
         is_sized = _SIZE.fullmatch(next((text for _, text in known if text), ""))
         groups = [[text for _, text in group] for group in _groups(_scores_as_gaps(known))]
         texts = list(chain.from_iterable(groups))
         is_plain = len(texts) < 2 or any("/" in text for text in texts[:9])
         is_scored = not is_plain and any(texts[0] in t and tables.has_digit(t) for _, t in raw)
         are_boards = not is_sized and (is_plain or self._are_boards(groups, is_scored))
-        rest = rest if are_boards and filled == raw else _with_holes(rest)
+        lines: Iterator[Line] = chain((line for line in raw if line[0] not in titles), rest)
         lost: list[Line] = []
-        lines = self._uncommented(chain(head, _bare(rest)), examples, lost)
+        lines = lines if are_boards and filled == raw else _with_holes(lines)  # which is slow
+        lines = _uncommented(_bare(lines), examples, lost)
         if are_boards:
             yield from (line for line in lines if line[1])
         else:
             yield from self._sized_grids(lines) if is_sized else self._grids(lines, groups)
         asides.note_comments(lost, self.name)
-
-    def _uncommented(
-        self, lines: Iterable[Line], examples: list[str], lost: list[Line]
-    ) -> Iterator[Line]:
-        """A line is judged by its neighbours, since boards may differ in size."""
-        for group in _groups(lines):
-            nearby = [text for _, text in group[:50] if text[0].isalpha()][:3]
-            yield from asides.without_comments(group, nearby or examples, lost)
-            yield from [(0, "")] * (len(group) < MAX_CELLS + _HEAD)
 
     def _are_boards(self, groups: Sequence[Sequence[str]], is_scored: bool = False) -> bool:
         """Whether each line is a board. Refuses to guess where two readings are both natural."""
@@ -222,15 +196,30 @@ class _Layout:
                 message = f"cannot read the {rows}×{cols} grid that follows: {error}"
                 raise InputError(f"{self.name}, line {number}: {message}.") from error
 
-    def in_json(self, head: list[Any], rest: Iterator[Any]) -> Iterator[Found]:
-        """A list's items are boards, or the rows or the tiles of one."""
-        values, texts = chain(head, rest), list(map(_as_line, head))
+    def in_json(self, values: Iterator[Any]) -> Iterator[Batch]:
+        """The values are a table's records, or boards, or the rows or the tiles of one."""
+        values = chain.from_iterable(map(_unwrapped, values))
+        head, place = list(islice(values, _HEAD)), f"{self.name}, item"
+        values, texts = chain(head, values), list(map(_as_line, head))
+        if head and all(isinstance(value, dict) for value in head):
+            header = list(dict.fromkeys(chain(*head)))
+            parts = (_records(some, header) for some in batched(enumerate(values, 1)))
+            return board_tables.in_table(header, parts, self.name, place, self.parser)
         if all(isinstance(value, str) for value in head) and are_tiles(texts):
-            return iter([(1, list(islice(values, MAX_CELLS + 1)))])
+            return _batches([(1, list(islice(values, MAX_CELLS + 1)))], place)
         if len(head) < 2 or not all(texts) or "/" in "".join(texts) or self._are_boards([texts]):
-            return enumerate(values, 1)
+            return _batches(enumerate(values, 1), place)
         height = self.parser.rows or MAX_CELLS + 1
-        return zip(count(1, height), batched(values, height))
+        return _batches(zip(count(1, height), batched(values, height)), place)
+
+
+def _uncommented(lines: Iterable[Line], examples: list[str], lost: list[Line]) -> Iterator[Line]:
+    """A line is judged by its neighbours, since boards may differ in size."""
+    for group in _groups(lines):
+        nearby = [text for _, text in group[:50] if text[0].isalpha()][:3]
+        yield from asides.without_comments(group, nearby or examples, lost)
+        if len(group) < MAX_CELLS + _HEAD:
+            yield 0, ""
 
 
 def _scores_as_gaps(lines: Iterable[Line]) -> Iterator[Line]:
@@ -247,15 +236,17 @@ def _is_natural_grid(groups: Sequence[Sequence[str]], width: int) -> bool:
     return height > 1 and not is_too_tall and not is_too_wide
 
 
-def _unwrapped(values: Iterator[Any], wanted: Wanted) -> Iterator[Any]:
+def _unwrapped(value: Any) -> list[Any]:
     """The items of a list under the key "boards" stand for the object that holds them."""
-    for value in values:
-        keys = [key for key in value if key.lower() == "boards"] if isinstance(value, dict) else []
-        if keys and isinstance(items := value[keys[0]], list):
-            key = wanted.column or "board"
-            yield from (item if isinstance(item, dict) else {key: item} for item in items)
-        else:
-            yield value
+    for key, items in value.items() if isinstance(value, dict) else ():
+        if key.lower() == "boards" and isinstance(items, list):
+            return [item if isinstance(item, dict) else {"board": item} for item in items]
+    return [value]
+
+
+def _records(some: list[Found], header: list[str]) -> board_tables.Rows:
+    records = [record if isinstance(record, dict) else {} for _, record in some]
+    return [n for n, _ in some], lambda n: [record.get(header[n]) for record in records]
 
 
 def _as_line(value: object) -> str:

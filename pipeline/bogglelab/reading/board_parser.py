@@ -8,11 +8,13 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from bogglelab.game.alphabet import BLOCKED, Alphabet
 from bogglelab.game.board import MAX_CELLS, MAX_TILES, Board, Boards, Shape, tile_set
 from bogglelab.reading import tiles
+from bogglelab.reading.tables import Column
 from bogglelab.reading.tiles import HOLES, Reading, are_tiles, pieces, readings
 
 Grid = list[Reading]  # rows of tiles, as they were written
@@ -38,6 +40,8 @@ class BoardParser:
     alphabet: Alphabet
     rows: int | None = None
     cols: int | None = None
+    column: Column | None = None  # where a table has its boards
+    bonuses: bool = False  # whether a table's column of bonuses counts
     stored: bool = False  # a run wrote the text, so "Ing/Ers" is two tiles and not six
     noted: set[str] = field(default_factory=set, compare=False)
 
@@ -68,29 +72,23 @@ class BoardParser:
         found = tile_set(filter(None, names))
         codes = np.array([found.index(name) if name else 0 for name in names], np.uint8)
         boards = Boards(shape, found, codes.take(cells))
-        if (marks := HOLES.intersection(written)) and "holes" not in self.noted:
-            self.noted.add("holes")
-            first = np.isin(cells, [written.index(mark) for mark in marks]).any(1).argmax()
-            log.warning(
-                "Read gaps or marks as holes, as in %s.", *boards.take(slice(first, first + 1))
-            )
-        is_lone_q = np.array([text in ("q", "Q") for text in written])
-        if self.alphabet.q_is_qu and is_lone_q.any() and "U" in found and "Q" not in self.noted:
-            self._note_q_beside_u(boards, is_lone_q.take(cells))
+        if HOLES.intersection(written):
+            marked = np.flatnonzero(np.isin(written, [*HOLES]).take(cells).any(1))
+            self.note("Read gaps or marks as holes, as in %s.", *boards.take(marked[:1]))
+        if self.alphabet.q_is_qu and {"q", "Q"}.intersection(written) and "U" in found:
+            is_q = np.isin(written, ["q", "Q"]).take(cells)
+            is_u = np.pad((boards.codes == found.index("U")).reshape(-1, *shape), 1)[1:-1]
+            places = np.nonzero(is_q.reshape(-1, *shape))
+            near_u = sliding_window_view(is_u, (3, 3), (1, 2))[places].any((1, 2))
+            for board in boards.take(places[0][near_u][:1]):
+                self.note("A lone Q beside a U in %s is Qu, unless q_is_qu = false.", board)
         return boards
 
-    def _note_q_beside_u(self, boards: Boards, is_q: NDArray[np.bool_]) -> None:
-        is_u = (boards.codes == boards.tiles.index("U")).reshape(-1, *boards.shape)
-        padded = np.pad(is_u, [(0, 0), (1, 1), (1, 1)])
-        around = np.lib.stride_tricks.sliding_window_view(padded, (3, 3), (1, 2))
-        places = np.nonzero(is_q.reshape(is_u.shape))
-        if len(touching := places[0][around[places].any((1, 2))]):
-            self.noted.add("Q")
-            log.warning(
-                "A lone Q beside a U was read as the tile Qu, in %s. For a plain Q, set "
-                "q_is_qu = false.",
-                *boards.take(touching[:1]),
-            )
+    def note(self, message: str, example: object) -> None:
+        """Warn, but only the first time."""
+        if message not in self.noted:
+            self.noted.add(message)
+            log.warning(message, example)
 
     def _from_text(self, text: str) -> Grid:
         if len(text) > LONGEST_TEXT:
@@ -140,14 +138,12 @@ class BoardParser:
             rows = self.rows or (count // cols if self.cols else cols)
             if rows * cols == count:
                 return [run[start : start + cols] for start in range(0, count, cols)]
-        count = len(choices[0])
-        if count > MAX_CELLS:
+        if (count := len(choices[0])) > MAX_CELLS:
             raise ValueError(f"it has {count:,} tiles, and {TOO_MANY_CELLS}")
         if self.rows or self.cols:
             raise ValueError(f"its {count} tiles do not fit {self._asked}")
-        raise ValueError(
-            f'its {count} tiles do not make a square. Put "/" between rows, or set rows and cols'
-        )
+        advice = 'Put "/" between rows, or set rows and cols'
+        raise ValueError(f"its {count} tiles do not make a square. {advice}")
 
     def _rectangle(self, ways: list[list[list[Reading]]]) -> Grid:
         """The first way of reading the rows that gives them all one width."""

@@ -14,9 +14,9 @@ from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Board, Boards, Shape
 from bogglelab.reading.board_layout import boards_in_text
 from bogglelab.reading.board_parser import BoardParser, Grid, Group
-from bogglelab.reading.board_tables import Batch, Wanted, in_memory
+from bogglelab.reading.board_tables import Batch, in_table, numbered
 from bogglelab.reading.json_values import is_json
-from bogglelab.reading.tables import CHUNK
+from bogglelab.reading.tables import CHUNK, batched
 from bogglelab.reading.text import excerpt
 
 _FEW = 50  # boards that do not repay setting up arrays
@@ -44,8 +44,25 @@ def parse_boards(
     bonuses: Iterable[Any] | None = None,
 ) -> Iterator[Boards]:
     """Each item is one board. They come back in order, in bounded chunks of one shape each."""
-    others = {} if bonuses is None else {"bonuses": bonuses}
-    return in_order(in_memory(items, others), BoardParser(alphabet, rows, cols))
+    columns = {"board": items} if bonuses is None else {"board": items, "bonuses": bonuses}
+    parser = BoardParser(alphabet, rows, cols, "board", bonuses=True)
+    return in_order(in_memory(columns, parser), parser)
+
+
+def in_memory(columns: Any, parser: BoardParser) -> Iterator[Batch]:
+    """`columns` is a DataFrame, or a dict of Series, arrays or iterables. Each is read once."""
+    parts = numbered(zip(*(_chunks(values) for _, values in columns.items()), strict=True), 0)
+    return in_table([*map(str, columns)], parts, "The DataFrame", "The board at position", parser)
+
+
+def _chunks(values: Any) -> Iterator[Any]:
+    """Arrow arrays and pandas' typed columns are sliced, since that is far quicker."""
+    if hasattr(values, "to_pylist") or (hasattr(values, "iloc") and values.dtype != object):
+        from bogglelab.reading.board_arrays import as_arrow  # pyarrow is slow to import
+
+        sliced = getattr(values, "iloc", values)
+        return (as_arrow(sliced[start : start + CHUNK]) for start in range(0, len(values), CHUNK))
+    return batched(values.tolist() if hasattr(values, "tolist") else values)
 
 
 def in_order(batches: Iterable[Batch], parser: BoardParser) -> Iterator[Boards]:
@@ -54,27 +71,23 @@ def in_order(batches: Iterable[Batch], parser: BoardParser) -> Iterator[Boards]:
         groups, faults = parse_batch(batch, parser)
         if faults:
             raise batch.error(min(faults), faults[min(faults)])
-        runs = []
+        runs: dict[int, Boards] = {}
         for where, boards in groups:
             cuts = [0, *np.flatnonzero(np.diff(where) > 1) + 1, len(where)]
-            runs += [
-                (where[start], boards.take(slice(start, stop))) for start, stop in pairwise(cuts)
-            ]
-        yield from (boards for _, boards in sorted(runs, key=lambda run: run[0]))
+            runs |= {where[a]: boards.take(slice(a, b)) for a, b in pairwise(cuts)}
+        yield from (runs[start] for start in sorted(runs))
 
 
 def parse_batch(batch: Batch, parser: BoardParser) -> tuple[list[Group], dict[int, str]]:
     """Groups of boards with their positions, and by position the reason that an item is none."""
     parser, groups, faults = replace(parser, stored=batch.is_stored), [], {}
-    if len(batch.items) > _FEW or batch.bonuses is not None:
+    if (bonuses := batch.bonus_heading) and not parser.bonuses:
+        parser.note("The column %s counts only with rules.letter_values.", excerpt(bonuses))
+        bonuses = None
+    if len(batch.items) > _FEW or bonuses:
         from bogglelab.reading import board_arrays  # pyarrow is slow to import
 
-        step = max(_FEW, 64 * CHUNK // (len(str(batch.item(0))) + 1))  # bounds the arrays
-        for start in range(0, len(batch.items), step):
-            found = board_arrays.decode(
-                batch.items[start : start + step], parser, partial(_plan, parser)
-            )
-            groups += [(start + where, boards) for where, boards in found]
+        groups = board_arrays.decode(batch.items, parser, partial(_plan, parser))
     is_left = np.ones(len(batch.items), np.bool_)
     for where, _ in groups:
         is_left[where] = False
@@ -87,8 +100,9 @@ def parse_batch(batch: Batch, parser: BoardParser) -> tuple[list[Group], dict[in
     for _, alike in groupby(grids, lambda n: (len(grids[n]), len(grids[n][0]))):
         where = np.array([*alike])
         groups.append((where, _encoded([grids[n] for n in where], parser)))
-    for n, (where, boards) in enumerate(groups if batch.bonuses is not None else []):
-        codes, is_sound = board_arrays.decode_bonuses(batch.bonuses.take(where), boards.shape)
+    texts = board_arrays.as_arrow(batch.others[bonuses]()) if bonuses else None
+    for n, (where, boards) in enumerate(groups if texts else []):
+        codes, is_sound = board_arrays.decode_bonuses(texts, where, boards.shape)
         reason = f"its bonuses must be one of the signs .dtDT for each of its {boards.shape} cells"
         faults |= dict.fromkeys(where[~is_sound].tolist(), reason)
         groups[n] = where[is_sound], replace(boards, bonuses=codes).take(is_sound)
@@ -124,7 +138,7 @@ def _grid(item: object, parser: BoardParser) -> Grid:
         text = text.replace("'", '"')  # as Python prints lists
     elif "\n" not in text.strip():
         return parser.grid(text.strip("\n"))
-    batches = boards_in_text([text], "The board", parser, Wanted(), single=True)
+    batches = boards_in_text([text], "The board", replace(parser, column=None), single=True)
     found = [item for batch in batches for item in batch.items]
     if len(found) != 1:
         raise ValueError("it holds several boards" if found else "it is empty")

@@ -103,18 +103,15 @@ def _unwrapped(item: object) -> object:
 
 
 def _in_lines(text: str, path: Path) -> list[Placed]:
-    lines = [
-        (number, "" if tables.BLANK.fullmatch(line.strip()) else asides.REMARK.sub("", line))
-        for number, line in enumerate(tables.unwrap_cells(text).split("\n"), 1)
-        if not tables.DECORATION.fullmatch(line.strip())
-    ]
+    texts = (asides.REMARK.sub("", line).strip() for line in tables.unwrap_cells(text).split("\n"))
+    numbered = (line for line in enumerate(texts, 1) if not tables.DECORATION.fullmatch(line[1]))
+    lines = [(number, "" if tables.BLANK.fullmatch(text) else text) for number, text in numbered]
     column = _faces_column(lines)
     lines = _without_comments(_unlabelled(lines, path) if column is None else column, path)
     filled = [line for _, line in lines if line]
     usual = _usual_faces([die for line in filled[len(filled) // 2 :] for die in _dice_in(line)])
-    if column is None:
-        lines = list(asides.without_title(lines, path, lambda line: _is_regular(line, usual)))
-    lines = [line for line in lines if line[1]]
+    titles = () if column else asides.titles(lines, path, lambda line: _is_regular(line, usual))
+    lines = [line for line in lines if line[1] and line[0] not in titles]
     if len(lines) > 1 and re.fullmatch(r"[\d,;\s]+", lines[0][1]):
         del lines[0]  # a count of dice, or numbered columns
     _refuse_stray_words(lines, usual, path)
@@ -147,9 +144,8 @@ def _faces_column(lines: Sequence[Line]) -> list[Line] | None:
     return [(number, tables.cell(row, column) or text) for number, text, row in rows]
 
 
-def _unlabelled(lines: Sequence[Line], path: Path) -> list[Line]:
+def _unlabelled(lines: list[Line], path: Path) -> list[Line]:
     """Without numbers or bullets in front of the dice."""
-    lines = [(number, text.strip()) for number, text in lines]
     content = [line for line in lines if line[1] and not line[1].startswith(BLOCKED)]
     for number, text in content[:5]:
         if len(_DIE_NUMBER.findall(text)) > 1:

@@ -3,83 +3,71 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from bogglelab.errors import InputError
 from bogglelab.reading.text import MEGABYTE
 
+_LARGEST_VALUE = 64 * MEGABYTE
 # Comments and code fences are not JSON, but people leave them round it.
-_PADDING = re.compile(r"(?:\s++|(?://|```|#\s).*+)*+")
-_OPENING = re.compile(r"""[\[{]\s*+["'\[\]{}]""")
+_PADDING = r"(?:\s++|(?://|```|#\s).*+)*+"
+_NEXT_SIGN = re.compile(rf"{_PADDING}(.)")
+_LINES_OF_LISTS = re.compile(r"\[.*\][ \t]*\n\s*\[")
 _DECODE = json.JSONDecoder().raw_decode
 
 
 def is_json(text: str) -> bool:
-    return bool(_OPENING.match(text, _after_padding(text, 0)))
+    return bool(re.match(rf"""{_PADDING}[\[{{]\s*+["'\[\]{{}}]""", text))
 
 
-def json_values(blocks: Iterable[str], name: object) -> Iterator[object]:
+def json_values(blocks: Iterable[str], name: object) -> Iterator[Any]:
     """The items of a document that is one array; otherwise each top-level value."""
     source = _Source(iter(blocks), name)
-    if source.next_sign() == "[" and not source.is_json_lines():
-        yield from source.items()
+    is_lines = source.next_sign() and _LINES_OF_LISTS.match(source.text, source.at)
+    if not is_lines and source.take("["):
+        while not source.take("]"):
+            yield source.value()
+            if not source.take(",") and source.next_sign() != "]":
+                raise source.invalid('expected "," or "]"', source.at)
         if source.next_sign():
-            raise source.invalid("more follows the closing bracket", source.position)
+            raise source.invalid("more follows the closing bracket", source.at)
     while source.next_sign():
         yield source.value()
 
 
-def _after_padding(text: str, position: int) -> int:
-    padding = _PADDING.match(text, position)
-    return padding.end() if padding else position
-
-
 class _Source:
-    LARGEST_VALUE = 64 * MEGABYTE
-
     def __init__(self, blocks: Iterator[str], name: object) -> None:
-        self.blocks, self.name = blocks, name
-        self.text, self.position, self.lines_before = "", 0, 0
-
-    def is_json_lines(self) -> bool:
-        first, _, rest = self.text[self.position : self.position + MEGABYTE].partition("\n")
-        closed = first.rstrip().endswith("]") and first.count("[") == first.count("]")
-        return closed and rest.lstrip().startswith("[")
-
-    def items(self) -> Iterator[object]:
-        self.position += 1
-        while self.next_sign() != "]":
-            yield self.value()
-            if self.next_sign() == ",":
-                self.position += 1
-            elif self.next_sign() != "]":
-                raise self.invalid('expected "," or "]"', self.position)
-        self.position += 1
+        self.blocks, self.name, self.text, self.at, self.line = blocks, name, "", 0, 1
 
     def next_sign(self) -> str:
-        while True:
-            self.position = _after_padding(self.text, self.position)
-            if self.position < len(self.text) or not self._refill():
-                return self.text[self.position : self.position + 1]
+        while not (found := _NEXT_SIGN.match(self.text, self.at)):
+            if not self._refill():
+                return ""
+        self.at = found.start(1)
+        return found[1]
+
+    def take(self, sign: str) -> bool:
+        is_next = self.next_sign() == sign
+        self.at += is_next
+        return is_next
 
     def value(self) -> object:
-        while True:
-            try:
-                value, self.position = _DECODE(self.text, self.position)
-            except json.JSONDecodeError as error:
-                if len(self.text) - self.position > self.LARGEST_VALUE or not self._refill():
-                    raise self.invalid(error.msg.removesuffix(" at").lower(), error.pos) from error
-            except (RecursionError, ValueError) as error:
-                raise self.invalid("a value is too deep or too long", self.position) from error
-            else:
-                return value
+        try:
+            value, self.at = _DECODE(self.text, self.at)
+        except json.JSONDecodeError as error:
+            if len(self.text) - self.at < _LARGEST_VALUE and self._refill():
+                return self.value()
+            raise self.invalid(error.msg.removesuffix(" at").lower(), error.pos) from None
+        except (RecursionError, ValueError):
+            raise self.invalid("a value is too deep or too long", self.at) from None
+        return value
 
     def invalid(self, reason: str, position: int) -> InputError:
-        line = self.lines_before + self.text.count("\n", 0, position) + 1
+        line = self.line + self.text.count("\n", 0, position)
         return InputError(f"{self.name}, line {line}: this is not valid JSON: {reason}.")
 
     def _refill(self) -> bool:
-        block = next(self.blocks, "")
-        if block:
-            self.lines_before += self.text.count("\n", 0, self.position)
-            self.text, self.position = self.text[self.position :] + block, 0
+        if block := next(self.blocks, ""):
+            self.line += self.text.count("\n", 0, self.at)
+            self.text, self.at = self.text[self.at :] + block, 0
         return bool(block)

@@ -54,7 +54,7 @@ def read_blocks(
 
     Without an `encoding`, the file may be in Unicode or in one of the `code_pages`.
     """
-    is_guessed, line = encoding is None, 1
+    line = 1
     line_ends = io.IncrementalNewlineDecoder(None, translate=True)
     decoder = codecs.getincrementaldecoder(encoding or "ascii")()
     for data in _read_bytes(path, what, limit):
@@ -66,14 +66,6 @@ def read_blocks(
         except UnicodeError as error:
             line += data.count(b"\n", 0, getattr(error, "start", 0))
             raise InputError(f"{path}, line {line}: not {encoding}. {_SET_ENCODING}.") from error
-        if (
-            is_guessed
-            and encoding
-            and encoding[:3].lower() != "utf"
-            and (mixed := _UTF_8.search(data))
-        ):
-            line += data.count(b"\n", 0, mixed.start())
-            raise InputError(f"{path}, line {line}: the encodings are mixed. {_SET_ENCODING}.")
         line += text.count("\n")
         if text := text.replace("\ufeff", ""):
             yield text
@@ -127,6 +119,9 @@ def _encoding(data: bytes, path: Path, code_pages: Sequence[str]) -> str:
     if found is None:
         raise InputError(f"{path} is binary, not text. Save it as plain text or CSV.")
     if not found.lower().startswith("utf"):
+        if mixed := _UTF_8.search(data):
+            line = data.count(b"\n", 0, mixed.start()) + 1
+            raise InputError(f"{path}, line {line}: the encodings are mixed. {_SET_ENCODING}.")
         log.warning(
             "%s: read as %s. If that is wrong, set language or rules.encoding.", path, found
         )
@@ -134,16 +129,17 @@ def _encoding(data: bytes, path: Path, code_pages: Sequence[str]) -> str:
 
 
 def _with_letters(code_pages: Sequence[str], data: bytes) -> list[str]:
-    """The code pages in which most of the bytes are letters, in the case of the rest.
+    """The code pages in which the most bytes are letters like the rest: Latin, and in its case.
 
     chardet knows prose, and left to itself misreads even Debian's English list in Windows-1252.
     """
+    lines = b"".join(line for line in data.splitlines() if not line.isascii())[:20_000]
+    high, smalls = lines.translate(None, bytes(range(128))), len(re.findall(b"[a-z]", lines))
     letters = "".join(known.letters + known.folded for known in LANGUAGES.values()) + "’–\xa0"
-    smalls, capitals = (len(re.findall(case, data[:9999])) for case in (b"[a-z]", b"[A-Z]"))
-    usual = letters.upper() * (capitals > smalls) + letters.lower() * (smalls > capitals)
-    high = data.translate(None, bytes(range(128)))[:2000]
-    fits = {
-        page: sum((s in usual) + (s.upper() in letters) for s in high.decode(page, "replace"))
-        for page in code_pages
-    }
+    usual = ""
+    if len(high) <= len(lines) / 2 or len(high) < 10:
+        letters = re.sub("[Ά-ӿ]", "", letters)
+        usual = letters.lower() if smalls > len(re.findall(b"[A-Z]", lines)) else letters
+    texts = {page: high.decode(page, "replace") for page in code_pages}
+    fits = {page: sum((s in usual) + (s.upper() in letters) for s in texts[page]) for page in texts}
     return [page for page in code_pages if fits[page] == max(fits.values())]

@@ -9,27 +9,21 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, groupby, islice
-from pathlib import Path
 
 from bogglelab.errors import InputError
-from bogglelab.reading import tables
-from bogglelab.reading.tables import Column, Row, cell, columns, has_digit, has_letter, most
+from bogglelab.reading import tables, word_tables
+from bogglelab.reading.tables import Row, cell, has_digit, has_letter, most
 from bogglelab.reading.text import MEGABYTE, excerpt
-from bogglelab.reading.word_tables import (
-    OTHER_HEADING,
-    WORD_HEADING,
-    Entries,
-    WordTable,
-    is_word,
-    numeric_columns,
-    word_columns,
-)
+from bogglelab.reading.word_tables import Entries, Request, columns_of, is_number, is_word
 
 Split = Callable[[str], list[str]]
+
+_names_words, _names_other = word_tables.WORD_HEADING.fullmatch, word_tables.OTHER_HEADING.fullmatch
 
 _SAMPLE, _SAMPLE_WIDTH = 500, 2000
 _DELIMITERS = (*tables.DELIMITERS, ":", " - ", " – ", " — ", "=")
 _SEPARATORS = re.compile(r"[\s,;|]+")
+_CELLS = re.compile(r"[^,;\t][,;\t]+[^,;\t]")
 _NO_ENTRY = re.compile(rf"[#%!].*|;+ [^;].*|{tables.BLANK.pattern}|{tables.DECORATION.pattern}")
 _REMARK = re.compile(r" (?:#|//)[ \w].*")
 _STEM = re.compile(r"[^\s/,;]+/[^\s/]+(\s.*)?")
@@ -38,61 +32,43 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _NO_VALUE = re.compile(r"(?i)|-+|n/?a|nan|null|none|-?inf(inity)?|#.*")
 
 
-def in_text(
-    text: str, path: Path, form: str | None, column: Column | None, *, counted: bool
-) -> Entries:
+def in_text(text: str, asked: Request) -> Entries:
     text = tables.unwrap_cells(text)
-    title, text = _split_title(text, form) if not isinstance(column, str) else ("", text)
-    sample = _sample(text)
-    _refuse_hunspell(sample, path)
-    found = _entries(_lines(text), sample or [""], path, form, column, counted)
-    if title:
-        found.how += f", below the title {excerpt(title)}"
-        found.doubt = found.doubt or ("the title may be words" if _words_in(title) else "")
-    return found
+    title, text = ("", text) if isinstance(asked.column, str) else _split_title(text, asked.form)
+    sample = _sample(text) or [""]
+    _refuse_hunspell(sample, asked.name)
+    texts, how, doubt = _entries(_lines(text), sample, asked)
+    how += f", below the title {excerpt(title)}" if title else ""
+    return Entries(texts, how, doubt or ("the title may be words" if _words_in(title) else ""))
 
 
-def _entries(
-    lines: Iterator[str],
-    sample: list[str],
-    path: Path,
-    form: str | None,
-    column: Column | None,
-    counted: bool,
-) -> Entries:
-    is_csv = path.suffix.lower() in (".csv", ".tsv")
-    is_guess = form is None and column is None
-    if form == "words" and column is None:
-        return _several_a_line(lines, _SEPARATORS.split)
-    split = None if form == "lines" else _splitter(sample, column)
-    if split is None and form == "first-column":
-        split = _SEPARATORS.split
-    if split is None and is_guess:
-        _refuse_wrapped_words(sample, path)
-    if split is None and not isinstance(column, str) and column in (None, 1):
-        entries = (t if t.isalpha() else t.strip(",;|\t ").partition("\t")[0] for t in lines)
+def _entries(lines: Iterator[str], sample: list[str], asked: Request) -> Entries:
+    name, form, column, _ = asked
+    is_guess, is_csv = not (form or column), name.lower().endswith((".csv", ".tsv"))
+    if form == "words" and not column:
+        return Entries(chain.from_iterable(map(_SEPARATORS.split, lines)), "several words a line")
+    split = None if form == "lines" else _splitter(sample, is_chosen=bool(column))
+    if split is None and form != "first-column" and column in (None, 1):
+        how = "one entry a line"
+        if is_guess:
+            _refuse_wrapped_words(sample, name)
         if form == "table" or (is_guess and _has_lone_heading(sample, is_csv)):
-            return Entries(
-                entries, f"one entry a line, below the heading {excerpt(next(lines, ''))}"
-            )
-        return Entries(entries, "one entry a line")
-    split = split or partial(tables.cells, delimiter=",")
+            how += f", below the heading {excerpt(next(lines, ''))}"
+        return Entries((t if t.isalpha() else t.strip(",;|\t ").split("\t")[0] for t in lines), how)
+    split = split or (partial(tables.cells, delimiter=",") if column else _SEPARATORS.split)
     rows = [split(line) for line in sample]
-    if is_guess and not _is_table(rows, split, path, is_csv):
-        return _several_a_line(lines, _SEPARATORS.split if split == str.split else split)
+    if is_guess and not _is_table(rows, split, name, is_csv):
+        split = _SEPARATORS.split if split == str.split else split
+        return Entries(chain.from_iterable(map(split, lines)), "several words a line")
     skipped = 0 if form == "first-column" else max(_header_rows(rows), form == "table")
     if isinstance(column, str):
         headers = (n for n, r in enumerate(rows, 1) if any(tables.is_heading(t, column) for t in r))
         skipped = next(headers, 1 + (len(rows[0]) < len(rows[-1])))
     header, rows = rows[skipped - 1] if skipped else [], rows[skipped:]
-    position = min(word_columns(rows), default=0) if form == "first-column" else None
-    if column is not None:
-        position = tables.position_in(header or max(rows, key=len), column, path)
     total = None if form else _total(rows)
     body = (row for row in map(split, islice(lines, skipped, None)) if row not in (header, total))
-    found = WordTable(header, rows).entries(body, position, counted=counted)
-    found.how += ", without its total" if total else ""
-    return found
+    found = word_tables.in_table(header, rows, body, asked)
+    return found._replace(how=f"{found.how}, without its total") if total else found
 
 
 def _lines(text: str, start: int = 0, step: int = MEGABYTE) -> Iterator[str]:
@@ -136,10 +112,6 @@ def _case(line: str) -> tuple[bool, bool]:
 
 def _split_title(text: str, form: str | None) -> tuple[str, str]:
     """A title is a few lines above the first gap that are unlike those below it."""
-
-    def is_one_cell(line: str) -> bool:
-        return len(re.split("[,;\t]", line.strip(",;\t"))) == 1
-
     above: list[str] = []
     position = 0
     for line in text[:20_000].split("\n")[:100]:
@@ -148,43 +120,42 @@ def _split_title(text: str, form: str | None) -> tuple[str, str]:
             break
         above += _lines(line)
     below = list(islice(_lines(text, position, step=1), 50))
-    is_asked_for = form in ("words", "lines") and all(map(_words_in, above))
-    if not below or not 0 < len(above) <= 3 or sum(map(str.isalpha, above)) > 1 or is_asked_for:
-        return "", text
     cases = set(map(_case, below))
-    is_narrower = all(map(is_one_cell, above)) and not any(map(is_one_cell, below))
-    if (is_narrower and (" " in above[0] or above[0].istitle() or above[0][-1] in ",;")) or (
-        len(below) > 1 and not any(_case(t) in cases or t.islower() or len(t) == 1 for t in above)
-    ):
+    is_unlike = not any(_case(line) in cases or line.islower() or len(line) == 1 for line in above)
+    is_narrower = all(map(_CELLS.search, below)) and not any(map(_CELLS.search, above))
+    stands_out = (is_unlike and len(below) > 1) or (is_narrower and " " in "".join(above))
+    is_short = 0 < len(above) <= 3 and sum(map(str.isalpha, above)) <= 1
+    is_asked_for = form in ("words", "lines") and all(map(_words_in, above))
+    if below and stands_out and is_short and not is_asked_for:
         return " ".join(above).strip(",;"), text[position:]
     return "", text
 
 
-def _refuse_hunspell(sample: list[str], path: Path) -> None:
+def _refuse_hunspell(sample: list[str], name: str) -> None:
     stems = [line for line in sample if _STEM.fullmatch(line)]
-    is_marked = "".join(sample[:1]).isdigit() or path.suffix.lower() == ".dic"
+    is_marked = sample[0].isdigit() or name.lower().endswith(".dic")
     if len(stems) > len(sample) / (20 if is_marked else 2):
         raise InputError(
-            f"{path} is a Hunspell dictionary: entries such as {excerpt(stems[0])} are stems with "
+            f"{name} is a Hunspell dictionary: entries such as {excerpt(stems[0])} are stems with "
             "affix flags, not the words. Expand it first, for example with Hunspell's unmunch."
         )
 
 
-def _splitter(sample: Sequence[str], column: Column | None) -> Split | None:
+def _splitter(sample: Sequence[str], *, is_chosen: bool) -> Split | None:
     """How the lines divide into cells, or None if each is one entry and spaces mark phrases."""
     defined = [line for line in sample if _is_definition(line)]
     bare = [line for line in sample if " " not in line and line.isupper()]
-    if column is None and len(defined) > max(len(sample) / 20, len(sample) / 2 - len(bare)):
+    if not is_chosen and len(defined) > max(len(sample) / 20, len(sample) / 2 - len(bare)):
         return partial(_headword_and_rest, may_be_phrase=bool(bare))
     lines = [_THOUSANDS.sub("", line) if " " in line else line for line in sample]
     for delimiter in _DELIMITERS:
         rows = [tables.cells(line, delimiter) for line in lines]
         is_cells = (
-            delimiter == "\t"
-            or column is not None
+            is_chosen
+            or delimiter == "\t"
             or most([row[0] for row in rows], _is_unspaced)
             or most([*chain(*rows)], _is_unspaced)
-            or numeric_columns(rows[1:] or rows)
+            or columns_of(rows[1:] or rows, is_number)
         )
         if is_cells and most(rows, lambda row: any(row[1:])):
             return partial(tables.cells, delimiter=delimiter)
@@ -192,8 +163,8 @@ def _splitter(sample: Sequence[str], column: Column | None) -> Split | None:
         return None
     rows = [_text_and_numbers(line) for line in sample]
     width = Counter(map(len, rows)).most_common(1)[0][0]
-    is_table = width > 1 and most(rows, lambda row: len(row) == width) and word_columns(rows)
-    return _text_and_numbers if is_table and column is None else str.split
+    is_table = width > 1 and most(rows, lambda row: len(row) == width) and columns_of(rows, is_word)
+    return _text_and_numbers if is_table and not is_chosen else str.split
 
 
 def _is_unspaced(text: str) -> bool:
@@ -220,10 +191,6 @@ def _text_and_numbers(line: str) -> list[str]:
     """Words stay together, so that the phrase in `ice cream 12` is one cell."""
     runs = groupby(line.split(), lambda part: has_letter(part) and not has_digit(part))
     return [text for is_text, run in runs for text in ([" ".join(run)] if is_text else run)]
-
-
-def _several_a_line(lines: Iterator[str], split: Split) -> Entries:
-    return Entries(chain.from_iterable(map(split, lines)), "several words a line")
 
 
 def _refuse_wrapped_words(sample: Sequence[str], name: object) -> None:
@@ -254,7 +221,7 @@ def _has_lone_heading(sample: Sequence[str], is_csv: bool) -> bool:
 
 
 def _is_heading(text: str) -> bool:
-    return bool(WORD_HEADING.fullmatch(text) or OTHER_HEADING.fullmatch(text))
+    return bool(_names_words(text) or _names_other(text))
 
 
 def _is_table(rows: Sequence[Row], split: Split, name: object, is_csv: bool) -> bool:
@@ -265,12 +232,13 @@ def _is_table(rows: Sequence[Row], split: Split, name: object, is_csv: bool) -> 
     filled = [[text for text in row if text] for row in rows]
     first, body = next((row for row in filled[:3] if row[1:]), filled[0]), rows[1:]
     width = len(first) if len(set(map(len, filled))) == 1 else None
-    has_prose = any(most(texts, lambda text: text and not is_word(text)) for texts in columns(body))
+    has_prose = columns_of(body, lambda text: text and not is_word(text))
     commonest = max(Counter(text for row in filled for text in set(row)).values(), default=0)
     repeats = commonest > max(2, len(rows) / 10)  # tags and prose repeat; a word list does not
-    if numeric_columns(body) or (has_prose and not by_spaces) or width == 1 or (width and repeats):
+    has_others = columns_of(body, is_number) or (has_prose and not by_spaces)
+    if has_others or width == 1 or (width and repeats):
         return True
-    is_headed = any(map(WORD_HEADING.fullmatch, first)) and any(map(OTHER_HEADING.fullmatch, first))
+    is_headed = any(map(_names_words, first)) and any(map(_names_other, first))
     is_headed = is_headed and most(first, _is_heading)
     if is_headed and not by_spaces and all(map(_is_heading, first)):
         is_glossary = re.search("(?i)translation|definition|meaning", " ".join(first))
@@ -283,7 +251,7 @@ def _is_table(rows: Sequence[Row], split: Split, name: object, is_csv: bool) -> 
 
 def _header_rows(rows: Sequence[Row]) -> int:
     """How many rows of titles and headings stand above the data."""
-    numeric = numeric_columns(rows[1:] or rows)
+    numeric = columns_of(rows[1:] or rows, is_number)
     has_capitals = any(row[0].istitle() for row in rows[len(rows) // 2 :])
     count = 0
     for position, row in enumerate(rows[:10], 1):
@@ -292,9 +260,9 @@ def _header_rows(rows: Sequence[Row]) -> int:
         if any(re.search(r"\b\d", text) for text in above) and len(row) > 1:
             break
         is_labels = all(len(text.split()) <= 3 and not has_digit(text) for text in row)
-        names_another = is_labels and any(map(OTHER_HEADING.fullmatch, row))
+        names_another = is_labels and any(map(_names_other, row))
         heads_numbers = any(has_letter(t) and not _NO_VALUE.fullmatch(t) for t in above)
-        if (names_another or heads_numbers) and any(map(WORD_HEADING.fullmatch, row)):
+        if (names_another or heads_numbers) and any(map(_names_words, row)):
             return position
         stands_out = row[0].istitle() and not has_capitals
         is_title = is_lone and (stands_out or (bool(numeric) and len(row) == 1))
@@ -309,7 +277,7 @@ def _header_rows(rows: Sequence[Row]) -> int:
 def _total(rows: Sequence[Row]) -> Row | None:
     """A last row that is called a total, and has the largest number."""
     if len(rows) > 2 and {"total", "totals", "sum"} & {text.lower() for text in rows[-1]}:
-        for numeric in numeric_columns(rows):
+        for numeric in columns_of(rows, is_number):
             digits = [re.sub(r"\D", "", cell(row, numeric).partition(".")[0]) for row in rows]
             *others, last = [(len(number), number) for number in digits]
             if last > max(others):

@@ -3,23 +3,20 @@
 import gzip
 import logging
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from itertools import filterfalse, pairwise
+from itertools import filterfalse, islice
 from pathlib import Path
-
-import numpy as np
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.languages import languages_with
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 from bogglelab.reading.json_values import is_json
-from bogglelab.reading.tables import CHUNK, Column, batched
+from bogglelab.reading.tables import Column, batched
 from bogglelab.reading.text import MEGABYTE, excerpt, read_text
 from bogglelab.reading.word_layout import in_text
-from bogglelab.reading.word_tables import Entries, in_json
+from bogglelab.reading.word_tables import Entries, Request, in_json
 from bogglelab.wording import counted
 
 BUNDLED = ("yawl", "us", "uk", "rude")
@@ -29,7 +26,7 @@ MAX_FILE_BYTES = 512 * MEGABYTE
 
 _DATA = Path(__file__).parents[1] / "data" / "wordlists"
 _QUOTES = {'""', "''", "“”", "‘’"}
-_CHOOSE = "To read it another way, set dictionary_format or dictionary_column."
+_CHOOSE = 'Set dictionary_format to "words" to take every word, or dictionary_column to choose.'
 
 log = logging.getLogger(__name__)
 
@@ -53,13 +50,12 @@ def read_word_list(
         if (text := alphabet.fold(text)).isascii() and not (top or alphabet.spell):
             return WordList(text)  # sorted already
         return WordList.of(text.split()[:top])
-    if isinstance(source, str | Path):
-        name, found = str(source), _in_file(Path(source), alphabet, form, column, encoding, top)
-    else:
-        name, found = "The words given", Entries(source, "one entry an item")
-    entries: Iterable[str] = filter(None, found.texts)
+    name, found = "The words given", Entries(source, "one entry an item")  # type: ignore[arg-type]
+    if is_file := isinstance(source, str | Path):
+        name = str(source)
+        found = _in_file(Request(name, form, column, bool(top)), alphabet, encoding)
     common, names = _Folded(alphabet), _Folded(alphabet)
-    for some in batched(found.most_frequent(list(entries), top) if top else entries):
+    for some in batched(islice(filter(None, found.texts), top)):
         if not (letters := "".join(some)).isalpha():
             some = [entry if entry.isalpha() else _unquoted(entry.strip()) for entry in some]
         if letters != letters.lower():
@@ -68,50 +64,32 @@ def read_word_list(
         common.add(some, str.islower)
         if common.entries + names.entries > MAX_ENTRIES:
             raise _too_long(name)
-    names_note = common.include(names, proper_nouns)
-    words, skipped = _sorted("".join(common.texts)), common.skipped
+    advice = common.include(names, proper_nouns)
+    words, skipped = WordList.of("".join(common.texts).split()), common.skipped
     if not words.text:
         example = f" Its first entry is {excerpt(skipped[0])}." if skipped else ""
         raise InputError(f"{name} holds no usable word, read as {found.how}.{example} {_CHOOSE}")
-    count, is_guess = (
-        words.text.count("\n"),
-        isinstance(source, str | Path) and not (form or column),
-    )
-    several = [entry for entry in skipped if re.search(r"[\s,;|]", entry)]
+    count, example = words.text.count("\n"), f", such as {excerpt(skipped[0])}" if skipped else ""
     note = f"{counted(count, 'word')}, read as {found.how}; {_entries(len(skipped))} skipped"
-    note += f", such as {excerpt(skipped[0])}.{names_note}" if skipped else f".{names_note}"
-    is_partial = is_guess and (several or re.search("table|below", found.how))
-    log.info("%s: %s%s", name, note, f" {_CHOOSE}" if is_partial else "")
-    if is_guess and found.doubt:
-        log.warning("%s: read as %s, but %s. %s", name, found.how, found.doubt, _CHOOSE)
-    if is_guess and len(several) > count / 10:
-        log.warning(
-            "%s: skipped %s of several words, such as %s. Set dictionary_format to "
-            '"words" to take every word, or "first-column" to take the first of each line.',
-            *(name, _entries(len(several)), excerpt(several[0])),
-        )
-    elif len(skipped) > count:
-        log.warning("%s: most entries were skipped, such as %s.", name, excerpt(skipped[0]))
+    is_doubtful = len(skipped) > count
+    if is_file and not (form or column):
+        several = sum(bool(re.search(r"[\s,;|]", entry)) for entry in skipped)
+        is_doubtful = is_doubtful or bool(found.doubt) or several > count / 10
+        advice += f" But {found.doubt}." if found.doubt else ""
+        advice += f" {_CHOOSE}" if several or re.search("table|below", found.how) else ""
+    level = logging.WARNING if is_doubtful else logging.INFO
+    log.log(level, "%s: %s%s.%s", name, note, example, advice)
     _note_other_letters(name, words.text, common.accented, alphabet)
     return words
 
 
-def _in_file(
-    path: Path,
-    alphabet: Alphabet,
-    form: str | None,
-    column: Column | None,
-    encoding: str | None,
-    top: int | None,
-) -> Entries:
+def _in_file(asked: Request, alphabet: Alphabet, encoding: str | None) -> Entries:
     decoding = {"encoding": encoding, "code_pages": alphabet.encodings}
-    text = read_text(path, limit=MAX_FILE_BYTES, what="word list", **decoding)
-    if text.count("\n") > MAX_ENTRIES:
-        text = re.sub(r"\n\n\n+", "\n\n", text)
-        # Counting is quicker than reading. The margin is for titles and comments.
-        if text.count("\n") - text.count("\n\n") > MAX_ENTRIES * 1.001:
-            raise _too_long(path)
-    return (in_json if is_json(text) else in_text)(text, path, form, column, counted=bool(top))
+    text = read_text(Path(asked.name), limit=MAX_FILE_BYTES, what="word list", **decoding)
+    # Counting is quicker than reading. The margin is for blank lines and comments.
+    if text.count("\n") - 2 * text.count("\n\n") > MAX_ENTRIES * 1.001:
+        raise _too_long(asked.name)
+    return in_json(text, asked) if is_json(text) else in_text(text, asked)
 
 
 def _too_long(name: object) -> InputError:
@@ -144,7 +122,7 @@ class _Folded:
             words = [(entry, self.alphabet.fold(entry)) for entry in entries]
             self.skipped += [entry for entry, word in words if not _is_usable(word)]
             text = "\n".join(word for _, word in words if _is_usable(word))
-        self.texts += [text, "\n"] * bool(text)
+        self.texts += "\n".join(sorted(text.split())), "\n"  # in pieces, sorting is far quicker
         self.accented += () if written.isascii() else filterfalse(str.isascii, entries)
         self.entries += len(entries)
         self.in_one_case += sum(map(is_in_case, entries))
@@ -172,31 +150,11 @@ def _is_usable(word: str) -> bool:
     return word.isalpha() and len(word) <= MAX_WORD_LETTERS
 
 
-def _sorted(text: str) -> WordList:
-    """A long list is ordered by its words' first eight bytes, and then sorted in small pieces."""
-    if len(text) < 4 * MEGABYTE:
-        return WordList.of(text.split())
-    import pyarrow as pa  # slow to import
-
-    data = text.encode() + bytes(7)
-    starts = np.append(0, np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1)
-    heads = np.ndarray(starts[-1], ">u8", data, strides=(1,))[starts[:-1]].astype(np.uint64)
-    heads = heads[order := np.argsort(heads)]
-    buffers = [None, *map(pa.py_buffer, [starts, data, order])]
-    words = pa.Array.from_buffers(pa.large_string(), len(heads), buffers[:3])
-    places = pa.Array.from_buffers(pa.int64(), len(heads), buffers[::3])
-    # A short word's head runs on into the next word, so pieces part only where two bytes differ.
-    cuts = np.unique(np.searchsorted(heads, heads[::CHUNK] >> 48 << 48)).tolist()
-    pieces = (words.take(places[a:b]).buffers()[2] for a, b in pairwise([*cuts, len(heads)]))
-    return WordList("".join(WordList.of(str(piece, "utf-8").split()).text for piece in pieces))
-
-
 def _note_other_letters(name: str, text: str, accented: list[str], alphabet: Alphabet) -> None:
     """Say so if the words have letters that are not the language's, merged with others or not."""
     sample = text[:20_000].split()
     strangers = [word for word in sample if word.strip(alphabet.letters)]
-    seen = Counter("".join(accented[:: len(accented) // 100_000 + 1]))
-    foreign = alphabet.foreign("".join(seen))
+    foreign = alphabet.foreign("".join(accented[:: len(accented) // 100_000 + 1]))
     merged = list(filterfalse(set(foreign + foreign.lower()).isdisjoint, accented))
     if is_many := len(strangers) > len(sample) / 2:
         what = f"most words, such as {excerpt(strangers[0])}, are not in the alphabet"
@@ -206,8 +164,7 @@ def _note_other_letters(name: str, text: str, accented: list[str], alphabet: Alp
         is_many = len(merged) > text.count("\n") / 20
     else:
         return
-    usual = [sign for sign, n in seen.items() if sign.isalpha() and n > seen.total() / 500]
-    fitting = " or ".join(map(excerpt, languages_with("".join(usual).upper())[:3] * is_many))
+    fitting = " or ".join(map(excerpt, languages_with(foreign)[:3] if foreign and is_many else []))
     log.log(
         logging.WARNING if is_many else logging.INFO,
         '%s: %s of language "%s". Set language%s or keep_letters to keep them.',

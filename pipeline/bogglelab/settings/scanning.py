@@ -19,9 +19,11 @@ from numpy.typing import NDArray
 from bogglelab.errors import InputError, RunError
 from bogglelab.game.board import Boards, Shape, tile_set
 from bogglelab.game.sources import BoardFile
+from bogglelab.reading.board_arrays import as_arrow
 from bogglelab.reading.board_parser import BoardParser, Group
 from bogglelab.reading.board_tables import Batch
 from bogglelab.reading.boards import parse_batch
+from bogglelab.reading.tables import position_in
 from bogglelab.reading.text import MEGABYTE, excerpt
 from bogglelab.results.arrays import to_arrow
 from bogglelab.wording import counted
@@ -116,6 +118,7 @@ def scan_boards(
     path: Path | None = None,
     *,
     skip: bool = False,
+    carry: bool | tuple[str, ...] = (),
     taken: Collection[str] = (),
 ) -> BoardFile:
     """Check boards of one shape. A carried column whose name is `taken` gets another."""
@@ -139,10 +142,11 @@ def scan_boards(
         if shape in shapes:
             where, boards = _merged([group for group in groups if group[1].shape == shape])
             carried = {}
-            for heading, column in batch.others.items():
-                key = _free_name(heading, taken, batch.others)
-                carried[key] = column.take(to_arrow(where))
-                kind = _type_of(carried[key], batch.is_typed)
+            for heading in (headings := _carried(batch, carry, parser, name)):
+                key, values = _free_name(heading, taken, headings), batch.others[heading]()
+                values = [text or None for text in values] if batch.is_text else values
+                carried[key] = as_arrow(values).take(to_arrow(where))
+                kind = _type_of(carried[key], not batch.is_text)
                 scan.types[key] = _common_type(scan.types.get(key, kind), kind)
             if count and has_bonuses != (boards.bonuses is not None):
                 raise InputError(f"Only some of the files in {name} have a column of bonuses.")
@@ -173,6 +177,18 @@ def scan_boards(
         skipped=last_id + 1 - count,
         scan=scan,
     )
+
+
+def _carried(
+    batch: Batch, carry: bool | tuple[str, ...], parser: BoardParser, name: str
+) -> list[str]:
+    """The headings of the columns to carry. Bonuses that count have a column of their own."""
+    headings = list(batch.others)
+    if carry is not True:
+        if carry and not headings:
+            raise InputError("boards.carry needs a table, with a header and a column of boards.")
+        headings = [headings[position_in(headings, column, name)] for column in carry or ()]
+    return [h for h in dict.fromkeys(headings) if not parser.bonuses or h != batch.bonus_heading]
 
 
 def _merged(groups: list[Group]) -> Group:

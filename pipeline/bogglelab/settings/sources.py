@@ -5,9 +5,10 @@ import math
 import re
 import string
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,8 +21,9 @@ from bogglelab.game.sources import MAX_BAG_TILES, Bag, BoardFile, Dice, Die, Let
 from bogglelab.game.words import WordList
 from bogglelab.reading.board_files import in_file
 from bogglelab.reading.board_parser import BoardParser
-from bogglelab.reading.board_tables import Wanted, in_frame, in_memory
+from bogglelab.reading.boards import in_memory
 from bogglelab.reading.dice import parse_dice, read_dice
+from bogglelab.reading.tables import Column
 from bogglelab.results.columns import every_column
 from bogglelab.settings import values
 from bogglelab.settings.draft import Draft, Entries, InputFile, Key, Table
@@ -179,15 +181,22 @@ class SourceResolver:
             raise InputError("boards.layout: a file's boards bring their own. Remove the key.")
         if isinstance(file := draft[FILE], BoardFile):
             return file
-        parser = BoardParser(alphabet_of(draft), draft[ROWS], draft[COLS])
+        column, bonuses, carry = wanted_of(draft)
+        parser = BoardParser(alphabet_of(draft), draft[ROWS], draft[COLS], column, bonuses)
         tags = {entry.partition(".")[0] for entry, _ in draft.edits_of(TAGS)}
         taken = frozenset(map(str.lower, [*every_column(tags), *draft.swept, "variant"]))
         skip = draft[ON_BAD] == "skip"
         with about(FILE.name):
-            source = self._scan(file, parser, wanted_of(draft), draft[ENCODING], skip, taken)
+            source = self._scan(file, parser, carry, draft[ENCODING], skip, taken)
         if source.own_bonuses and (draft[BONUSES] not in (None, "none") or draft.edits_of(BONUSES)):
             raise InputError(f"boards.bonuses: {source.name} has its own. Remove the key.")
         return source
+
+
+class Wanted(NamedTuple):
+    column: Column | None
+    bonuses: bool
+    carry: bool | tuple[str, ...]
 
 
 def wanted_of(draft: Draft) -> Wanted:
@@ -203,7 +212,7 @@ def _read_dice(file: InputFile, alphabet: Alphabet, encoding: str | None) -> tup
 def _scan(
     file: Any,
     parser: BoardParser,
-    wanted: Wanted,
+    carry: bool | tuple[str, ...],
     encoding: str | None,
     skip: bool,
     taken: frozenset[str],
@@ -212,15 +221,13 @@ def _scan(
 
     if isinstance(file, InputFile):
         path = file.existing().absolute()
-        name, batches = path.name, in_file(path, parser, wanted, encoding)
+        name, batches = path.name, in_file(path, parser, encoding)
     else:
         boards, name, path = file.take(), "memory", None
         is_frame = hasattr(boards, "columns")
-        batches = in_frame(boards, parser, wanted) if is_frame else in_memory(boards, {})
-    source = scan_boards(batches, parser, name, path, skip=skip, taken=taken)
-    if isinstance(wanted.carry, tuple) and wanted.carry and not (source.carried or wanted.bonuses):
-        raise InputError("boards.carry needs a table, with a header and a column of boards.")
-    return source
+        columns = boards if is_frame else {"board": boards}
+        batches = in_memory(columns, parser if is_frame else replace(parser, column=1))
+    return scan_boards(batches, parser, name, path, skip=skip, carry=carry, taken=taken)
 
 
 def _note_fit(on_tiles: str, dictionary: WordList, kind: str, is_edition: bool) -> None:
