@@ -1,11 +1,14 @@
 """Does a word list load in time and memory proportional to its size?
 
 Each form of list is loaded at a tenth of the size and at the whole size, in a fresh process. The
-ratios compare the cost per word of the two, so 1 is proportional.
+ratios compare the cost per word of the two, so 1 is proportional. With --run, it measures instead a
+whole run of 100,000 boards on one worker, by the `bogglelab` command that is named.
 """
 
 import argparse
+import os
 import resource
+import subprocess
 import sys
 import tempfile
 import time
@@ -60,11 +63,27 @@ def measure(form: str, count: int) -> tuple[float, int]:
             return process.submit(load, path).result()
 
 
+def whole_run(command: str, count: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        write_list(Path(folder, "words.txt"), "one a line", count)
+        config = Path(folder, "config.toml")
+        config.write_text('boards = {count = 100_000, seed = 1}\nrules.dictionary = "words.txt"')
+        run = subprocess.Popen([command, "run", config, "--out", f"{folder}/run", "--workers", "1"])
+        _, status, usage = os.wait4(run.pid, 0)
+    if status:
+        sys.exit("The run failed.")
+    print(f"{usage.ru_utime + usage.ru_stime:.1f} CPU seconds, {usage.ru_maxrss / 1e3:.0f} MB")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--words", type=int, default=3_000_000)
     parser.add_argument("--form", choices=FORMS, action="append")
+    parser.add_argument("--run", metavar="COMMAND")
     options = parser.parse_args()
+    if options.run:
+        whole_run(options.run, options.words)
+        return 0
     print(f"{options.words:,} words   seconds      MB   time ratio   memory ratio")
     ratios = []
     for form in options.form or FORMS:

@@ -44,11 +44,11 @@ def assert_sound(tiles, alphabet):
     assert [alphabet.tile(tile) for tile in tiles] == list(tiles)
 
 
-@given(CONTENTS, ALPHABETS, st.sampled_from([None, *FORMS]), st.booleans())
-def test_word_lists(path, content, alphabet, form, proper_nouns):
+@given(CONTENTS, ALPHABETS, st.sampled_from([None, *FORMS]), st.booleans(), SIDES)
+def test_word_lists(path, content, alphabet, form, proper_nouns, top):
     path.write_bytes(content)
     with suppress(InputError):
-        words = read_word_list(path, alphabet, form=form, proper_nouns=proper_nouns).words
+        words = read_word_list(path, alphabet, form=form, proper_nouns=proper_nouns, top=top).words
         assert words == sorted(set(words))
         assert all(word.isalpha() and alphabet.fold(word) == word for word in words)
 

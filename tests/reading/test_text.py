@@ -43,7 +43,8 @@ def test_western_encodings_and_line_ends_give_one_text(saved, encoding, line_end
 @pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "cp866", "mac-cyrillic", "utf-16-le"])
 @pytest.mark.parametrize("language", ["ru", "en"])
 def test_cyrillic_code_pages_are_never_taken_for_accented_latin(saved, encoding, language):
-    assert read(saved(RUSSIAN.encode(encoding)), language) == RUSSIAN
+    for text in RUSSIAN, RUSSIAN.upper():
+        assert read(saved(text.encode(encoding)), language) == text
 
 
 @pytest.mark.parametrize("text", ["cat\ncafé\n", "año\nniño\n", "ÉTÉ\nÇA\n", "été\n"])

@@ -384,6 +384,7 @@ def test_a_named_column_ends_all_guessing(saved):
         "30 act\n200 cat\n4 elk\n1,000 it's\n9,000 the\n",
         "id;word;freq\n1;act;0,3\n2;cat;2\n3;elk;4e-2\n4;it's;10,5\n5;the;90\n",
         "word;count\nact;30\ncat;200\nelk;\nit's;1.000\nthe;9.000\n",
+        "elk,n/a\nact,30\ncat,200\nit's,1000\nthe,9000\n",
         "word,length,rank\nact,3,4\ncat,3,3\nelk,3,50\nit's,4,2\nthe,3,1\n",
         json.dumps({"act": 30, "cat": 200, "elk": 4, "it's": 1e3, "the": 9e3}),
         json.dumps([["act", -7.5], ["cat", -6], ["elk", -9], ["it's", -3], ["the", -1e-7]]),

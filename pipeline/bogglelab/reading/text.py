@@ -129,14 +129,14 @@ def _encoding(data: bytes, path: Path, code_pages: Sequence[str]) -> str:
 
 
 def _with_letters(code_pages: Sequence[str], data: bytes) -> list[str]:
-    """The code pages in which the most bytes are letters like the rest: Latin, and in its case.
+    """The code pages in which the most bytes are letters, in the script and case of the rest.
 
     chardet knows prose, and left to itself misreads even Debian's English list in Windows-1252.
     """
     lines = b"".join(line for line in data.splitlines() if not line.isascii())[:20_000]
     high, smalls = lines.translate(None, bytes(range(128))), len(re.findall(b"[a-z]", lines))
     letters = "".join(known.letters + known.folded for known in LANGUAGES.values()) + "’–\xa0"
-    usual = ""
+    usual = "оеаинтсрОЕАИНТСРαοιετσνηΑΟΙΕΤΣΝΗ"  # the commonest of Cyrillic and Greek
     if len(high) <= len(lines) / 2 or len(high) < 10:
         letters = re.sub("[Ά-ӿ]", "", letters)
         usual = letters.lower() if smalls > len(re.findall(b"[A-Z]", lines)) else letters

@@ -79,7 +79,8 @@ def _by_frequency(rows: list[Row], header: Row) -> list[Row]:
     ranks = [n for n in numeric if "rank" in cell(header, n).lower()]
     for column in counts + ranks + numeric:
         numbers = _numbers([cell(row, column) for row in rows])
-        are_ids = all(number == numbers[0] + n <= n + 1 for n, number in enumerate(numbers[:50]))
+        head = [number for number in numbers[:50] if number is not None]
+        are_ids = all(number == head[0] + n <= n + 1 for n, number in enumerate(head))
         if column in counts + ranks or not (are_ids or _NOT_COUNTS.fullmatch(cell(header, column))):
             keys = [math.inf if n is None else n if column in ranks else -n for n in numbers]
             return [rows[n] for n in sorted(range(len(rows)), key=keys.__getitem__)]
