@@ -7,7 +7,9 @@ from collections.abc import Callable
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import TightLayoutEngine
 
 from bogglelab.plot.style import HEIGHT
 
@@ -26,8 +28,10 @@ def image(draw: Callable[..., Axes], *arguments: object, height: float = HEIGHT)
     """What `draw(ax, *arguments)` draws, as a data URL. The user's own style has no say."""
     with matplotlib.style.context(["default", _SVG]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
-        figure = Figure(figsize=(_WIDTH, height), layout="constrained")
+        figure = Figure(figsize=(_WIDTH, height))
+        FigureCanvasSVG(figure)
         draw(figure.add_subplot(), *arguments)
+        TightLayoutEngine(pad=0.3).execute(figure)  # a figure's own engine would draw it twice
         svg = io.BytesIO()
         figure.savefig(svg, format="svg", metadata={"Date": None})
     return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"
