@@ -56,6 +56,7 @@ def test_runs_with_different_seeds_are_compared_by_welchs_method(plain, tmp_path
         assert change in text
 
 
+@pytest.mark.slow
 def test_runs_are_paired_across_different_shard_sizes_counts_and_gaps(plain, tmp_path, caplog):
     whole = make_run(tmp_path / "a", 3500, rules={"min_length": 4}, output={"shard_size": 450})
     other = unfinished_copy(whole, tmp_path / "b", [0, 4])

@@ -45,6 +45,7 @@ def test_intervals_allow_for_a_tile_that_lies_in_several_cells_of_one_board():
     assert np.mean(covered) == pytest.approx(0.95, abs=0.02)
 
 
+@pytest.mark.slow
 def test_a_sample_says_so_and_is_fair_even_from_a_sorted_file(plain, tmp_path, monkeypatch):
     (tmp_path / "sorted.txt").write_text("\n".join(rows_of(plain).sort_values("score")["board"]))
     run = make_run(tmp_path / "run", boards={"file": str(tmp_path / "sorted.txt")})

@@ -160,6 +160,7 @@ def with_other_words(tmp_path_factory):
 
 @pytest.mark.parametrize("reader", READERS)
 @pytest.mark.parametrize("origin", ["next shard", "other variant", "other run"])
+@pytest.mark.slow
 def test_no_reader_takes_one_shard_for_another(
     experiment, with_other_words, tmp_path, reader, origin
 ):

@@ -84,6 +84,7 @@ def test_a_configs_metrics_need_no_row_and_one_that_is_given_replaces_its_namesa
     assert ours["boards"] == len(rows)
 
 
+@pytest.mark.slow
 def test_a_metric_that_was_added_midway_covers_every_board(experiment, tmp_path):
     make_run(tmp_path, 1000, **DICE)
     make_run(tmp_path, 3000, metrics=QUESTION, **DICE)
@@ -91,6 +92,7 @@ def test_a_metric_that_was_added_midway_covers_every_board(experiment, tmp_path)
     assert list(bogglelab.summary(tmp_path)["dud"]) == list(expected["dud"])
 
 
+@pytest.mark.slow
 def test_kept_rows_answer_only_with_what_was_tallied_for_every_board(experiment, tmp_path):
     make_run(tmp_path, 1000, output=KEEP, metrics={"dud": QUESTION["dud"]}, **DICE)
     run = make_run(tmp_path, 3000, output=KEEP, metrics=QUESTION, **DICE)
@@ -106,6 +108,7 @@ def test_kept_rows_answer_only_with_what_was_tallied_for_every_board(experiment,
         assert "kept only the rows with score >= 150, which are no fair sample" in result.stderr
 
 
+@pytest.mark.slow
 def test_a_metric_over_a_column_that_is_not_stored_is_compared_unpaired(tmp_path):
     run = make_run(tmp_path, 200, metrics={"full": "cells_used == 16"}, **DICE)
     full = answer("compare", run)[2]

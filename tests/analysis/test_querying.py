@@ -61,6 +61,7 @@ def test_kept_rows_come_with_a_warning(filtered, experiment):
     assert "not a fair sample" in invoke("sql", filtered, COUNT).stderr
 
 
+@pytest.mark.slow
 def test_hostile_names_are_only_text(tmp_path):
     run = make_hostile_run(tmp_path)
     for table in ("boards", "words"):
@@ -170,6 +171,7 @@ def test_the_function_gives_a_dataframe_even_of_no_rows_and_refuses_too_many(
         bogglelab.sql(experiment, select)
 
 
+@pytest.mark.slow
 def test_names_in_a_csv_stay_text_in_a_spreadsheet_and_numbers_stay_numbers(tmp_path):
     run = make_run(tmp_path, 40, variants={"=1+1": {}, "@Ёж": {"rules": {"min_length": 4}}})
     select = "SELECT DISTINCT variant, -1.5 AS n FROM boards ORDER BY 1"
