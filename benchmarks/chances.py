@@ -36,7 +36,7 @@ def words():
     heading("Word", "Dice", "Odds", "95% interval", "Time")
     package.odds("warm", seed=1)
     for dice, word in [
-        *(("new", word) for word in ["TOE", "QUARTZ", "UNCOPYRIGHTABLE", "INCONSEQUENTIALLY"]),
+        *(("new", word) for word in ["QUARTZ", "UNCOPYRIGHTABLE", "INCONSEQUENTIALLY"]),
         *(("master", word) for word in ["INTERNATIONALIZATIONS", "ELECTROENCEPHALOGRAPH"]),
     ]:
         package.odds("warm", dice=dice, seed=1)
@@ -77,16 +77,16 @@ def tails(*cases):
 
 
 def rarity():
-    uniform = ["--letters", "uniform", "--rows", 3, "--cols", 4]
-    tails(
-        ("`new` dice", "score >= 2500", "", []),
-        ("3×4 uniform", "score >= 1500", 33 * 4 / 26**12, uniform),  # Vanderkam's 33 boards
-    )
+    tails(("`new` dice", "score >= 2500", "", []))
 
 
 def records():
-    options = ["--letters", "uniform", "--time-limit", "85s"]
-    tails(("4×4 uniform", "score >= 3500", 32 * 8 / 26**16, options))  # Vanderkam's 32 boards
+    """Vanderkam's exhaustive searches found 33 and 32 such boards, in 4 and 8 orientations."""
+    uniform, smaller = ["--letters", "uniform", "--time-limit"], ["--rows", 3, "--cols", 4]
+    tails(
+        ("3×4 uniform", "score >= 1500", 33 * 4 / 26**12, [*uniform, "55s", *smaller]),
+        ("4×4 uniform", "score >= 3500", 32 * 8 / 26**16, [*uniform, "85s"]),
+    )
 
 
 def design():
