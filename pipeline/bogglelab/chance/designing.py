@@ -12,16 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from bogglelab.adhoc.setup import Setup
-from bogglelab.analysis.estimates import Estimate, Z, share
+from bogglelab.analysis.metrics import Metric
 from bogglelab.chance.draws import random_state
 from bogglelab.chance.improving import FRESH_BOARDS, Improver, Limits
 from bogglelab.chance.meter import Meter, batch_size, metric_of, playable
 from bogglelab.chance.recipes import Change, Recipe
-from bogglelab.chance.saving import as_setting, destination, save_source
+from bogglelab.chance.saving import destination, save_supply
 from bogglelab.chance.supply import Supply
 from bogglelab.chance.work import Work
 from bogglelab.errors import InputError
-from bogglelab.game.sources import Dice, Source
 from bogglelab.results.expressions import Expression
 from bogglelab.results.tally import Moments
 from bogglelab.settings.output import METRICS
@@ -133,15 +132,15 @@ class Request(NamedTuple):
         ]
         path = None
         if out is not None:
-            path = destination(out, *[] if isinstance(setup.source, Dice) else [".toml"])
+            path = destination(out, *[] if Supply(setup.source).is_dice else [".toml"])
             if setup.draft.origin and path.resolve() == Path(setup.draft.origin).resolve():
                 raise InputError(f"out: {out} is the config that is being read. Name another file.")
         return cls(metric, -1 if minimize is None else 1, most, holds, every_letter, path)
 
-    def save(self, source: Source, setup: Setup) -> None:
+    def save(self, supply: Supply, setup: Setup) -> None:
         if self.out:
             metrics = dict(setup.draft.edits_of(METRICS)) or {"designed_for": self.metric}
-            save_source(source, setup.rules, metrics, self.out)
+            save_supply(supply, setup.rules, metrics, self.out)
 
 
 def _range_text(ends: object) -> object:
@@ -150,7 +149,7 @@ def _range_text(ends: object) -> object:
     return ends
 
 
-def design_of(setup: Setup, request: Request, work: Work) -> tuple[Design, Source]:
+def design_of(setup: Setup, request: Request, work: Work) -> tuple[Design, Supply]:
     recipe = Recipe(playable(setup), setup.rules, every_letter=request.every_letter)
     meter = Meter(setup.rules, [request.metric, *(hold.metric for hold in request.holds)], work)
     lows, highs = np.array([hold[1:] for hold in request.holds]).reshape(-1, 2).T
@@ -158,10 +157,7 @@ def design_of(setup: Setup, request: Request, work: Work) -> tuple[Design, Sourc
         recipe, Limits(request.sign, request.changes, lows, highs), meter, setup.seed, work
     )
 
-    def judge(source: Source) -> list[Mean]:
-        return _fresh_means(Supply(source, recipe.tiles), meter, setup.seed, work)
-
-    before = after = judge(recipe.source)
+    before = after = _fresh_means(recipe.supply, meter, setup.seed, work)
     if not work.interrupt and request.changes:
         work.status = lambda: (
             f"{counted(len(recipe.changes(improver.best)), 'change')}: "
@@ -172,10 +168,10 @@ def design_of(setup: Setup, request: Request, work: Work) -> tuple[Design, Sourc
             work.deadline = began + work.time_limit - 1.2 * (time.monotonic() - began)
         with work:
             improver.run()
-    source, changes = recipe.made(improver.best), recipe.changes(improver.best)
+    supply, changes = recipe.made(improver.best), recipe.changes(improver.best)
     if changes:
         work.status = lambda: "Judging the result on fresh boards"
-        after = judge(source)
+        after = _fresh_means(supply, meter, setup.seed, work)
     elif request.changes and not work.is_cut_short:
         log.warning("No change was found that clearly helps.")
     means = zip(request.holds, before[1:], after[1:], strict=True)
@@ -185,8 +181,8 @@ def design_of(setup: Setup, request: Request, work: Work) -> tuple[Design, Sourc
             log.warning(
                 "`%s` could not be held in range: its mean is %.4g.", held.metric, held.after.mean
             )
-    found = Design(str(request.metric), changes, before[0], after[0], holds, **as_setting(source))
-    return found, source
+    found = Design(str(request.metric), changes, before[0], after[0], holds, **supply.setting)
+    return found, supply
 
 
 def _fresh_means(supply: Supply, meter: Meter, seed: int, work: Work) -> list[Mean]:
@@ -206,15 +202,10 @@ def _fresh_means(supply: Supply, meter: Meter, seed: int, work: Work) -> list[Me
                 work.deadline = time.monotonic() + min(allowed, 2 if work.interrupt else math.inf)
     if not (totals[0].count or work.interrupt):
         raise InputError(f"`{meter.metrics[0]}` divides by zero on every board.")
-    estimates = map(_estimate, totals, meter.metrics)
+    estimates = (
+        Metric(m.text, m).mean(total) for m, total in zip(meter.metrics, totals, strict=True)
+    )
     return [Mean(each.value, (each.low, each.high)) for each in estimates]
-
-
-def _estimate(moments: Moments, metric: Expression) -> Estimate:
-    if metric.is_condition:
-        return share(moments.nonzero, moments.count)
-    margin = Z * math.sqrt(moments.scatter) / max(moments.count - 1, 1)
-    return Estimate(moments.mean, moments.mean - margin, moments.mean + margin)
 
 
 def design(
@@ -238,6 +229,6 @@ def design(
     setup, work = Setup.from_keywords(config, settings, variant), Work(workers, time_limit)
     wishes: dict[str, Any] = {"changes": changes, "hold": hold, "every_letter": every_letter}
     request = Request.of(setup, minimize=minimize, maximize=maximize, out=out, **wishes)
-    found, source = design_of(setup, request, work)
-    request.save(source, setup)
+    found, supply = design_of(setup, request, work)
+    request.save(supply, setup)
     return found

@@ -13,7 +13,6 @@ from bogglelab.chance.meter import Meter, batch_size, described, metric_of, play
 from bogglelab.chance.supply import Supply
 from bogglelab.chance.work import Work
 from bogglelab.errors import InputError
-from bogglelab.game.sources import Dice
 from bogglelab.results.expressions import Expression
 from bogglelab.settings.values import MAX_BOARDS, about, whole
 from bogglelab.wording import counted
@@ -87,7 +86,7 @@ def face_values(setup: Setup, written: object, boards: object, work: Work) -> Fa
         for face in dict.fromkeys(die):
             n = kind * len(supply.tiles) + supply.tiles.index(face)
             value, margin = float(differences[n]), float(margins[n])
-            name = "".join(die) if isinstance(supply.source, Dice) else None
+            name = "".join(die) if supply.is_dice else None
             faces.append(
                 Face(name, face, Estimate(value, value - margin, value + margin), int(sums[0, n]))
             )

@@ -15,7 +15,7 @@ from bogglelab.chance.choosing import Aim, best_step
 from bogglelab.chance.draws import Floats, Ints, random_state
 from bogglelab.chance.meter import Meter, batch_size
 from bogglelab.chance.recipes import Recipe
-from bogglelab.chance.supply import Rolls, Supply
+from bogglelab.chance.supply import Rolls
 from bogglelab.chance.work import Work
 
 _STEPS = (1, 2, 4, 8, 16)  # faces, or hundredths of a bag or of the weight
@@ -46,7 +46,7 @@ class Improver:
     def __init__(self, recipe: Recipe, limits: Limits, meter: Meter, seed: int, work: Work) -> None:
         self._recipe, self._limits, self._meter = recipe, limits, meter
         self._seed, self._work = seed, work
-        self._batch = batch_size(recipe.source.shape.cells)
+        self._batch = batch_size(len(recipe.supply.layout))
         self.best, self.mean = recipe.start, math.nan
 
     def run(self) -> None:
@@ -82,12 +82,9 @@ class Improver:
         finalists = [self.best, *[entrants[winner]] * bool(winner), again]
         return finalists, self._race(finalists, raced, key)
 
-    def _supply(self, amounts: Floats) -> Supply:
-        return Supply(self._recipe.made(amounts), self._recipe.tiles)
-
     def _slopes(self, count: int, key: object) -> Floats:
         """[metric, group, tile]: the change in a mean for each one of that tile in that group."""
-        recipe, supply = self._recipe, self._supply(self.best)
+        recipe, supply = self._recipe, self._recipe.made(self.best)
         cells = len(supply.open_cells)
         count *= 1 if recipe.is_dice else cells
         rolls = supply.roll(min(count, self._batch * 4), random_state(self._seed, "slopes", key))
@@ -127,7 +124,7 @@ class Improver:
         return best_step(self._recipe, self.best, aim, size, self._limits.changes)
 
     def _race(self, entrants: Sequence[Floats], count: int, key: object) -> _Race:
-        supplies, size = list(map(self._supply, entrants)), min(self._batch, count // 2)
+        supplies, size = list(map(self._recipe.made, entrants)), min(self._batch, count // 2)
 
         def roll(number: int) -> Floats:
             rolled = (

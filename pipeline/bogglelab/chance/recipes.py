@@ -1,6 +1,5 @@
 """A source as a table of amounts, which `design` may change."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from bogglelab.chance.supply import Supply
 from bogglelab.errors import InputError
 from bogglelab.game.board import tile_set
 from bogglelab.game.rules import Rules
-from bogglelab.game.sources import Bag, Dice, Letters, Source
+from bogglelab.game.sources import Source
 
 Change = dict[str, Any]  # "die", "from" and "to", and without dice an "amount"
 
@@ -22,15 +21,14 @@ class Recipe:
     """`start[group, tile]` is a die's faces, a bag's tiles, or hundredths of the weight."""
 
     def __init__(self, source: Source, rules: Rules, *, every_letter: bool) -> None:
-        self.source = source
         letters = [
             t for t in map(rules.alphabet.tile, rules.alphabet.letters) if _has_value(t, rules)
         ]
         self.tiles = tile_set([*source.tiles, *letters])
-        supply = Supply(source, self.tiles)
+        supply = self.supply = Supply(source, self.tiles)
         if not source.open_cells:
             raise InputError("boards.layout leaves no cell to fill, so there is nothing to design.")
-        self.is_dice, self.is_whole = isinstance(source, Dice), not isinstance(source, Letters)
+        self.is_dice, self.is_whole = supply.is_dice, bool(supply.kinds.depletion)
         self._unit = 1 if self.is_whole else supply.kinds.copies.sum() / 100
         if self.is_dice:
             self.start: Floats = np.round(supply.shows * supply.kinds.sizes[:, None])
@@ -44,38 +42,33 @@ class Recipe:
         least = np.minimum(self.start.sum(axis=0), 1 if self.is_whole else _LEAST_WEIGHT)
         self.least = least * (is_plain & every_letter)  # of each tile, in all
 
-    def made(self, amounts: Floats) -> Source:
-        source = self.source
-        if isinstance(source, Dice):
-            dice = [list(die) for die in source.dice]
+    def made(self, amounts: Floats) -> Supply:
+        if self.is_dice:
+            dice = [list(die) for die in self.supply.dice]
             for group, old, new, amount in self._moves(amounts):
                 for _ in range(round(amount)):  # in place, so that other faces roll as they did
                     dice[group][dice[group].index(old)] = new
-            return replace(source, dice=tuple(map(tuple, dice)), name="designed")
-        pairs = zip(self.tiles, amounts[0].tolist(), self.start[0].tolist(), strict=True)
-        if isinstance(source, Bag):
-            return replace(source, counts=tuple((t, round(n)) for t, n, _ in pairs if n))
-        assert isinstance(source, Letters)
-        given = dict(source.weights)
-        weights = (
-            (tile, given.get(tile, 0) if abs(now - was) < _SPECK else self._weight(now))
-            for tile, now, was in pairs
-        )
-        return replace(source, weights=tuple(w for w in weights if w[1] > 0), name="designed")
+            return self.supply.refilled(dice)
+        table = dict(self.supply.contents)
+        for n in np.flatnonzero(np.abs(amounts - self.start) >= _SPECK).tolist():
+            table[self.tiles[n]] = self._in_users_units(amounts[0, n])
+        return self.supply.refilled(pair for pair in sorted(table.items()) if pair[1])
 
     def changes(self, amounts: Floats) -> list[Change]:
         """One for each face. In a bag or a table of weights, one for each pair of tiles."""
         changes: list[Change] = []
         for group, old, new, amount in self._moves(amounts):
-            if isinstance(self.source, Dice):
-                die = "".join(self.source.dice[group])
+            if self.is_dice:
+                die = "".join(self.supply.dice[group])
                 changes += [{"die": die, "from": old, "to": new} for _ in range(round(amount))]
             else:
-                moved = round(amount) if self.is_whole else self._weight(amount)
+                moved = self._in_users_units(amount)
                 changes.append({"die": None, "from": old, "to": new, "amount": moved})
         return changes
 
-    def _weight(self, amount: float) -> float:
+    def _in_users_units(self, amount: float) -> float:
+        if self.is_whole:
+            return round(amount)
         return float(f"{amount * self._unit:.4g}") if amount >= _SPECK else 0
 
     def _moves(self, amounts: Floats) -> list[tuple[int, str, str, float]]:

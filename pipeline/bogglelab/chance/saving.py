@@ -3,13 +3,13 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import tomlkit
 
+from bogglelab.chance.supply import Supply
 from bogglelab.errors import InputError
 from bogglelab.game.rules import Rules
-from bogglelab.game.sources import Bag, Dice, Letters, Source
 from bogglelab.game.words import WordList
 from bogglelab.reading.wordlists import BUNDLED, read_word_list
 from bogglelab.results.expressions import Expression
@@ -39,21 +39,12 @@ def save_frame(frame: "pd.DataFrame", path: Path) -> None:
         frame.to_parquet(path)
 
 
-def as_setting(source: Source) -> dict[str, Any]:
-    """The key of [boards] that gives the source's dice, weights or bag, with its value."""
-    match source:
-        case Letters(weights=amounts) | Bag(counts=amounts):
-            return {source.key: dict(amounts)}
-    assert isinstance(source, Dice)
-    return {source.key: ["".join(die) for die in source.dice]}
-
-
-def save_source(
-    source: Source, rules: Rules, metrics: Mapping[str, Expression], path: Path
+def save_supply(
+    supply: Supply, rules: Rules, metrics: Mapping[str, Expression], path: Path
 ) -> None:
     """Write a whole config if the name ends in .toml, and otherwise a file of dice."""
     if path.suffix.lower() != ".toml":
-        path.write_text("\n".join([*as_setting(source)["dice"], ""]), "utf-8")
+        path.write_text("\n".join([*supply.setting["dice"], ""]), "utf-8")
         return
 
     def listed(words: WordList, name: str, label: str) -> str:
@@ -64,7 +55,7 @@ def save_source(
         beside.write_text(words.text, "utf-8")
         return beside.name
 
-    stored = StoredVariant.of(Variant(source, rules, 1_000_000)).to_json()
+    stored = StoredVariant.of(Variant(supply.source, rules, 1_000_000)).to_json()
     tags = {
         tag.name: {
             "words": listed(tag.words, tag.words_name, f"tag-{tag.name}"),
@@ -73,7 +64,7 @@ def save_source(
         for tag in rules.tags
     }
     sections = {
-        "boards": stored["boards"] | as_setting(source),
+        "boards": stored["boards"] | supply.setting,
         "rules": stored["rules"]
         | {"dictionary": listed(rules.dictionary, rules.dictionary_name, "words")},
         "tags": tags,

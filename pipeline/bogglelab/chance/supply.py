@@ -1,6 +1,8 @@
 """Dice, weights and bags in one form, and rolls that remember which die lies where."""
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +15,14 @@ from bogglelab.game.sources import Bag, Dice, Die, Letters, Source
 from bogglelab.jit import kernel
 
 MOST_CELLS = MOST_DICE = 1024
+
+# For each source: the field with its contents, whether those are dice and not (tile, amount)
+# pairs, and what a draw takes from an amount.
+_FORMS = {
+    Dice.key: ("dice", True, 1.0),
+    Bag.key: ("counts", False, 1.0),
+    Letters.key: ("weights", False, 0.0),
+}
 
 
 class Rolls(NamedTuple):
@@ -35,7 +45,12 @@ class Supply:
     def __init__(self, source: Source, tiles: TileSet | None = None) -> None:
         """Codes are positions in `tiles`, which by default are the source's own."""
         self.source, self.tiles = source, tiles or source.tiles
-        self.dice, copies, depletion = _kinds(source)
+        if source.key not in _FORMS:
+            raise InputError(f"{source} were not made by chance. Set dice, letters or bag.")
+        self._field, self.is_dice, depletion = _FORMS[source.key]
+        self.contents = getattr(source, self._field)
+        copies = [1 if self.is_dice else each[1] for each in self.contents]
+        self.dice: list[Die] = [each if self.is_dice else each[:1] for each in self.contents]
         if source.shape.cells > MOST_CELLS or len(self.dice) > MOST_DICE:
             limit = f"at most {MOST_CELLS:,} cells and {MOST_DICE:,} dice"
             raise InputError(f"{source} are too large for questions of chance, which take {limit}.")
@@ -57,6 +72,17 @@ class Supply:
         shares: Floats = self.kinds.copies @ self.shows / self.kinds.copies.sum()
         return shares
 
+    @property
+    def setting(self) -> dict[str, Any]:
+        """The key of [boards] that gives these dice, weights or this bag, with its value."""
+        value = list(map("".join, self.dice)) if self.is_dice else dict(self.contents)
+        return {self.source.key: value}
+
+    def refilled(self, contents: Iterable[Any]) -> "Supply":
+        """With other dice, or other (tile, amount) pairs."""
+        changed: dict[str, Any] = {self._field: tuple(map(tuple, contents))}
+        return Supply(replace(self.source, **changed), self.tiles)
+
     def roll(self, count: int, random: Random) -> Rolls:
         """From equal generators, sources that differ in a face give boards that differ in it."""
         codes = np.tile(self.layout, (count, 1))
@@ -76,16 +102,6 @@ class Supply:
             hole = self.tiles.index(BLOCKED) if BLOCKED in self.tiles else -1
             _deal_bonuses(rolls, hole, dealt, bonuses)
         return Boards(source.shape, self.tiles, rolls.codes, bonuses)
-
-
-def _kinds(source: Source) -> tuple[tuple[Die, ...], list[float], float]:
-    match source:
-        case Dice(dice=dice):
-            return dice, [1] * len(dice), 1.0
-        case Bag(counts=amounts) | Letters(weights=amounts):
-            kinds = tuple((tile,) for tile, _ in amounts)
-            return kinds, [amount for _, amount in amounts], float(source.key == Bag.key)
-    raise InputError(f"{source} were not made by chance. Set dice, letters or bag.")
 
 
 @kernel

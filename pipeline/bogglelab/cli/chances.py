@@ -214,12 +214,12 @@ def design(
         setup, minimize=minimize, maximize=maximize, changes=changes, hold=hold,
         every_letter=every_letter, out=out,
     )  # fmt: skip
-    found, source = design_of(setup, request, work)
+    found, supply = design_of(setup, request, work)
     if as_json:
         output.print_json(_design_record(found))
     else:
         _print(setup, *_design_text(found))
-    request.save(source, setup)
+    request.save(supply, setup)
     if out:
         output.note(f"Wrote {out}.")
     _pass_on_interrupt(work)
