@@ -18,7 +18,7 @@ from bogglelab.solver.spellings import LetterCodes
 from bogglelab.solver.trie import build_trie
 from bogglelab.solver.walking import END, FRAME, PROGRESS, USES, Finds, Piles, walk
 
-_TRIES_PER_CALL = 20_000_000
+_TRIES_PER_CALL = 5_000_000
 _USUAL_TRIES_PER_CELL = 20_000  # at most, on a board of real letters
 _BOARDS_PER_CALL = 256
 _MOST_STARTS_IN_TURN = 400
