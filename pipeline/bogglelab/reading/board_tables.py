@@ -19,7 +19,7 @@ from bogglelab.reading.text import excerpt
 Rows = tuple[Sequence[int], Callable[[int], Any]]
 
 _HEADING = re.compile(r"(?i)(boards?|grid|letters|tiles|puzzle)([ _]?(string|str|text|letters))?")
-_ASIDE = re.compile(rf"\s*(# .*|{asides.GAP.pattern}|{tables.DECORATION.pattern})\s*")
+_ASIDE = re.compile(rf"(?!\d)\s*+(# .*|{asides.GAP.pattern}|{tables.DECORATION.pattern})\s*")
 
 log = logging.getLogger(__name__)
 
@@ -129,7 +129,7 @@ def in_lines(
 
     def part(lines: list[Line]) -> Rows:
         rows = tables.rows([text for _, text in lines], delimiter)
-        return [n for n, _ in lines], lambda n: [cell(row, n).strip() for row in rows]
+        return [n for n, _ in lines], lambda n: [r[n].strip() if n < len(r) else "" for r in rows]
 
     body = (line for line in chain(head, rest) if line[0] > number and is_row(line[1]))
     parts, parser = map(part, batched(body)), replace(parser, column=column)

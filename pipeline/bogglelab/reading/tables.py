@@ -18,7 +18,7 @@ CHUNK = 65_536  # rows that are handled together
 DELIMITERS = "\t;|,"
 
 # A code fence, Excel's `sep=;`, a `//` comment, or a border drawn round cells.
-DECORATION = re.compile(r'```.*|"?(?i:sep)=.?"?|//.*|(?=.*[+|─-╿])(?=.*[-=─═━])[-=+|:\s─-╿]+')
+DECORATION = re.compile(r'```.*|"?(?i:sep)=.?"?|//.*|(?!\w)(?=.*[+|─-╿])(?=.*[-=─═━])[-=+|:\s─-╿]+')
 # An empty row of a spreadsheet, or a rule across the page.
 BLANK = re.compile(r'[\s,;|"\x1a]*|[-=*_~]{3,}')
 
