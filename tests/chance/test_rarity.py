@@ -120,6 +120,14 @@ def test_a_seed_gives_the_same_curve_whatever_the_workers(tiny):
     assert one.attrs == three.attrs
 
 
+def test_an_estimate_that_is_cut_short_gets_no_narrow_interval(tiny, monkeypatch):
+    monkeypatch.setattr("bogglelab.chance.rare_boards._Job._is_hopeless", lambda _: True)
+    curve = rarity("score >= 50", seed=1, workers=1, **tiny)
+    last = curve.iloc[-1]
+    assert not curve.attrs["settled"]
+    assert 0 < 2 * last.probability_low <= last.probability <= last.probability_high / 1.5
+
+
 def test_a_time_limit_gives_what_there_is_and_says_so(tiny, caplog):
     curve = rarity("score >= 30", precision="0.01%", time_limit=0.3, seed=1, **tiny)
     assert not curve.attrs["settled"]

@@ -142,7 +142,9 @@ class _Job:
     def run(self) -> None:
         [first] = self._work.map(self._roll, [0])
         self._work.start_clock()
-        self._grid, self._least = _grid(first, self._grid[-1]), first.min()
+        # Downwards, the long tail on the far side of the median would take most of the points.
+        shown = first if self._goal.upwards else first[first >= np.sort(first)[len(first) // 2]]
+        self._grid, self._least = _grid(shown, self._grid[-1]), first.min()
         self._hits = np.zeros(len(self._grid))
         self._count(first)
         self._work.status = self._status
@@ -282,6 +284,8 @@ def _mean_of(estimates: Floats) -> Floats:
     mean = estimates.mean(axis=0)
     error = (estimates / mean).std(axis=0, ddof=1) / math.sqrt(len(estimates))
     factor = np.exp(stdtrit(np.maximum(_effective(estimates) - 1, 1), 1 - TAIL) * error)
+    if len(estimates) < _FEWEST_ESTIMATES:  # a few can agree by luck, and all be too low
+        factor = np.maximum(factor**2, 2)
     return np.array([mean, mean / factor, mean * factor])
 
 
