@@ -54,6 +54,7 @@ def test_rarity_takes_a_metric_of_the_config_by_name(game, tmp_path):
     assert text.startswith(f"word_count ≥ 3: {found['probability']:.3g}, or 1 in ")
 
 
+@pytest.mark.slow
 def test_faces_as_a_table_json_and_a_plot(game, tmp_path):
     records = as_json("faces", "--boards", "20k", *game)
     assert [r["face"] for r in records if r["die"] == "TTZ"] == ["T", "Z"]

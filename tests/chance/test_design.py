@@ -29,6 +29,7 @@ def assert_within(truth, value, low, high):
     assert abs(truth - value) <= high - low
 
 
+@pytest.mark.slow
 def test_a_face_is_worth_what_fixing_it_is(game):
     """With a spare die, the face shows when its die is among those drawn."""
     dice, metric = [*DICE, "SSA"], "word_count < 2"
@@ -64,6 +65,7 @@ def test_a_metric_that_never_varies_gets_no_interval(game, caplog):
     assert "the same on every board" in caplog.text
 
 
+@pytest.mark.slow
 def test_one_change_is_the_best_of_all_single_changes(game):
     means = {}
     for n, die in enumerate(DICE):

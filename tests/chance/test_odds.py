@@ -132,6 +132,7 @@ def test_odds_that_were_hardly_seen_say_so_and_get_no_narrow_interval(monkeypatc
     assert "QUARTZ have not settled" in caplog.text
 
 
+@pytest.mark.slow
 def test_all_words_add_up_to_the_mean_word_count(word_file, tmp_path):
     game = {"dictionary": word_file("AEST"), "seed": 1}
     frame = odds(all=True, precision="3%", out=tmp_path / "odds.parquet", **game)

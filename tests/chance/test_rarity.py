@@ -90,6 +90,7 @@ def test_a_common_value_and_a_strict_one(tiny):
     assert_curve_is_near(curve, values, chances)
 
 
+@pytest.mark.slow
 def test_a_value_out_of_reach_is_not_settled_and_has_only_an_upper_bound(tiny, caplog, monkeypatch):
     monkeypatch.setattr("bogglelab.chance.rare_boards._PATIENCE", 0)
     curve = rarity("score >= 5000", seed=1, **tiny)
@@ -114,12 +115,14 @@ def test_a_longest_word_that_the_list_lacks_is_not_found(tiny):
     assert rarity("longest_length >= 7", seed=1, **tiny).probability.iloc[-1] == 0
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_curve_whatever_the_workers(tiny):
     one, three = (rarity("score >= 30", seed=4, workers=n, **tiny) for n in (1, 3))
     pd.testing.assert_frame_equal(one, three)
     assert one.attrs == three.attrs
 
 
+@pytest.mark.slow
 def test_an_estimate_that_is_cut_short_gets_no_narrow_interval(tiny, monkeypatch):
     monkeypatch.setattr("bogglelab.chance.rare_boards._Job._is_hopeless", lambda _: True)
     curve = rarity("score >= 50", seed=1, workers=1, **tiny)
