@@ -33,10 +33,12 @@ def test_a_few_boards_are_walked_rather_than_wait_for_a_sieve(monkeypatch):
 
 
 @pytest.mark.parametrize("settings", [{}, {"dice": "master"}, {"letters": "uniform"}])
+@pytest.mark.slow
 def test_a_full_batch_is_sieved(monkeypatch, settings):
     assert boards_by_solver(monkeypatch, 65_536, **settings)["sieve"] > 65_500
 
 
+@pytest.mark.slow
 def test_boards_of_two_repeated_tiles_go_back_to_the_walk(monkeypatch, tmp_path):
     (tmp_path / "words.txt").write_text("esses\nsesses\nsees\n")
     settings = {"letters": {"E": 1, "S": 1}, "rows": 8, "cols": 8}

@@ -5,6 +5,7 @@ import pickle
 import random
 from dataclasses import replace
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -60,15 +61,20 @@ def test_mixtures_of_every_rule_agree_with_the_reference(method, size, monkeypat
     assert words_seen > 500
 
 
+@cache  # so that the reference solves each once, for all the solvers
+def variants(seed):
+    rng, first = random.Random(seed), random_mixture(seed, *SHAPES[16])
+    apart = replace(first, keys=first.keys | {"adjacency": "orthogonal"})
+    return first, apart, *(first.varied(rng) for _ in range(3))
+
+
 def test_rules_that_share_a_pass_each_get_their_own_answers(method):
     for seed in range(25):
-        rng, first = random.Random(seed), random_mixture(seed, *SHAPES[16])
-        apart = replace(first, keys=first.keys | {"adjacency": "orthogonal"})
-        games = [first, apart, *(first.varied(rng) for _ in range(3))]
+        games = variants(seed)
         rules = [game.rules for game in games]
         held = [np.zeros(len(each.words), np.int64) for each in rules]
         solvers = Solvers(rules, method, EXTRAS if seed % 2 else frozenset())
-        scores = solvers.score(first.boards, words=seed % 3, word_boards=held)
+        scores = solvers.score(games[0].boards, words=seed % 3, word_boards=held)
         for answers in zip(games, scores, held, strict=True):
             assert_agrees(*answers, f"seed {seed}")
 

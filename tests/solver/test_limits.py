@@ -56,6 +56,7 @@ def test_hints_need_not_follow_every_path_on_a_board_of_one_tile(impatient):
     ]
 
 
+@pytest.mark.slow
 def test_a_pause_can_abandon_a_batch_and_leave_the_solver_sound(method, monkeypatch):
     monkeypatch.setattr(walk, "_TRIES_PER_CALL", 500)
     monkeypatch.setattr(batches, "_PATHS_PER_CALL", 500)

@@ -39,6 +39,7 @@ def test_known_mistakes_are_not_made(method, case):
     assert (row["words"], row["score"]) == (case["words"], case["score"])
 
 
+@pytest.mark.slow
 def test_princetons_results_are_reproduced(method):
     folder = reference_data("princeton")
     with (folder / "expected.tsv").open() as file:
@@ -64,6 +65,7 @@ def test_princetons_results_are_reproduced(method):
         ("super-big", 6, "standard"),
     ],
 )
+@pytest.mark.slow
 def test_real_dice_agree_with_the_reference_and_the_walk(method, edition, side, adjacency):
     rules, boards = Rules(word_list("us"), adjacency=adjacency), rolled(edition, side, 300)
     rows, held = solved_rows(Solver(rules, method), boards)
@@ -72,6 +74,7 @@ def test_real_dice_agree_with_the_reference_and_the_walk(method, edition, side, 
 
 
 @pytest.mark.parametrize("method", ["portable", "avx2", "avx512"], indirect=True)
+@pytest.mark.slow
 def test_a_full_batch_of_the_richest_board_is_safe(method):
     best = boards_of("PERS/LATG/SINE/TERS")
     boards, solver = best.take(np.zeros(70_000, np.int64)), Solver(Rules(word_list()), method)
@@ -82,6 +85,7 @@ def test_a_full_batch_of_the_richest_board_is_safe(method):
     assert word_boards.max() == 70_000
 
 
+@pytest.mark.slow
 def test_a_board_with_too_many_paths_for_the_stack_is_still_solved(method):
     words = ["A" * length for length in range(3, 27)] + ["CAT"]
     plain, crowded = "CATXX/XXXXX/XXXXX/XXXXX/XXAAA", "/".join(["AAAAA"] * 5)
@@ -91,6 +95,7 @@ def test_a_board_with_too_many_paths_for_the_stack_is_still_solved(method):
     assert (held["CAT"], held["AAA"], held["AAAA"]) == (10, 11, 1)
 
 
+@pytest.mark.slow
 def test_pauses_and_a_small_log_change_nothing(method, monkeypatch):
     rules, boards = Rules(word_list("us")), rolled("new", 4, 200)
     expected = solved_rows(Solver(rules, "walk"), boards)
@@ -128,6 +133,7 @@ def test_no_boards_and_no_words_give_empty_answers(method):
     assert solved_rows(Solver(rules_of([]), method), boards)[0] == [reference.row("CA/TS", [])]
 
 
+@pytest.mark.slow
 def test_words_that_a_board_lacks_the_tiles_for_cost_no_endless_search(method):
     words = ["A" * 20, "A" * 30 + "B", "A" * 37, "AAA", "CAT"]
     plain, crowded = "/".join(["CATXXX"] * 6), "/".join(["AAAAAA"] * 6)
@@ -139,6 +145,7 @@ def test_words_that_a_board_lacks_the_tiles_for_cost_no_endless_search(method):
     assert trace(board, "A" * 30 + "B", solver.rules) is None
 
 
+@pytest.mark.slow
 def test_threads_can_share_a_solver(method):
     solver, boards = Solver(Rules(word_list("us")), method), rolled("new", 4, 8000)
     expected = solver.score(boards).score.tolist()

@@ -134,8 +134,10 @@ class Walk:
 
     def _values_vary(self, boards: Boards) -> bool:
         """Whether two paths to one word may be worth different points."""
-        is_plain = all(len(tile) == 1 and tile != "?" for tile in boards.tiles)
-        return bool(self._rules.letter_values) and (boards.bonuses is not None or not is_plain)
+        if not self._rules.letter_values:
+            return False
+        letters = ("".join(self._rules.alphabet.spellings(tile)) for tile in boards.tiles)
+        return boards.bonuses is not None or any(len(each) > 1 for each in letters)
 
     def _room(self, boards: Boards, wanted: _Wanted) -> Finds:
         """Pages that are never touched cost nothing."""

@@ -10,7 +10,7 @@ from bogglelab.game.board import LETTER_FACTORS, WORD_FACTORS, Boards
 from bogglelab.game.points import MAX_POINTS
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.solver.choice import Work
-from bogglelab.solver.limits import BATCH_SIZE, Pause
+from bogglelab.solver.limits import BATCH_SIZE, SIEVE_CELLS, Pause
 from bogglelab.solver.scores import ScoreSheet
 from bogglelab.solver.sieve import log_passes
 from bogglelab.solver.sieve import path_format as slots
@@ -28,9 +28,8 @@ _LOGGED_PER_CALL = LOG_CAPACITY - CAPACITY
 _REGROWTH = 1.06  # of a batch that was halved, in case the rich boards have passed
 
 # [double words, triple words]: capped clear of overflow, at a size that will be refused.
-_FACTORS = np.minimum(np.outer(*np.power.outer([2.0, 3.0], range(65))), MAX_POINTS + 1).astype(
-    np.int64
-)
+_POWERS = np.power.outer([2.0, 3.0], range(SIEVE_CELLS + 1))
+_FACTORS = np.minimum(np.outer(*_POWERS), MAX_POINTS + 1).astype(np.int64)
 
 
 class _TooMuch(Exception):  # noqa: N818

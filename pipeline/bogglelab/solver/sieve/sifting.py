@@ -52,9 +52,8 @@ def sift(
         if edge.flags & FIRST:
             if paths > job.most_paths or logged > job.most_logged or run_count == len(runs):
                 break
-            levels[edge.level, 0] = levels[edge.level, 1] = (
-                levels[edge.level - 1, 1] + spare & ~spare
-            )
+            aligned = (levels[edge.level - 1, 1] + spare) & ~spare
+            levels[edge.level, 0] = levels[edge.level, 1] = aligned
         start, stop, first = levels[edge.source, 0], levels[edge.source, 1], levels[edge.level, 1]
         if first + stop - start > CAPACITY:
             return FULL
