@@ -61,6 +61,20 @@ def test_mixtures_of_every_rule_agree_with_the_reference(method, size, monkeypat
     assert words_seen > 500
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("more", [24, 120, 230])
+def test_mixtures_among_many_tiles_agree_with_the_reference(more):
+    others = [chr(0x4E00 + n) for n in range(more)]
+    for seed in range(20):
+        game = random_mixture(seed, *SHAPES[16])
+        rules = game.rules
+        if values := rules.letter_values:
+            rules = replace(rules, letter_values=values | dict.fromkeys(others, 1))
+        boards = game.boards.recoded((*others, *game.boards.tiles))
+        held = np.zeros(len(rules.words), np.int64)
+        assert_agrees(game, Solver(rules, "sieve", EXTRAS).score(boards, word_boards=held), held)
+
+
 @cache  # so that the reference solves each once, for all the solvers
 def variants(seed):
     rng, first = random.Random(seed), random_mixture(seed, *SHAPES[16])

@@ -100,7 +100,7 @@ class Sieve:
         contents: dict[int, Any] = {slots.HEAD: every_cell, slots.TAIL: every_cell}
         contents[slots.BOARD] = np.arange(len(boards), dtype=np.uint16)
         for plane, slot in enumerate(form.plane_slots):
-            contents[slot] = self._as_bits(boards.codes & 1 << plane)
+            contents[slot] = self._as_bits(boards.codes & (1 << plane & 0xFF))
         if form.has_values:
             contents[slots.VALUE] = 0
             contents[slots.DOUBLING] = self._cells_with(boards, LETTER_FACTORS, 2, 3)

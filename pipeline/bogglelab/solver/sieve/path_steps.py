@@ -19,6 +19,7 @@ from bogglelab.solver.sieve.path_format import (
 from bogglelab.solver.sieve.stack import Paths, StackCode, vector_code
 
 GROUP = 4  # vectors that `keep_group` takes
+_USED = 256  # stands for a tile's code, and has every plane set
 
 
 @vector_code
@@ -112,7 +113,7 @@ def log_boards(stack: StackCode, at: Lanes, logged: Lanes) -> None:
 @vector_code
 def log_details(stack: StackCode, at: Lanes, logged: Lanes) -> None:
     paths = stack.read(at)
-    stack.address("used", logged).store(_holding(paths, at.like(255)))
+    stack.address("used", logged).store(_holding(paths, at.like(_USED)))
     if stack.form.has_values:
         stack.address("values", logged).store(paths[VALUE].resized(32))
 
@@ -126,10 +127,12 @@ def _chosen(cells: Lanes, count: Lanes) -> Lanes:
 def _holding(paths: Paths, tile: Lanes) -> Lanes:
     """The cells that hold a tile: those where every plane agrees with its code."""
     form = paths.form
-    flips = np.zeros((256, form.place(0)[0] + 1), form.dtype)
+    flips = np.zeros((_USED + 1, form.place(0)[0] + 1), form.dtype)
     for plane, slot in enumerate(form.plane_slots):
         field, shift = form.place(slot)
-        flips[~np.arange(256) >> plane & 1 == 1, field] |= (1 << form.slot_bits) - 1 << shift
+        flips[np.flatnonzero(~np.arange(_USED) >> plane & 1), field] |= (
+            1 << form.slot_bits
+        ) - 1 << shift
     row, lane = tile.row_of(flips), paths.fields[0].code.type.element
     *agreeing, last = (
         paths.fields[n] ^ row.offset(n * flips.itemsize).load(lane) for n in range(flips.shape[1])
