@@ -267,3 +267,15 @@ def test_dice_gives_the_presets_a_set_or_what_it_can_show(words):
 def test_keys_that_only_a_run_honours_are_refused_and_not_ignored(keys):
     with pytest.raises(bogglelab.InputError, match="are for `run`"):
         bogglelab.score_boards(["CAT/DOG"], **keys)
+
+
+def test_a_run_as_the_config_brings_its_columns_and_its_metrics(tmp_path):
+    config = {
+        "boards": {"count": 5, "seed": 1, "rows": 2, "cols": 2},
+        "rules": {"dictionary": {"cat", "act"}},
+        "metrics": {"double": "2 * score"},
+        "output": {"columns": ["cells_used"]},
+    }
+    run = bogglelab.run(config, out=tmp_path / "run", workers=1)
+    assert bogglelab.score_boards(["CA/TX"], config=run).cells_used.tolist() == [3]
+    assert bogglelab.search(config=run, objective="double", steps=2, workers=1).score[0] == 2

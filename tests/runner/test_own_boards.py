@@ -118,3 +118,20 @@ def test_boards_in_memory_take_the_place_of_the_configs(config, out, expected, f
     for count in (120, 250):
         bogglelab.run(config, boards=form(boards[:count]), out=out, workers=1, progress=False)
     assert_same(out, expected)
+
+
+def test_a_metric_over_carried_columns_leaves_them_as_they_came(tmp_path):
+    frame = pd.DataFrame(
+        {
+            "board": ["CAT/ERS", "TEA/ERS"],
+            "id": pd.array([2**53 + 1, None]),
+            "won": pd.array([True, None]),
+            "took": pd.to_timedelta([1, 2], "s"),
+        }
+    )
+    config = {"boards": {"carry": True}, "metrics": {"big": "id > 2", "wins": "won"}}
+    folder = bogglelab.run(config, boards=frame, out=tmp_path / "run", workers=1)
+    rows = table(folder / "boards").select(["id", "won"]).to_pydict()
+    assert rows == {"id": [2**53 + 1, None], "won": [True, None]}
+    assert bogglelab.load(folder).took.tolist() == frame.took.tolist()
+    assert audit(storage_at(folder)).faults == []

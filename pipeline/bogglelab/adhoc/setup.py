@@ -21,12 +21,12 @@ from bogglelab.reading.boards import parse_board, parse_boards
 from bogglelab.results.columns import Column, columns_for, extras_for
 from bogglelab.settings import layout
 from bogglelab.settings.config import as_config, check_playable, draft_of
-from bogglelab.settings.draft import Draft
+from bogglelab.settings.draft import Draft, Setting
 from bogglelab.settings.experiments import read_drafts
 from bogglelab.settings.keys import key_of_keyword
 from bogglelab.settings.layers import Layers
 from bogglelab.settings.layout import COLS, ROWS
-from bogglelab.settings.output import COLUMNS
+from bogglelab.settings.output import COLUMNS, METRICS
 from bogglelab.settings.rules import ADJACENCY, RulesResolver
 from bogglelab.settings.sources import CARRY, FILE, ON_BAD, SEED, SourceResolver
 from bogglelab.settings.values import about, one_of, shown
@@ -245,7 +245,9 @@ def _run_draft(run: str | Path, variant: str | None) -> Draft:
 
     folder = RunFolder.open(run)
     draft = draft_of(folder.variant(_choose(list(folder.entries), variant)))
-    return replace(draft, origin=str(folder))
+    metrics = (Setting(METRICS, name, metric) for name, metric in folder.manifest.metrics.items())
+    asked = tuple(c.name for c in folder.manifest.output.columns if c.when == "asked")
+    return replace(draft.with_([Setting(COLUMNS, None, asked), *metrics]), origin=str(folder))
 
 
 def _choose(variants: list[Named], name: str | None) -> Named:

@@ -139,7 +139,7 @@ def unfinished_note(folder: RunFolder) -> str | None:
 
 def kept_note(folder: RunFolder) -> str | None:
     if keep := folder.manifest.output.keep:
-        terms = " and ".join([*map(_in_words, keep.ranges), *map(str, keep.conditions)])
+        terms = " and ".join([*map(_in_words, keep.ranges), *keep.condition_texts])
         return f'The run "{name_of(folder)}" kept only the rows with {terms}'
     return None
 

@@ -172,7 +172,9 @@ def design_of(setup: Setup, request: Request, work: Work) -> tuple[Design, Suppl
     if changes:
         work.status = lambda: "Judging the result on fresh boards"
         after = _fresh_means(supply, meter, setup.seed, work)
-    elif request.changes and not work.is_cut_short:
+    elif request.changes and work.is_cut_short:
+        log.warning("Stopped before any change was found. Allow it more time.")
+    elif request.changes:
         log.warning("No change was found that clearly helps.")
     means = zip(request.holds, before[1:], after[1:], strict=True)
     holds = [Held(str(hold.metric), hold.low, hold.high, *both) for hold, *both in means]

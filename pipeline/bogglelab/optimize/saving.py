@@ -7,11 +7,12 @@ from collections.abc import Mapping
 import pyarrow as pa
 
 from bogglelab.errors import InputError
+from bogglelab.store.folder import SEARCH_ROWS
 from bogglelab.store.locations import storage_at
 from bogglelab.store.parquet import write_parquet
 from bogglelab.store.storage import TEMPORARY
 
-_FOLDER, _FILE = "boards", "search.parquet"
+_FOLDER, _FILE = SEARCH_ROWS.split("/")
 
 
 class Destination:

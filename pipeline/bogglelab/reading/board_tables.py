@@ -20,6 +20,7 @@ Rows = tuple[Sequence[int], Callable[[int], Any]]
 
 _HEADING = re.compile(r"(?i)(boards?|grid|letters|tiles|puzzle)([ _]?(string|str|text|letters))?")
 _ASIDE = re.compile(rf"(?!\d)\s*+(# .*|{asides.GAP.pattern}|{tables.DECORATION.pattern})\s*")
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 
 log = logging.getLogger(__name__)
 
@@ -121,19 +122,35 @@ def in_lines(
     board = tables.position_in(header, column, name)
     examples = asides.models(cell(samples, board))
 
-    def is_row(text: str) -> bool:
-        if text.startswith("#"):
-            written = cell(tables.cells(text, delimiter), board)
-            return not asides.is_comment(f"#{written[1:]}", examples)
-        return text != heading and not _ASIDE.fullmatch(text)
+    lost: list[Line] = []
+
+    def is_row(line: Line) -> bool:
+        if not (text := line[1]).startswith(("#", "//")):
+            return text != heading and not _ASIDE.fullmatch(text)
+        row = tables.cells(text, delimiter)
+        written = cell(row, board)
+        if text[0] == "#" and not asides.is_comment(f"#{written[1:]}", examples):
+            return True
+        if len(row) != len(header) or text.lstrip("#/")[:1].isspace():
+            return False
+        if _SPREADSHEET_ERROR.match(text) or (board and parser.shape(written)):
+            return True  # the mark is part of the first cell
+        lost.append(line)
+        return False
+
+    def batches() -> Iterator[Batch]:
+        body = (line for line in chain(head, rest) if line[0] > number and is_row(line))
+        parts, place = map(part, batched(body)), f"{name}, line"
+        yield from in_table(
+            header, parts, name, place, replace(parser, column=column), is_text=True
+        )
+        asides.note_comments(lost, name)
 
     def part(lines: list[Line]) -> Rows:
         rows = tables.rows([text for _, text in lines], delimiter)
         return [n for n, _ in lines], lambda n: [r[n].strip() if n < len(r) else "" for r in rows]
 
-    body = (line for line in chain(head, rest) if line[0] > number and is_row(line[1]))
-    parts, parser = map(part, batched(body)), replace(parser, column=column)
-    return in_table(header, parts, name, f"{name}, line", parser, is_text=True)
+    return batches()
 
 
 def _find_table(texts: list[str], parser: BoardParser) -> tuple[int, str] | None:

@@ -145,7 +145,13 @@ class Keep:
         return bool(self.ranges or self.conditions)
 
     def __str__(self) -> str:
-        return " and ".join(map(str, [*self.ranges, *self.conditions]))
+        return " and ".join([*map(str, self.ranges), *self.condition_texts])
+
+    @property
+    def condition_texts(self) -> list[str]:
+        """The conditions, with brackets where joining them by "and" would change an `or`."""
+        is_alone = len(self.ranges) + len(self.conditions) == 1
+        return [f"({c})" if " or " in c.text and not is_alone else str(c) for c in self.conditions]
 
 
 def numeric_name(name: object, numeric: Collection[str]) -> str:

@@ -61,11 +61,11 @@ class Solved:
 
     def numbers(self, name: str) -> NDArray[Any]:
         """A numeric column. A carried one has NaN for what is missing."""
+        if name not in self._columns:  # not cached, since `table` would store these floats
+            floats: NDArray[Any] = self.carried[name].cast(pa.float64(), safe=False).to_numpy()
+            return floats
         if name not in self._numbers:
-            if column := self._columns.get(name):
-                self._numbers[name] = column.compute(self)
-            else:
-                self._numbers[name] = self.carried[name].cast(pa.float64(), safe=False).to_numpy()
+            self._numbers[name] = self._columns[name].compute(self)
         return self._numbers[name]
 
     def table(self, columns: Iterable[Column]) -> pa.Table:

@@ -261,6 +261,9 @@ def _fixed_settings(settings: Settings, variants: list[Variant]) -> Json:
         return output  # a named variant that is added later can change anything else
     shared = StoredVariant.of(first).flat()
     loose = {"count"}
+    if any(variant.rules.alphabet != first.rules.alphabet for variant in variants):
+        others = [StoredVariant.of(variant).flat() for variant in variants]
+        loose |= {k for k in ("language", "spell") for o in others if o.get(k) != shared.get(k)}
     for column in first.swept:
         for key in {*shared, *_ALSO_CHANGES}:
             if f"{column}_".startswith(f"{key}_"):

@@ -14,7 +14,7 @@ import numpy as np
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import BLANK, Alphabet
-from bogglelab.game.board import Shape, tile_set
+from bogglelab.game.board import tile_set
 from bogglelab.game.editions import EDITIONS
 from bogglelab.game.rules import Rules
 from bogglelab.game.sources import MAX_BAG_TILES, Bag, BoardFile, Dice, Die, Letters, Source
@@ -319,7 +319,3 @@ def layout_for_dice(draft: Draft, count: int) -> Layout:
     """Unless the draft gives a shape, it is the square that the dice fill."""
     side = math.isqrt(count)
     return layout_of(draft, side if side * side == count else DEFAULT_SIDE)
-
-
-def shape_for_dice(draft: Draft, count: int) -> Shape:
-    return layout_for_dice(draft, count).shape

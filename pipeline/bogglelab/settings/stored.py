@@ -281,6 +281,7 @@ def _items(value: Any) -> list[str]:
         unlisted = ", unlisted" * value.get("unlisted", False)
         return [f"{value['words']:,} words, hash {value['sha256'][:8]}{unlisted}"]
     if "digest" in value:
-        return [f"{value['boards']:,} boards, hash {value['digest'][:8]}"]
+        carried = (f"{name} as {kind[:20]}" for name, kind in value.get("carried", ()))
+        return [f"{value['boards']:,} boards, hash {value['digest'][:8]}", *carried]
     table = value.get("weights") or value.get("counts") or value
     return [f"{key}={float(amount):.15g}" for key, amount in table.items()]

@@ -82,7 +82,13 @@ def holds_exactly(parquet: pq.ParquetFile, tables: Iterable[pa.Table]) -> bool:
 
 def are_equal(ours: pa.Table, theirs: pa.Table) -> bool:
     """Whether two tables hold the same values, NaN included, however their columns are typed."""
-    return bool(ours.equals(theirs) or repr(ours.to_pylist()) == repr(theirs.to_pylist()))
+    return bool(ours.equals(theirs) or _as_text(ours) == _as_text(theirs))
+
+
+def _as_text(table: pa.Table) -> str:
+    # Parquet keeps a duration as a plain number.
+    fields = (f.with_type(pa.int64()) if pa.types.is_duration(f.type) else f for f in table.schema)
+    return repr(table.cast(pa.schema(fields)).to_pylist())
 
 
 def _checked(
