@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from bogglelab.game.board import Boards, Shape
-from bogglelab.solver.engine import Solver, trace
+from bogglelab.solver.engine import Solver, best_path
 from tests import reference
 from tests.solver.games import SHAPES
 from tests.solver.solving import rules_of, solved_rows
@@ -92,6 +92,6 @@ def test_each_path_spells_its_word_with_legal_steps():
             assert all(reference.touches(*step, rules["adjacency"]) for step in steps)
             paths_seen += 1
         for word in words:
-            found = trace(board, word, solver.rules) is not None
+            found = best_path(board, word, solver.rules) is not None
             assert found == reference.holds(cells, word, rules["adjacency"])
     assert paths_seen > 100

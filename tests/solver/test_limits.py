@@ -8,7 +8,7 @@ import pytest
 
 from bogglelab.game.rules import Rules
 from bogglelab.solver import walk
-from bogglelab.solver.engine import Solver, trace
+from bogglelab.solver.engine import Solver, best_path
 from bogglelab.solver.limits import BoardTooHard
 from bogglelab.solver.sieve import batches, tile_trie
 from tests import reference
@@ -42,7 +42,7 @@ def test_a_refusal_names_the_board_and_its_place_in_the_batch(method, impatient)
 
 def test_tracing_one_word_is_limited_too(impatient):
     with pytest.raises(BoardTooHard):
-        trace(board_of(ENDLESS), "A" * 26, rules_of([]))
+        best_path(board_of(ENDLESS), "A" * 26, rules_of([]))
 
 
 def test_hints_need_not_follow_every_path_on_a_board_of_one_tile(impatient):

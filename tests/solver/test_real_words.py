@@ -16,7 +16,7 @@ from bogglelab.generate.rolling import Roller
 from bogglelab.reading.board_files import read_boards
 from bogglelab.reading.boards import parse_board
 from bogglelab.solver import walk
-from bogglelab.solver.engine import Solver, trace
+from bogglelab.solver.engine import Solver, best_path
 from bogglelab.solver.sieve import batches
 from tests import reference
 from tests.solver.solving import boards_of, rules_of, solved_rows, word_list
@@ -142,7 +142,7 @@ def test_words_that_a_board_lacks_the_tiles_for_cost_no_endless_search(method):
     assert [row["words"] for row in rows] == [["AAA", "CAT"], ["AAA", "A" * 20], ["AAA", "CAT"]]
     board = list(boards)[1]
     assert [len(set(path)) for path in solver.solve(board).paths.values()] == [3, 20]
-    assert trace(board, "A" * 30 + "B", solver.rules) is None
+    assert best_path(board, "A" * 30 + "B", solver.rules) is None
 
 
 @pytest.mark.slow

@@ -231,7 +231,3 @@ def best_path(board: Board, word: str, rules: Rules) -> tuple[int, Path] | None:
         return None
     solution = Solver(rules.with_only(WordList.of([word]))).solve(board)
     return (solution.points[word], solution.paths[word]) if solution.points else None
-
-
-def trace(board: Board, word: str, rules: Rules) -> Path | None:
-    return found[1] if (found := best_path(board, word, rules)) else None
