@@ -20,7 +20,8 @@ from measuring import bogglelab, heading, one_core, processor, row, seconds
 
 from bogglelab.generate.rolling import Roller
 from bogglelab.settings.config import load_settings
-from bogglelab.solver.engine import BATCH_SIZE, Solver
+from bogglelab.solver.engine import Solver
+from bogglelab.solver.limits import BATCH_SIZE
 from bogglelab.solver.sieve.path_format import available_simd, chosen_simd
 
 # The source of boards, and how many more the long run has than the short.

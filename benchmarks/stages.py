@@ -13,7 +13,8 @@ from bogglelab.generate.rolling import Roller
 from bogglelab.results.columns import columns_for
 from bogglelab.results.rows import Solved
 from bogglelab.results.tally import Tally
-from bogglelab.solver.engine import BATCH_SIZE, Solver
+from bogglelab.solver.engine import Solver
+from bogglelab.solver.limits import BATCH_SIZE
 from bogglelab.store.parquet import write_parquet
 
 WORKLOADS = {
