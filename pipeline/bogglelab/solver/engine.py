@@ -14,7 +14,6 @@ from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, TileSet, tile_
 from bogglelab.game.rules import RuleKeys, Rules
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 from bogglelab.solver.choice import Choice
-from bogglelab.solver.limits import BATCH_SIZE as BATCH_SIZE
 from bogglelab.solver.limits import SIEVE_CELLS, BoardTooHard, Pause, no_pause
 from bogglelab.solver.scores import Scores, ScoreSheet, word_points
 from bogglelab.solver.solution import Path
