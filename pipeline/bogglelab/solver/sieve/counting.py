@@ -42,11 +42,11 @@ class _Counts:
         keys, marks = log.keys(self._words), np.zeros_like(self.ranks)
         halves = keys.view(np.uint16)  # of the rank, which NumPy then sorts by radix
         keys = keys.take(np.lexsort((halves[2::4], halves[3::4])))
-        ranks = np.append(u64(0), keys >> u64(32)).astype(np.uint32)
-        rows = max(self.rows, 1 + (int(ranks[-1]) >> ID_BITS))
+        rows = max(self.rows, 1 + (int(keys[-1:].sum()) >> 32 + ID_BITS))
         self.by_length[self.rows : rows], self.rows = 0, rows
-        log_passes.count_words(keys, log.runs, log.boards, marks, self.by_length, self.holders)
-        np.maximum(self.ranks, ranks.take(marks >> 16), out=self.ranks)
+        log_passes.count_words(
+            keys, log.runs, log.boards, marks, self.by_length, self.ranks, self.holders
+        )
 
 
 class _Points:

@@ -6,6 +6,7 @@ Each takes `keys`: for each run to go through, its entry in a `WordSet` plus the
 from typing import Any
 
 import numpy as np
+from numpy import uint32 as u32
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
@@ -15,6 +16,7 @@ from bogglelab.solver.bits import popcount, prefetch, signed
 from bogglelab.solver.sieve.endings import ID_BITS, LAST_ID
 
 MOST_RUNS = 0xFFFF  # at a time
+_LINES_AHEAD = 8  # of the cache, at the start of a run
 
 
 @kernel
@@ -24,12 +26,14 @@ def count_words(
     boards: NDArray[np.uint16],
     marks: NDArray[np.uint32],
     by_length: NDArray[np.uint32],
+    ranks: NDArray[np.uint32],
     holders: NDArray[np.uint32],
 ) -> None:
-    """Count each board's words by length, and each ending's boards. `keys` must ascend.
+    """Count each board's words by length and each ending's boards, and raise each board's rank.
 
-    A board's mark is `(1 + place in keys of its latest run) << 16 | words of this length`. So one
-    number skips a second path to a word, counts, and is left naming the board's highest rank.
+    `keys` must ascend, and `marks` be zero. A board's mark is `(1 + place in keys of its latest
+    run) << 16 | words of this length`. So one number skips a second path to a word, counts, and is
+    left naming the board's highest rank.
     """
     length = added = 0
     for n in range(len(keys)):
@@ -38,18 +42,32 @@ def count_words(
         if key >> 56 & 0xFF != length or added + words > 0xFFFF:
             _move_counts(marks, by_length[length])
             length, added = key >> 56 & 0xFF, 0
-        prefetch(runs, keys[min(n + 16, len(keys) - 1)] & u64(0xFFFF))
-        prefetch(boards, runs[keys[min(n + 8, len(keys) - 1)] & u64(0xFFFF)].start)
-        stamp, added, count = (n + 1) << 16, added + words, 0
+        _fetch_ahead(keys, n, runs, boards)
+        stamp, added, count = u32((n + 1) << 16), added + words, u64(0)
         at, stop = u64(run.start), u64(run.stop)
         while at < stop:
             board, at = boards[at], at + u64(1)
             mark = marks[board]
             is_new = mark < stamp
-            marks[board] = (mark & 0xFFFF) + (stamp + words) if is_new else mark
-            count += is_new
+            marks[board] = u32((mark & 0xFFFF) + (stamp + words)) if is_new else mark
+            count += u64(is_new)
         holders[run.ending] = count
     _move_counts(marks, by_length[length])
+    for board in range(len(marks) if len(keys) else 0):
+        place = u64(marks[board] >> 16)
+        rank = u32(keys[place - u64(place > 0)] >> u64(32)) * u32(place > 0)
+        ranks[board] = max(ranks[board], rank)
+
+
+@inline
+def _fetch_ahead(
+    keys: NDArray[np.uint64], n: int, runs: NDArray[Any], boards: NDArray[np.uint16]
+) -> None:
+    """Runs are taken out of order, so the cache cannot foresee which comes next."""
+    prefetch(runs, keys[min(n + 16, len(keys) - 1)] & u64(0xFFFF))
+    start = runs[keys[min(n + 8, len(keys) - 1)] & u64(0xFFFF)].start
+    for line in range(_LINES_AHEAD):
+        prefetch(boards, start + 32 * line)
 
 
 @inline

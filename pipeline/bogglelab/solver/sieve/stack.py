@@ -22,7 +22,7 @@ from bogglelab.solver.sieve.lanes import Lanes, chosen_lanes, store_chosen, stor
 from bogglelab.solver.sieve.path_format import VALUE, PathFormat
 
 CAPACITY = 1 << 20  # paths on the stack
-LOG_CAPACITY = 3 * CAPACITY
+LOG_CAPACITY = 5 * CAPACITY
 _STRETCH = CAPACITY + 208  # room for last vectors; and the fields then use different cache sets
 
 
