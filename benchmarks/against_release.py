@@ -1,6 +1,6 @@
 """How many times as fast this checkout is as an earlier release, on one core.
 
-    python benchmarks/against_release.py RELEASE_PYTHON [--rounds 3] [--only TEXT]
+    python benchmarks/against_release.py RELEASE_PYTHON [--rounds 5] [--only TEXT]
 
 RELEASE_PYTHON is the interpreter of an environment that has the release:
 
@@ -27,23 +27,27 @@ from measuring import heading, one_core, processor, row, seconds
 
 SWEEP = '\n[sweep]\nrules.min_length = [3, 4, 5]\nrules.scoring = ["standard", "length"]'
 
-# The child times itself, so that the figure leaves out start-up, as a night's run does.
+# A long run less a short one leaves out start-up, which a night's run does not feel either.
 JOB = """
 import sys, time, tomllib, bogglelab
 text, count, out = sys.argv[1:]
-for boards in (70_000, int(count)):
+def timed(boards):
     config = tomllib.loads(f"[boards]\\nseed = 1\\ncount = {boards}\\n{text}")
     config["output"] = {"shard_size": 2_500_000}
     started = time.perf_counter()
-    bogglelab.run(config, out=out, workers=1, overwrite=True, progress=False)
-print(time.perf_counter() - started)
+    bogglelab.run(config, out=f"{out}/{boards}", workers=1, progress=False)
+    return time.perf_counter() - started
+timed(60_000)
+print(-timed(65_536) + timed(65_536 + int(count)))
 """
+# The peak is Linux's VmHWM, since getrusage would give this script's own if that were higher.
 FRAME = """
-import json, resource, time, bogglelab
+import json, re, time, bogglelab
 bogglelab.score_boards(bogglelab.roll(70_000, seed=2))
 started = time.perf_counter()
 frame = bogglelab.score_boards(bogglelab.roll(5_000_000, seed=1))
-seconds, peak = time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+seconds = time.perf_counter() - started
+peak = int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 size = int(frame.memory_usage(deep=True).sum())
 print(json.dumps([seconds, peak * 1024, size, int(frame.score.sum())]))
 """
@@ -60,15 +64,15 @@ def python(interpreter, *arguments, **variables):
     return done.stdout
 
 
-def rows_of(folder):
-    rows = pq.read_table(folder / "boards")
+def rows_of(folder, run=""):
+    rows = pq.read_table(folder / run / "boards")
     shutil.rmtree(folder)
     return rows
 
 
 def job(text, count, interpreter, folder, **variables):
     took = float(python(interpreter, "-c", JOB, text, count, folder, **variables))
-    return took, rows_of(folder), ""
+    return took, rows_of(folder, str(65_536 + count)), ""
 
 
 def frame(interpreter, _):
@@ -114,7 +118,7 @@ def compare(name, release, folder, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("release")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--only", default="", help="Only the work whose name has this text.")
     arguments = parser.parse_args()
     print(f"{processor()}. Medians of {arguments.rounds} rounds.")
