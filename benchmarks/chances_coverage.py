@@ -63,7 +63,7 @@ def main():
             "repeats": ("2×3 weights", 1000, lambda: odds_case("TREAT", **WEIGHTS, **few)),
             "long": (
                 "4×4 from 16 unlike tiles",  # which has 2,310,264 paths of 12 cells
-                400,
+                1000,
                 lambda: odds_case(
                     "ABCDEFGHIJKL", 2_310_264 / math.perm(16, 12), "5%", **ONE_OF_EACH, **few
                 ),
