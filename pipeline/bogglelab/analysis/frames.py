@@ -80,7 +80,7 @@ def frame_outcomes(frame: pd.DataFrame, run: str, *, alone: bool) -> Iterator[Fr
     if "variant" not in frame or frame.empty:
         yield FrameOutcome(frame, run, run, 0, {})
         return
-    groups = frame.groupby(frame["variant"].array, sort=False, observed=True, dropna=False)
+    groups = frame.groupby(frame["variant"], sort=False, observed=True, dropna=False)
     for index, (name, rows) in enumerate(groups):
         # A swept column is known by its part in the variant's name, as in "dice=new,seed=1".
         swept = {str(c): rows[c].iloc[:1].tolist()[0] for c in rows if f",{c}=" in f",{name}"}
