@@ -52,13 +52,11 @@ def tile_words(
         spelled = tuple(n for piece in pieces for n in spelling_of.get(piece, ()))
         return numbers.setdefault(spelled, len(numbers))
 
-    text = codes.text
-    forwards = np.array([*(symbol([(n,)]) for n in range(len(codes))), 0], np.uint16)[text]
-    backwards, is_joined = forwards.copy(), np.zeros(len(text), np.bool_)
+    alone = np.array([*(symbol([(n,)]) for n in range(len(codes))), 0], np.uint16)
+    forwards = codes.translated(alone)
+    backwards, is_joined = forwards.copy(), np.zeros(len(forwards), np.bool_)
     for piece in sorted((piece for piece in spelling_of if len(piece) > 1), key=len):
-        places = np.flatnonzero(text == piece[0])
-        for n in range(1, len(piece)):
-            places = places[text[places + n] == piece[n]]
+        places = codes.places_of(piece)
         forwards[places + len(piece) - 1] = symbol(piece[n:] for n in range(len(piece)))
         backwards[places] = symbol(piece[: n + 1] for n in range(len(piece)))
         is_joined[places[:, None] + np.arange(1, len(piece))] = True
@@ -68,4 +66,4 @@ def tile_words(
     by_rank[ranks] = chances
     listed = np.array([n for spelled in numbers for n in spelled], np.int64)
     symbols = Symbols(np.cumsum([0, *map(len, numbers)]), listed, tiles, sizes)
-    return Tilings(ranks[text], forwards, backwards, is_joined, by_rank, symbols)
+    return Tilings(codes.translated(ranks), forwards, backwards, is_joined, by_rank, symbols)
