@@ -6,14 +6,14 @@ a header of known names make a table.
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 
 from bogglelab.errors import InputError
 from bogglelab.reading import tables, word_tables
 from bogglelab.reading.tables import Row, cell, has_digit, has_letter, most
-from bogglelab.reading.text import MEGABYTE, excerpt
+from bogglelab.reading.text import excerpt
 from bogglelab.reading.word_tables import Entries, Request, columns_of, is_number, is_word
 
 Split = Callable[[str], list[str]]
@@ -33,18 +33,21 @@ _NO_VALUE = re.compile(r"(?i)|-+|n/?a|nan|null|none|-?inf(inity)?|#.*")
 
 
 def in_text(text: str, asked: Request) -> Entries:
-    text = tables.unwrap_cells(text)
-    title, text = ("", text) if isinstance(asked.column, str) else _split_title(text, asked.form)
-    sample = _sample(text) or [""]
-    _refuse_hunspell(sample, asked.name)
-    texts, how, doubt = _entries(_lines(text), sample, asked)
-    how += f", below the title {excerpt(title)}" if title else ""
-    return Entries(texts, how, doubt or ("the title may be words" if _words_in(title) else ""))
+    written = tables.unwrap_cells(text).split("\n")
+    lines = _content(written)
+    title = [] if isinstance(asked.column, str) else _title(written, lines, asked.form)
+    del lines[: len(title)]
+    texts, how, doubt = _entries(lines, asked)
+    if shown := " ".join(title).strip(",;"):
+        how += f", below the title {excerpt(shown)}"
+    return Entries(texts, how, doubt or ("the title may be words" if _words_in(shown) else ""))
 
 
-def _entries(lines: Iterator[str], sample: list[str], asked: Request) -> Entries:
+def _entries(lines: list[str], asked: Request) -> Entries:
     name, form, column, _ = asked
     is_guess, is_csv = not (form or column), name.lower().endswith((".csv", ".tsv"))
+    sample = _sample(lines) or [""]
+    _refuse_hunspell(sample, name)
     if form == "words" and not column:
         return Entries(chain.from_iterable(map(_SEPARATORS.split, lines)), "several words a line")
     split = None if form == "lines" else _splitter(sample, is_chosen=bool(column))
@@ -52,9 +55,9 @@ def _entries(lines: Iterator[str], sample: list[str], asked: Request) -> Entries
         how = "one entry a line"
         if is_guess:
             _refuse_wrapped_words(sample, name)
-        if form == "table" or (is_guess and _has_lone_heading(sample, is_csv)):
-            how += f", below the heading {excerpt(next(lines, ''))}"
-        return Entries((t if t.isalpha() else t.strip(",;|\t ").split("\t")[0] for t in lines), how)
+        if lines and (form == "table" or (is_guess and _has_lone_heading(sample, is_csv))):
+            how += f", below the heading {excerpt(lines.pop(0))}"
+        return Entries([t if t.isalpha() else t.strip(",;|\t ").split("\t")[0] for t in lines], how)
     split = split or (partial(tables.cells, delimiter=",") if column else _SEPARATORS.split)
     rows = [split(line) for line in sample]
     if is_guess and not _is_table(rows, split, name, is_csv):
@@ -66,37 +69,27 @@ def _entries(lines: Iterator[str], sample: list[str], asked: Request) -> Entries
         skipped = next(headers, 1 + (len(rows[0]) < len(rows[-1])))
     header, rows = rows[skipped - 1] if skipped else [], rows[skipped:]
     total = None if form else _total(rows)
-    body = (row for row in map(split, islice(lines, skipped, None)) if row not in (header, total))
+    body = (row for row in map(split, lines[skipped:]) if row not in (header, total))
     found = word_tables.in_table(header, rows, body, asked)
     return found._replace(how=f"{found.how}, without its total") if total else found
 
 
-def _lines(text: str, start: int = 0, step: int = MEGABYTE) -> Iterator[str]:
+def _content(lines: Iterable[str]) -> list[str]:
     """The lines that say something. A leading tab stays, since it marks an empty cell."""
-    while start < len(text):
-        stop = text.find("\n", start + step) + 1 or len(text)
-        lines, start = text[start:stop].split("\n"), stop
-        if "".join(lines).isalpha():
-            yield from filter(None, lines)
-            continue
-        for line in lines:
-            if line.isalpha():
-                yield line
-            elif not _NO_ENTRY.fullmatch(bare := line.strip()):
-                kept = line.strip(" ") if "\t" in bare else bare
-                yield _REMARK.sub("", kept).rstrip() or bare
+    kept = []
+    for line in lines:
+        if line.isalpha():
+            kept.append(line)
+        elif not _NO_ENTRY.fullmatch(bare := line.strip()):
+            kept.append(_REMARK.sub("", line.strip(" ") if "\t" in bare else bare).rstrip() or bare)
+    return kept
 
 
-def _sample(text: str) -> list[str]:
+def _sample(lines: list[str]) -> list[str]:
     """The first lines, lines from all over the rest, and the last."""
-    sample = list(islice(_lines(text), _SAMPLE + 1))
-    if len(sample) > _SAMPLE:
-        step = len(text) // _SAMPLE
-        starts = sorted({text.find("\n", at) for at in range(step, len(text), step)} - {-1})
-        spread = (next(_lines(text[start : start + _SAMPLE_WIDTH], step=1), "") for start in starts)
-        last = list(_lines(text[-_SAMPLE_WIDTH:]))[-1:]
-        sample = [*dict.fromkeys([*sample[:100], *filter(None, spread)]), *last]
-    return [line[:_SAMPLE_WIDTH].rstrip() or "-" for line in sample]
+    if step := len(lines) // _SAMPLE:
+        lines = [*dict.fromkeys(lines[:100] + lines[100:-1:step]), lines[-1]]
+    return [line[:_SAMPLE_WIDTH].rstrip() or "-" for line in lines]
 
 
 def _words_in(line: str) -> list[str]:
@@ -110,25 +103,18 @@ def _case(line: str) -> tuple[bool, bool]:
     return first.islower(), first.isupper()
 
 
-def _split_title(text: str, form: str | None) -> tuple[str, str]:
+def _title(written: list[str], lines: list[str], form: str | None) -> list[str]:
     """A title is a few lines above the first gap that are unlike those below it."""
-    above: list[str] = []
-    position = 0
-    for line in text[:20_000].split("\n")[:100]:
-        position += len(line) + 1
-        if above and tables.BLANK.fullmatch(line.strip()):
-            break
-        above += _lines(line)
-    below = list(islice(_lines(text, position, step=1), 50))
+    paragraphs = groupby(written[:100], lambda line: not tables.BLANK.fullmatch(line.strip()))
+    above = next(filter(None, (_content(paragraph) for _, paragraph in paragraphs)), [])
+    below = lines[len(above) : len(above) + 50]
     cases = set(map(_case, below))
     is_unlike = not any(_case(line) in cases or line.islower() or len(line) == 1 for line in above)
     is_narrower = all(map(_CELLS.search, below)) and not any(map(_CELLS.search, above))
     stands_out = (is_unlike and len(below) > 1) or (is_narrower and " " in "".join(above))
-    is_short = 0 < len(above) <= 3 and sum(map(str.isalpha, above)) <= 1
+    is_short = len(above) <= 3 and sum(map(str.isalpha, above)) <= 1
     is_asked_for = form in ("words", "lines") and all(map(_words_in, above))
-    if below and stands_out and is_short and not is_asked_for:
-        return " ".join(above).strip(",;"), text[position:]
-    return "", text
+    return above if below and stands_out and is_short and not is_asked_for else []
 
 
 def _refuse_hunspell(sample: list[str], name: str) -> None:

@@ -3,8 +3,7 @@
 import gzip
 import logging
 import re
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable
 from itertools import filterfalse, islice
 from pathlib import Path
 
@@ -54,18 +53,12 @@ def read_word_list(
     if is_file := isinstance(source, str | Path):
         name = str(source)
         found = _in_file(Request(name, form, column, bool(top)), alphabet, encoding)
-    common, names = _Folded(alphabet), _Folded(alphabet)
-    for some in batched(islice(filter(None, found.texts), top)):
-        if not (letters := "".join(some)).isalpha():
-            some = [entry if entry.isalpha() else _unquoted(entry.strip()) for entry in some]
-        if letters != letters.lower():
-            names.add([entry for entry in some if entry[:1].isupper()], str.isupper)
-            some = [entry for entry in some if not entry[:1].isupper()]
-        common.add(some, str.islower)
-        if common.entries + names.entries > MAX_ENTRIES:
-            raise _too_long(name)
-    advice = common.include(names, proper_nouns)
-    words, skipped = WordList.of("".join(common.texts).split()), common.skipped
+    entries = list(islice(islice(filter(None, found.texts), top), MAX_ENTRIES + 1))
+    if len(entries) > MAX_ENTRIES:
+        raise _too_long(name)
+    entries = [entry if entry.isalpha() else _unquoted(entry.strip()) for entry in entries]
+    entries, advice = _without_names(entries, proper_nouns)
+    words, skipped = _folded(entries, alphabet)
     if not words.text:
         example = f" Its first entry is {excerpt(skipped[0])}." if skipped else ""
         raise InputError(f"{name} holds no usable word, read as {found.how}.{example} {_CHOOSE}")
@@ -79,7 +72,7 @@ def read_word_list(
         advice += f" {_CHOOSE}" if several or re.search("table|below", found.how) else ""
     level = logging.WARNING if is_doubtful else logging.INFO
     log.log(level, "%s: %s%s.%s", name, note, example, advice)
-    _note_other_letters(name, words.text, common.accented, alphabet)
+    _note_other_letters(name, words.text, list(filterfalse(str.isascii, entries)), alphabet)
     return words
 
 
@@ -87,7 +80,7 @@ def _in_file(asked: Request, alphabet: Alphabet, encoding: str | None) -> Entrie
     decoding = {"encoding": encoding, "code_pages": alphabet.encodings}
     text = read_text(Path(asked.name), limit=MAX_FILE_BYTES, what="word list", **decoding)
     # Counting is quicker than reading. The margin is for blank lines and comments.
-    if text.count("\n") - 2 * text.count("\n\n") > MAX_ENTRIES * 1.001:
+    if text.count("\n") - min(2 * text.count("\n\n"), MAX_ENTRIES) > MAX_ENTRIES * 1.001:
         raise _too_long(asked.name)
     return in_json(text, asked) if is_json(text) else in_text(text, asked)
 
@@ -104,46 +97,40 @@ def _entries(count: int) -> str:
     return f"{count:,} {'entry' if count == 1 else 'entries'}"
 
 
-@dataclass
-class _Folded:
-    """Entries that were turned into words, a batch at a time."""
+def _without_names(entries: list[str], proper_nouns: bool) -> tuple[list[str], str]:
+    """Drop the entries with a capital, if they are names and unwanted. Returns a note too.
 
-    alphabet: Alphabet
-    texts: list[str] = field(default_factory=list)  # each word is followed by a newline
-    skipped: list[str] = field(default_factory=list)
-    accented: list[str] = field(default_factory=list)
-    entries: int = 0
-    in_one_case: int = 0
+    Capitals mark names only in a list that writes its other words in lower case.
+    """
+    if "".join(entries).islower():
+        return entries, ""
+    common = [entry for entry in entries if not entry[:1].isupper()]
+    names = len(entries) - len(common)
+    are_names = sum(map(str.islower, common)) >= max(1, sum(map(str.isupper, entries)))
+    amount = f"{_entries(names)} with a capital"
+    if proper_nouns:
+        is_many = are_names and names > len(entries) / 20
+        return entries, f" proper_nouns = false would drop {amount}." * is_many
+    if are_names:
+        return common, f" Dropped {amount}." * bool(names)
+    return (
+        entries,
+        " proper_nouns = false drops nothing, since the list is not mainly in lower case.",
+    )
 
-    def add(self, entries: list[str], is_in_case: Callable[[str], bool]) -> None:
-        text = self.alphabet.fold(written := "\n".join(entries))
-        is_plain = text.replace("\n", "").isalpha() and text.count("\n") < len(entries)
-        if not is_plain or max(map(len, entries)) > MAX_WORD_LETTERS // 4:  # folding may lengthen
-            words = [(entry, self.alphabet.fold(entry)) for entry in entries]
-            self.skipped += [entry for entry, word in words if not _is_usable(word)]
-            text = "\n".join(word for _, word in words if _is_usable(word))
-        self.texts += "\n".join(sorted(text.split())), "\n"  # in pieces, sorting is far quicker
-        self.accented += () if written.isascii() else filterfalse(str.isascii, entries)
-        self.entries += len(entries)
-        self.in_one_case += sum(map(is_in_case, entries))
 
-    def include(self, names: "_Folded", proper_nouns: bool) -> str:
-        """Add the entries with a capital, unless they are unwanted names. Returns a note.
-
-        Capitals mark names only in a list that writes its other words in lower case.
-        """
-        are_names, amount = self.in_one_case >= max(1, names.in_one_case), _entries(names.entries)
-        if are_names and not proper_nouns:
-            return f" Dropped {amount} with a capital." * bool(names.entries)
-        self.texts += names.texts
-        self.skipped += names.skipped
-        self.accented += names.accented
-        if not proper_nouns:
-            return (
-                " proper_nouns = false drops nothing, since the list is not mainly in lower case."
-            )
-        is_many = are_names and names.entries > self.entries / 19
-        return f" proper_nouns = false would drop {amount} with a capital." * is_many
+def _folded(entries: list[str], alphabet: Alphabet) -> tuple[WordList, list[str]]:
+    """The words that the entries give, and the entries that give none."""
+    texts, skipped = [], []
+    for some in batched(entries):
+        text = alphabet.fold("\n".join(some)) + "\n"
+        is_plain = text.replace("\n", "").isalpha() and text.count("\n") == len(some)
+        if not is_plain or max(map(len, some)) > MAX_WORD_LETTERS // 4:  # folding may lengthen
+            words = [(entry, alphabet.fold(entry)) for entry in some]
+            skipped += [entry for entry, word in words if not _is_usable(word)]
+            text = "".join(f"{word}\n" for _, word in words if _is_usable(word))
+        texts.append(text)
+    return WordList.of_lines("".join(texts)), skipped
 
 
 def _is_usable(word: str) -> bool:
