@@ -40,7 +40,7 @@ def decode(items: Sequence[object] | pa.Array, parser: BoardParser, plan: Plan) 
         text, offsets = _joined(items)
         first = plan(pattern_of(text[: offsets[1]]))
         # In one column, only the parser can tell long tiles from Capitalised rows.
-        if first and (first[0].cols > 1 or parser.stored):
+        if first and (first[0].cols > 1 or parser.stored) and not any(h in text for h in HOLES):
             with suppress(ValueError):
                 return [_in_stored_form(text, offsets, first[0], parser)]
         return _by_pattern(text, offsets, parser, plan)
@@ -99,36 +99,25 @@ def _in_stored_form(text: str, offsets: Array, shape: Shape, parser: BoardParser
     is_inner = continues.take(signs)
     if "(" in text:
         is_inner[1:] |= np.cumsum((signs == ord("(")).view(np.int8) - (signs == ord(")")))[:-1] > 0
-    inner = np.flatnonzero(is_inner)
-    has_slashes = "/" in text[: offsets[1]]
-    line = shape.written("." * shape.cells) if has_slashes else "." * shape.cells
-    is_cell = _code_points(line) == ord(".")
+    line = shape.written("." * shape.cells) if "/" in text[: offsets[1]] else "." * shape.cells
+    inner, is_cell = np.flatnonzero(is_inner), _code_points(line) == ord(".")
     lengths = np.diff(offsets - np.searchsorted(inner, offsets))
     if (lengths != len(line)).any() or is_inner[offsets[:-1]].any():
         raise ValueError("the texts are not alike")
     firsts = np.flatnonzero(np.diff(inner, prepend=-2) > 1)  # of each long tile, in `inner`
-    long_codes, names = _long_tiles(
-        signs, inner[firsts] - 1, np.diff(firsts, append=len(inner)) + 1
-    )
-    cells = signs[~is_inner].astype(np.uint32)
-    cells[inner[firsts] - firsts - 1] = long_codes
+    cells, starts = signs[~is_inner].astype(np.uint32), inner[firsts] - 1
+    sizes = np.diff(firsts, append=len(inner)) + 1
+    cells[starts - firsts], names = _long_tiles(signs, starts, sizes)
     cells = cells.reshape(-1, len(line))
-    written = _written(tiles := cells.compress(is_cell, 1), names)
-    if (cells[:, ~is_cell] != ord("/")).any() or HOLES.intersection(written):
+    if (cells[:, ~is_cell] != ord("/")).any():
         raise ValueError("the texts are not alike")
-    return np.arange(len(cells)), parser.boards(shape, written, tiles)
+    return np.arange(len(cells)), parser.boards(shape, names, cells.compress(is_cell, 1))
 
 
 def _by_pattern(text: str, offsets: Array, parser: BoardParser, plan: Plan) -> list[Group]:
     """Texts with one pattern have their tiles in the same places, so one of each is parsed."""
-    signs, patterns = _code_points(text), pattern_of(text)
-    units = _code_points(patterns)
-    buffers = [None, pa.py_buffer(offsets * units.itemsize), pa.py_buffer(units)]
-    kinds = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers).dictionary_encode()
-    kind = np.frombuffer(kinds.indices.buffers()[1], np.int32, len(kinds))
-    encoding = "ascii" if patterns.isascii() else "utf-32-le"
-    plans = [plan(pattern.decode(encoding)) for pattern in kinds.dictionary.to_pylist()]
-    groups = []
+    kind, patterns = _distinct(_code_points(pattern_of(text)), offsets)
+    signs, plans, groups = _code_points(text), list(map(plan, patterns)), []
     for shape in {found[0] for found in plans if found}:
         fits = np.array([found is not None and found[0] == shape for found in plans])
         spans = np.array([found[1] for found in plans if found and found[0] == shape])
@@ -137,26 +126,22 @@ def _by_pattern(text: str, offsets: Array, parser: BoardParser, plan: Plan) -> l
         starts, lengths = spans[:, 0][chosen] + offsets[where, None], spans[:, 1][chosen]
         cells, is_long = signs.take(starts).astype(np.uint32), lengths > 1
         cells[is_long], names = _long_tiles(signs, starts[is_long], lengths[is_long])
-        groups.append((where, parser.boards(shape, _written(cells, names), cells)))
+        groups.append((where, parser.boards(shape, names, cells)))
     return groups
 
 
 def _long_tiles(signs: Array, starts: Array, lengths: Array) -> tuple[Array, list[str]]:
     """Codes for tiles of several signs, above those of single signs, and every code's text."""
-    names = list(map(chr, range(int(signs.max()) + 1)))
-    if not len(starts):
-        return starts, names
-    steps = np.arange(min(lengths.max(), 50))
-    padded = signs.take(starts[:, None] + steps, mode="clip") * (steps < lengths[:, None])
-    padded = padded.astype(np.uint32)
-    column = pa.Array.from_buffers(
-        pa.binary(4 * len(steps)), len(starts), [None, pa.py_buffer(padded)]
-    )
-    kinds = column.dictionary_encode()
-    codes = len(names) + np.frombuffer(kinds.indices.buffers()[1], np.int32, len(starts))
-    return codes, names + [t.decode("utf-32-le").rstrip("\0") for t in kinds.dictionary.to_pylist()]
+    singles, offsets = list(map(chr, range(int(signs.max()) + 1))), np.append(0, np.cumsum(lengths))
+    places = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
+    codes, texts = _distinct(signs[places], offsets)
+    return len(singles) + codes, singles + texts
 
 
-def _written(cells: Array, names: list[str]) -> list[str]:
-    counts = np.bincount(cells.ravel(), minlength=len(names))
-    return [name if count else "" for name, count in zip(names, counts.tolist(), strict=True)]
+def _distinct(signs: Array, offsets: Array) -> tuple[Array, list[str]]:
+    """Cut the signs into texts at the offsets. Returns each one's code, and each code's text."""
+    buffers = [None, pa.py_buffer(offsets * signs.itemsize), pa.py_buffer(signs)]
+    coded = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers).dictionary_encode()
+    encoding = "ascii" if signs.itemsize == 1 else "utf-32-le"
+    texts = [text.decode(encoding) for text in coded.dictionary.to_pylist()]
+    return np.frombuffer(coded.indices.buffers()[1], np.int32, len(coded)), texts

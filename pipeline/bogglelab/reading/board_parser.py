@@ -67,7 +67,9 @@ class BoardParser:
         return Shape(len(grid), len(grid[0]))
 
     def boards(self, shape: Shape, written: Sequence[str], cells: NDArray[np.integer]) -> Boards:
-        """Encode boards whose `cells[board, cell]` are positions in `written`. "" is unused."""
+        """Encode boards whose `cells[board, cell]` are positions in `written`."""
+        counts = np.bincount(cells.ravel(), minlength=len(written)).tolist()
+        written = [text if count else "" for text, count in zip(written, counts, strict=True)]
         names = [text and _tile(self.alphabet, text) for text in written]
         found = tile_set(filter(None, names))
         codes = np.array([found.index(name) if name else 0 for name in names], np.uint8)
