@@ -88,11 +88,8 @@ def parse_batch(batch: Batch, parser: BoardParser) -> tuple[list[Group], dict[in
         from bogglelab.reading import board_arrays  # pyarrow is slow to import
 
         groups = board_arrays.decode(batch.items, parser, partial(_plan, parser))
-    is_left = np.ones(len(batch.items), np.bool_)
-    for where, _ in groups:
-        is_left[where] = False
-    grids = {}
-    for position in np.flatnonzero(is_left).tolist():
+    grids, decoded = {}, np.concatenate([np.arange(0), *(where for where, _ in groups)])
+    for position in np.delete(np.arange(len(batch.items)), decoded).tolist():
         try:
             grids[position] = _grid(batch.item(position), parser)
         except ValueError as error:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import Any, TypeVar
 
 from bogglelab.errors import InputError
@@ -56,9 +56,8 @@ def cell(row: Sequence[Any], column: int) -> Any:
     return row[column] if column < len(row) else ""
 
 
-def columns(rows: Sequence[Row]) -> list[list[str]]:
-    width = min(100, max(map(len, rows), default=0))
-    return [[cell(row, column) for row in rows] for column in range(width)]
+def columns(rows: Sequence[Row]) -> list[Row]:
+    return list(islice(zip_longest(*rows, fillvalue=""), 100))
 
 
 def is_heading(text: str, column: Column | None) -> bool:
