@@ -40,7 +40,7 @@ class WordList:
         for group in np.split(order, np.flatnonzero(np.diff(heads[order])) + 1):
             shifts = np.repeat(ends[group] - np.cumsum(sizes[group]), sizes[group])
             lines = data[shifts + np.arange(len(shifts))].tobytes().decode()
-            texts.append(cls.of(lines.split()).text)
+            texts.append("\n".join([*dict.fromkeys(sorted(lines.split())), ""]))
         return cls("".join(texts))
 
     @cached_property

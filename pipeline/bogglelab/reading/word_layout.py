@@ -37,13 +37,13 @@ def in_text(text: str, asked: Request) -> Entries:
     lines = _content(written)
     title = [] if isinstance(asked.column, str) else _title(written, lines, asked.form)
     del lines[: len(title)]
-    texts, how, doubt = _entries(lines, asked)
+    texts, how, doubt = _entries(lines, asked, any(sign in text for sign in tables.DELIMITERS))
     if shown := " ".join(title).strip(",;"):
         how += f", below the title {excerpt(shown)}"
     return Entries(texts, how, doubt or ("the title may be words" if _words_in(shown) else ""))
 
 
-def _entries(lines: list[str], asked: Request) -> Entries:
+def _entries(lines: list[str], asked: Request, has_delimiters: bool) -> Entries:
     name, form, column, _ = asked
     is_guess, is_csv = not (form or column), name.lower().endswith((".csv", ".tsv"))
     sample = _sample(lines) or [""]
@@ -57,7 +57,8 @@ def _entries(lines: list[str], asked: Request) -> Entries:
             _refuse_wrapped_words(sample, name)
         if lines and (form == "table" or (is_guess and _has_lone_heading(sample, is_csv))):
             how += f", below the heading {excerpt(lines.pop(0))}"
-        return Entries([t if t.isalpha() else t.strip(",;|\t ").split("\t")[0] for t in lines], how)
+        bare = (line.strip(",;|\t ").partition("\t")[0] for line in lines)
+        return Entries(bare if has_delimiters else lines, how)
     split = split or (partial(tables.cells, delimiter=",") if column else _SEPARATORS.split)
     rows = [split(line) for line in sample]
     if is_guess and not _is_table(rows, split, name, is_csv):

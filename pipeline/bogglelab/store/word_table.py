@@ -52,7 +52,6 @@ def word_tables(
         if rules.dictionary.sha256 != digest:
             digest = rules.dictionary.sha256
             words = load_word_list(folder.storage, digest)
-            spellings = word_array(words)
         # A stored id is a position among the words of an allowed length.
         longest = rules.max_length or MAX_WORD_LETTERS
         allowed = np.flatnonzero((words.lengths >= rules.min_length) & (words.lengths <= longest))
@@ -60,8 +59,10 @@ def word_tables(
         ids = allowed if unfound else allowed[found]
         if unfound:
             boards = np.bincount(found, boards, len(allowed)).astype(np.int64)
+        is_listed = np.zeros(len(words), np.bool_)
+        is_listed[ids] = True
         columns = [
-            spellings.take(to_arrow(ids)),
+            word_array(words.where(is_listed)),  # few of a long list are ever found
             to_arrow(words.lengths[ids]),
             to_arrow(boards),
             to_arrow(np.full(len(ids), folder.boards_of(entry))),

@@ -36,6 +36,7 @@ LEAF = 8  # no word goes on from here
 ONE_CELL = 16  # it matters which cell is taken: it is the first, or the tile is needed again below
 JUMPED = 32  # by a long tile, so the node may be empty and yet have a child that is not
 
+_BLOCK = 1 << 16  # letters that are counted at once, which keeps them in the cache
 _MOST_WORDS_AN_ENDING = 255
 _MOST_WORDS_TO_REORDER = 1_000_000  # more would take many seconds, and are spelled forwards
 
@@ -73,8 +74,10 @@ def build_tile_trie(
         steps = growth_steps(tilings, words.starts, longest, topology)
         order = _sorted(order, words, steps)
     del tilings
+    edges_a_step = np.diff(symbols.starts).repeat(2)
+    blocks = np.array_split(steps, len(steps) // _BLOCK + 1)
+    room = sum(int(edges_a_step.take(block).sum()) for block in blocks)
     # Pages that are never touched cost nothing.
-    room = np.diff(symbols.starts).astype(np.uint16).repeat(2)[steps].sum(dtype=np.int64)
     edges, endings = np.zeros(room, EDGE), np.zeros(len(words), np.int32)
     path = np.zeros(MAX_WORD_LETTERS + 1, _STEP)
     edges = edges[: _lay_out(steps, words.starts, order, symbols, path, edges, endings)]
