@@ -4,7 +4,7 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, count, groupby, islice
+from itertools import accumulate, chain, count, groupby, islice
 from typing import Any
 
 from bogglelab.errors import InputError
@@ -59,11 +59,15 @@ def _numbered_lines(blocks: Iterable[str], name: object) -> Iterator[Line]:
         lines = text.split("\n")
         waiting = min(len(lines), 21 if block and '"' in text else 1)
         lines, unfinished = lines[:-waiting], "\n".join(lines[-waiting:])
-        for line in [*lines, unfinished] if len(unfinished) > LONGEST_TEXT else lines:
-            if len(line) > LONGEST_TEXT:
-                raise InputError(f"{name}, line {number}: the line is too long; {TOO_MANY_CELLS}.")
-            yield number, line.replace("\r", " ")
-            number += 1 + line.count("\r")
+        for n in (n for n, line in enumerate([*lines, unfinished]) if len(line) > LONGEST_TEXT):
+            raise InputError(f"{name}, line {number + n}: the line is too long; {TOO_MANY_CELLS}.")
+        if "\r" in text:
+            numbers = list(accumulate((line.count("\r") + 1 for line in lines), initial=number))
+            yield from zip(numbers, (line.replace("\r", " ") for line in lines), strict=False)
+            number = numbers[-1]
+        else:
+            yield from enumerate(lines, number)
+            number += len(lines)
 
 
 def _with_holes(lines: Iterable[Line]) -> Iterator[Line]:
