@@ -9,6 +9,8 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
+from bogglelab.game.arrays import CodePoints, encoding_of, ranges, to_code_points
+
 MAX_WORD_LETTERS = 255
 
 
@@ -38,8 +40,7 @@ class WordList:
         order = np.argsort(heads, kind="stable")
         texts = []
         for group in np.split(order, np.flatnonzero(np.diff(heads[order])) + 1):
-            shifts = np.repeat(ends[group] - np.cumsum(sizes[group]), sizes[group])
-            lines = data[shifts + np.arange(len(shifts))].tobytes().decode()
+            lines = data[ranges(starts[group], sizes[group])].tobytes().decode()
             texts.append("\n".join([*dict.fromkeys(sorted(lines.split())), ""]))
         return cls("".join(texts))
 
@@ -51,11 +52,8 @@ class WordList:
     def digest(self) -> str:
         return hashlib.sha256(self.text.encode()).hexdigest()
 
-    def code_points(self) -> NDArray[np.uint8 | np.uint32]:
-        """The text as numbers, of one byte each if it is ASCII."""
-        if self.text.isascii():
-            return np.frombuffer(self.text.encode(), np.uint8)
-        return np.frombuffer(self.text.encode("utf-32-le"), np.uint32)
+    def code_points(self) -> CodePoints:
+        return to_code_points(self.text)
 
     @cached_property
     def starts(self) -> NDArray[np.int64]:
@@ -79,8 +77,7 @@ class WordList:
         if chosen.all():
             return self
         code_points = self.code_points()[np.repeat(chosen, self.lengths + 1)]
-        encoding = "ascii" if self.text.isascii() else "utf-32-le"
-        return WordList(code_points.tobytes().decode(encoding))
+        return WordList(code_points.tobytes().decode(encoding_of(code_points)))
 
     def __reduce__(self) -> tuple[type["WordList"], tuple[str]]:
         return WordList, (self.text,)

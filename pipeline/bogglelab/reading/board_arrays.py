@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from bogglelab.game.alphabet import continues_tile
+from bogglelab.game.arrays import encoding_of, ranges, to_code_points
 from bogglelab.game.board import BONUS_SIGNS, Shape
 from bogglelab.reading.board_parser import BoardParser, Group
 from bogglelab.reading.tiles import HOLES, pattern_of
@@ -86,21 +87,15 @@ def _as_text(items: pa.Array) -> pa.Array:
     return pc.binary_join(lists, "/" if hasattr(items.values, "offsets") else ",")
 
 
-def _code_points(text: str) -> Array:
-    if text.isascii():
-        return np.frombuffer(text.encode(), np.uint8)
-    return np.frombuffer(text.encode("utf-32-le"), np.uint32)
-
-
 def _in_stored_form(text: str, offsets: Array, shape: Shape, parser: BoardParser) -> Group:
     """Every text is in stored form, or all are so without slashes. Otherwise a ValueError."""
-    signs = _code_points(text)
+    signs = to_code_points(text)
     continues = np.array([continues_tile(chr(code)) for code in range(int(signs.max()) + 1)])
     is_inner = continues.take(signs)
     if "(" in text:
         is_inner[1:] |= np.cumsum((signs == ord("(")).view(np.int8) - (signs == ord(")")))[:-1] > 0
     line = shape.written("." * shape.cells) if "/" in text[: offsets[1]] else "." * shape.cells
-    inner, is_cell = np.flatnonzero(is_inner), _code_points(line) == ord(".")
+    inner, is_cell = np.flatnonzero(is_inner), to_code_points(line) == ord(".")
     lengths = np.diff(offsets - np.searchsorted(inner, offsets))
     if (lengths != len(line)).any() or is_inner[offsets[:-1]].any():
         raise ValueError("the texts are not alike")
@@ -116,8 +111,8 @@ def _in_stored_form(text: str, offsets: Array, shape: Shape, parser: BoardParser
 
 def _by_pattern(text: str, offsets: Array, parser: BoardParser, plan: Plan) -> list[Group]:
     """Texts with one pattern have their tiles in the same places, so one of each is parsed."""
-    kind, patterns = _distinct(_code_points(pattern_of(text)), offsets)
-    signs, plans, groups = _code_points(text), list(map(plan, patterns)), []
+    kind, patterns = _distinct(to_code_points(pattern_of(text)), offsets)
+    signs, plans, groups = to_code_points(text), list(map(plan, patterns)), []
     for shape in {found[0] for found in plans if found}:
         fits = np.array([found is not None and found[0] == shape for found in plans])
         spans = np.array([found[1] for found in plans if found and found[0] == shape])
@@ -133,8 +128,7 @@ def _by_pattern(text: str, offsets: Array, parser: BoardParser, plan: Plan) -> l
 def _long_tiles(signs: Array, starts: Array, lengths: Array) -> tuple[Array, list[str]]:
     """Codes for tiles of several signs, above those of single signs, and every code's text."""
     singles, offsets = list(map(chr, range(int(signs.max()) + 1))), np.append(0, np.cumsum(lengths))
-    places = np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
-    codes, texts = _distinct(signs[places], offsets)
+    codes, texts = _distinct(signs[ranges(starts, lengths)], offsets)
     return len(singles) + codes, singles + texts
 
 
@@ -142,6 +136,5 @@ def _distinct(signs: Array, offsets: Array) -> tuple[Array, list[str]]:
     """Cut the signs into texts at the offsets. Returns each one's code, and each code's text."""
     buffers = [None, pa.py_buffer(offsets * signs.itemsize), pa.py_buffer(signs)]
     coded = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers).dictionary_encode()
-    encoding = "ascii" if signs.itemsize == 1 else "utf-32-le"
-    texts = [text.decode(encoding) for text in coded.dictionary.to_pylist()]
+    texts = [text.decode(encoding_of(signs)) for text in coded.dictionary.to_pylist()]
     return np.frombuffer(coded.indices.buffers()[1], np.int32, len(coded)), texts

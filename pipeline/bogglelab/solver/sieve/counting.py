@@ -12,10 +12,11 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
+from bogglelab.game.arrays import ranges
 from bogglelab.game.rules import Rules
 from bogglelab.solver.scores import LENGTH_CLASSES, ScoreSheet
 from bogglelab.solver.sieve import log_passes
-from bogglelab.solver.sieve.endings import ID_BITS, Endings, WordSet, ranges, word_ids
+from bogglelab.solver.sieve.endings import ID_BITS, Endings, WordSet, word_ids
 from bogglelab.solver.vocabulary import Mask, Selection
 
 
@@ -42,7 +43,8 @@ class _Counts:
         keys, marks = log.keys(self._words), np.zeros_like(self.ranks)
         halves = keys.view(np.uint16)  # of the rank, which NumPy then sorts by radix
         keys = keys.take(np.lexsort((halves[2::4], halves[3::4])))
-        rows = max(self.rows, 1 + (int(keys[-1:].sum()) >> 32 + ID_BITS))
+        top_rank = int(keys[-1]) >> 32 if len(keys) else 0
+        rows = max(self.rows, 1 + (top_rank >> ID_BITS))
         self.by_length[self.rows : rows], self.rows = 0, rows
         log_passes.count_words(
             keys, log.runs, log.boards, marks, self.by_length, self.ranks, self.holders

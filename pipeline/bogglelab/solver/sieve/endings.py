@@ -7,6 +7,7 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
+from bogglelab.game.arrays import ranges
 from bogglelab.solver.vocabulary import Mask
 
 # A word's *rank* is `length << ID_BITS | LAST_ID - id`, so the highest is the longest and first.
@@ -52,12 +53,6 @@ class Endings:
     @cached_property
     def _listed(self) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         return np.argsort(self._of_words), np.append(0, np.cumsum(np.bincount(self._of_words)))
-
-
-def ranges(starts: NDArray[Any], sizes: NDArray[np.int64]) -> NDArray[np.int64]:
-    """The numbers in several ranges, one range after another."""
-    shifts: NDArray[np.int64] = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
-    return shifts + np.arange(len(shifts))
 
 
 def word_ids(ranks: NDArray[Any]) -> NDArray[np.int32]:
