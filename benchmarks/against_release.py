@@ -1,6 +1,6 @@
 """How many times as fast this checkout is as an earlier release, on one core.
 
-    python benchmarks/against_release.py RELEASE_PYTHON [--rounds 5] [--only TEXT]
+    python benchmarks/against_release.py RELEASE_PYTHON [--rounds 3] [--only TEXT]
 
 RELEASE_PYTHON is the interpreter of an environment that has the release:
 
@@ -12,7 +12,6 @@ Each round times both sides in turn, so that a busy spell slows both. Their rows
 
 import argparse
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -23,7 +22,7 @@ from pathlib import Path
 from statistics import median
 
 import pyarrow.parquet as pq
-from measuring import heading, one_core, processor, row, seconds
+from measuring import environment_of, heading, one_core, processor, row, seconds
 
 SWEEP = '\n[sweep]\nrules.min_length = [3, 4, 5]\nrules.scoring = ["standard", "length"]'
 
@@ -37,8 +36,9 @@ def timed(boards):
     started = time.perf_counter()
     bogglelab.run(config, out=f"{out}/{boards}", workers=1, progress=False)
     return time.perf_counter() - started
-timed(60_000)
-print(-timed(65_536) + timed(65_536 + int(count)))
+timed(60_000)  # compiles
+short = timed(65_536)
+print(timed(65_536 + int(count)) - short)
 """
 # The peak is Linux's VmHWM, since getrusage would give this script's own if that were higher.
 FRAME = """
@@ -54,9 +54,7 @@ print(json.dumps([seconds, peak * 1024, size, int(frame.score.sum())]))
 
 
 def python(interpreter, *arguments, **variables):
-    environment = os.environ | variables
-    if interpreter != sys.executable:
-        environment.pop("PYTHONPATH", None)
+    environment = environment_of(interpreter) | variables
     command = [interpreter, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True, env=environment)
     if done.returncode:
@@ -118,7 +116,7 @@ def compare(name, release, folder, rounds):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("release")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--only", default="", help="Only the work whose name has this text.")
     arguments = parser.parse_args()
     print(f"{processor()}. Medians of {arguments.rounds} rounds.")

@@ -16,7 +16,7 @@ import time
 from pathlib import Path
 from statistics import median
 
-from measuring import bogglelab, heading, processor, row
+from measuring import bogglelab, environment_of, heading, processor, row
 
 METRIC = ["--metric", "long=longest_length >= 9 and word_count >= 60"]
 # The arguments, and the seconds and megabytes allowed for 100 million rows.
@@ -59,13 +59,10 @@ def made(folder, config):
 
 def measure(python, *arguments):
     """Seconds, CPU seconds and peak megabytes of a fresh process, with its start-up."""
-    environment = {
-        k: v for k, v in os.environ.items() if k != "PYTHONPATH" or python == sys.executable
-    }
     start = time.perf_counter()
     command = [python, "-m", "bogglelab", *arguments]
     process = subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment
+        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment_of(python)
     )
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)

@@ -26,6 +26,11 @@ def bogglelab(*arguments, **environment):
     return done.stdout
 
 
+def environment_of(python):
+    """The variables for an interpreter. A release's must not find this checkout on its path."""
+    return {k: v for k, v in os.environ.items() if k != "PYTHONPATH" or python == sys.executable}
+
+
 @contextmanager
 def one_core():
     """Keep this process and its children on one core, where the system can."""

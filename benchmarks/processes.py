@@ -18,7 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median, quantiles
 
-from measuring import COMMAND, bogglelab, heading, row, seconds
+from measuring import COMMAND, bogglelab, environment_of, heading, row, seconds
 
 from bogglelab.runner.plan import plan
 from bogglelab.runner.shard import BoardSupply, RowMaker, ShardOut
@@ -116,9 +116,8 @@ def variants(config):
         command = [python, "-m", "bogglelab", "run", config, "--count", "100", "--workers", "1"]
         command += ["--out", config.with_name("variants"), "--overwrite"]
         command += [part for setting in sweep for part in ("--set", setting)]
-        own = {} if python == sys.executable else {"PYTHONPATH": ""}
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        subprocess.run(command, capture_output=True, check=True, env=os.environ | own)
+        subprocess.run(command, capture_output=True, check=True, env=environment_of(python))
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
     heading("Variants that differ only in word lengths", "CPU seconds each")

@@ -20,7 +20,7 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
-from measuring import heading, one_core, processor, row
+from measuring import environment_of, heading, one_core, processor, row
 
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.reading.wordlists import read_word_list
@@ -68,12 +68,12 @@ def measure(form: str, count: int) -> tuple[float, int]:
             return process.submit(load, path).result()
 
 
-def whole_run(python: str, config: Path, environment: dict[str, str]) -> tuple[float, float]:
+def whole_run(python: str, config: Path) -> tuple[float, float]:
     """The CPU seconds and the peak megabytes of one run."""
     with tempfile.TemporaryDirectory() as folder:
         command = [python, "-m", "bogglelab", "run", config, "--out", "run", "--workers", "1"]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-        with subprocess.Popen(command, cwd=folder, env=environment, **quiet) as run:
+        with subprocess.Popen(command, cwd=folder, env=environment_of(python), **quiet) as run:
             messages = run.stderr.read()
             _, status, usage = os.wait4(run.pid, 0)
     if status:
@@ -83,14 +83,13 @@ def whole_run(python: str, config: Path, environment: dict[str, str]) -> tuple[f
 
 def against_release(python: str, form: str, count: int, rounds: int) -> bool:
     """Print the median cost of each version, and say whether the aim is met."""
-    unset = {key: value for key, value in os.environ.items() if key != "PYTHONPATH"}
-    versions = (str(Path(python).absolute()), unset), (sys.executable, dict(os.environ))
+    versions = str(Path(python).absolute()), sys.executable
     with tempfile.TemporaryDirectory() as folder, one_core():
         config, words = Path(folder, "config.toml"), Path(folder, "words.txt")
         config.write_text('boards = {count = 100_000, seed = 1}\nrules.dictionary = "words.txt"')
         with ProcessPoolExecutor(1, get_context("spawn")) as process:  # to keep our own peak low
             process.submit(write_list, words, form, count).result()
-        turns = [[whole_run(p, config, env) for p, env in versions] for _ in range(rounds + 1)]
+        turns = [[whole_run(each, config) for each in versions] for _ in range(rounds + 1)]
     (old, old_size), (new, size) = (
         map(median, zip(*runs, strict=True))
         for runs in zip(*turns[1:], strict=True)  # the first turn compiles
