@@ -14,7 +14,7 @@ import pandas as pd
 from measuring import bogglelab, heading, one_core, processor, row, seconds
 
 from bogglelab.game.alphabet import Alphabet
-from bogglelab.reading.boards import parse_boards
+from bogglelab.readers.board_items import parse_boards
 
 FILES = {
     "stored.parquet": lambda boards: boards,

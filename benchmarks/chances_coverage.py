@@ -15,10 +15,10 @@ import numpy as np
 from measuring import heading, row
 
 import bogglelab
-from bogglelab.adhoc.setup import Setup
+from bogglelab.config.resolved_config import ResolvedConfig
 
 sys.path.append(str(Path(__file__).parents[1]))
-from tests.chance.exact import exact_odds, exact_values
+from tests.explore.exact import exact_odds, exact_values
 
 SIX = {"rows": 2, "cols": 3}
 WEIGHTS = {"letters": {"A": 1, "E": 1, "R": 1, "S": 0.5, "T": 1, "Qu": 0.3, "I": 1, "Z": 8}, **SIX}
@@ -49,7 +49,7 @@ def rarity_case(column, rarer_than, **game):
 def main():
     logging.disable(logging.INFO)
     with tempfile.TemporaryDirectory() as folder:
-        words = Setup.from_keywords(None, {"dictionary": "us"}).rules.words.words
+        words = ResolvedConfig.from_keywords(None, {"dictionary": "us"}).rules.words.words
         path = Path(folder, "words.txt")
         path.write_text("\n".join(w for w in words if len(w) < 8 and set(w) <= set("AEINRSTQU")))
         few = {"dictionary": path}

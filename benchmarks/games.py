@@ -18,10 +18,10 @@ import pyarrow.parquet as pq
 from measuring import heading, one_core, processor, row, seconds
 
 import bogglelab
-from bogglelab.generate.rolling import Roller
-from bogglelab.settings.config import load_settings
-from bogglelab.solver.engine import Solver
+from bogglelab.config.run_config import load_run_config
+from bogglelab.generate.roller import Roller
 from bogglelab.solver.limits import BATCH_SIZE
+from bogglelab.solver.solver import Solver
 
 TAGS = {"common": "us", "rude": {"words": {"damn", "darn", "drat", "egads"}, "unlisted": True}}
 RUZZLE = {"letter_values": "ruzzle", "scoring": "ruzzle", "min_length": 2}
@@ -56,7 +56,7 @@ def measure(game, batches):
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         stored = pq.read_table(out / "boards", columns=["score"])["score"].to_numpy()
 
-    [variant] = load_settings(config).variants
+    [variant] = load_run_config(config).variants
     walk, boards = Solver(variant.rules, "walk"), Roller(variant.source, 1).boards(0, 500)
     if not np.array_equal(walk.score(boards).score, stored[:500]):
         sys.exit("The walk disagrees with the run.")

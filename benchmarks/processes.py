@@ -20,9 +20,9 @@ from statistics import median, quantiles
 
 from measuring import COMMAND, bogglelab, environment_of, heading, row, seconds
 
+from bogglelab.config.run_config import load_run_config
 from bogglelab.runner.plan import plan
-from bogglelab.runner.shard import BoardSupply, RowMaker, ShardOut
-from bogglelab.settings.config import load_settings
+from bogglelab.runner.shard import BoardSupply, RowMaker, ShardWriter
 
 BOARDS_PER_WORKER = 5_000_000
 ROUNDS = 3
@@ -90,13 +90,13 @@ def scaling(config):
 
 def metrics(config):
     """One batch with and without them in turn, since they cost less than the machine drifts."""
-    settings = load_settings({"boards": {"count": 65_536, "seed": 1}, "metrics": METRICS})
+    settings = load_run_config({"boards": {"count": 65_536, "seed": 1}, "metrics": METRICS})
     manifest, rules = plan(settings, None, ""), settings.variants[0].rules
     [entry], output = manifest.entries, manifest.output
     supply = BoardSupply(entry.settings, None)
 
     def cpu_seconds(maker):
-        started, out = time.process_time(), ShardOut(io.BytesIO(), output, entry, rules, {})
+        started, out = time.process_time(), ShardWriter(io.BytesIO(), output, entry, rules, {})
         with out.rows:
             maker.write([out], supply.batch(0, entry.count))
         return time.process_time() - started

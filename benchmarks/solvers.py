@@ -8,21 +8,21 @@ import sys
 import numpy as np
 from measuring import heading, one_core, row, seconds
 
-from bogglelab.adhoc.setup import Setup
+from bogglelab.config.resolved_config import ResolvedConfig
 from bogglelab.game.board import Boards
-from bogglelab.generate.rolling import Roller
-from bogglelab.solver.engine import Solver
+from bogglelab.generate.roller import Roller
+from bogglelab.solver.solver import Solver
 
 RICHEST_4X4, RICHEST_5X5 = "PERS/LATG/SINE/TERS", "LIGDR/MANES/IETIL/DSRAC/SEPES"
 
 
 def rolled(count, **settings):
-    setup = Setup.from_keywords(None, settings)
+    setup = ResolvedConfig.from_keywords(None, settings)
     return setup.rules, Roller(setup.source, seed=1).boards(0, count)
 
 
 def copies(count, text):
-    setup = Setup.of()
+    setup = ResolvedConfig.of()
     return setup.rules, Boards.of([setup.board(text)] * count)
 
 

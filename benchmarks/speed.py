@@ -18,11 +18,11 @@ from statistics import median
 import numpy as np
 from measuring import bogglelab, heading, one_core, processor, row, seconds
 
-from bogglelab.generate.rolling import Roller
-from bogglelab.settings.config import load_settings
-from bogglelab.solver.engine import Solver
+from bogglelab.config.run_config import load_run_config
+from bogglelab.generate.roller import Roller
 from bogglelab.solver.limits import BATCH_SIZE
 from bogglelab.solver.sieve.path_format import available_simd, chosen_simd
+from bogglelab.solver.solver import Solver
 
 # The source of boards, and how many more the long run has than the short.
 WORKLOADS = {
@@ -34,7 +34,7 @@ SHORT_RUN = 1_000_000
 
 
 def sample(config):
-    [variant] = load_settings(config).variants
+    [variant] = load_run_config(config).variants
     return variant.rules, Roller(variant.source, variant.seed).boards(0, BATCH_SIZE)
 
 

@@ -8,13 +8,13 @@ import io
 import numpy as np
 from measuring import heading, one_core, row, seconds
 
-from bogglelab.adhoc.setup import Setup
-from bogglelab.generate.rolling import Roller
+from bogglelab.config.resolved_config import ResolvedConfig
+from bogglelab.generate.roller import Roller
 from bogglelab.results.columns import columns_for
-from bogglelab.results.rows import Solved
+from bogglelab.results.scored_batch import ScoredBatch
 from bogglelab.results.tally import Tally
-from bogglelab.solver.engine import Solver
 from bogglelab.solver.limits import BATCH_SIZE
+from bogglelab.solver.solver import Solver
 from bogglelab.store.parquet import write_parquet
 
 WORKLOADS = {
@@ -25,17 +25,19 @@ WORKLOADS = {
 
 
 def nanoseconds_by_stage(settings):
-    setup = Setup.from_keywords(None, settings)
+    setup = ResolvedConfig.from_keywords(None, settings)
     roller, solver, columns = Roller(setup.source, 1), Solver(setup.rules), columns_for()
     ids, word_boards = np.arange(BATCH_SIZE), np.zeros(len(setup.rules.words), np.int64)
     boards = roller.boards(0, BATCH_SIZE)
     scores = solver.score(boards)
-    table = Solved(ids, boards, scores, setup.rules).table(columns)
+    table = ScoredBatch(ids, boards, scores, setup.rules).table(columns)
     stages = {
         "Roll": lambda: roller.boards(0, BATCH_SIZE),
         "Solve": lambda: solver.score(boards, word_boards=word_boards),
-        "Build the Arrow table": lambda: Solved(ids, boards, scores, setup.rules).table(columns),
-        "Tally": lambda: Tally.of(Solved(ids, boards, scores, setup.rules), columns),
+        "Build the Arrow table": lambda: ScoredBatch(ids, boards, scores, setup.rules).table(
+            columns
+        ),
+        "Tally": lambda: Tally.of(ScoredBatch(ids, boards, scores, setup.rules), columns),
         "Encode, compress and checksum": lambda: write_parquet(
             io.BytesIO(), table.schema, [table], {}
         ),

@@ -23,7 +23,7 @@ import numpy as np
 from measuring import environment_of, heading, one_core, processor, row
 
 from bogglelab.game.alphabet import Alphabet
-from bogglelab.reading.wordlists import read_word_list
+from bogglelab.readers.word_lists import read_word_list
 
 # The start of the file, each entry, and the end.
 FORMS = {

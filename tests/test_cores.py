@@ -1,6 +1,6 @@
 import pytest
 
-from bogglelab.cores import usable_cores
+from bogglelab.parallel import usable_cores
 
 
 @pytest.mark.parametrize(("allotted", "cores"), [("3", 3), ("64", 8), ("", 8), ("0", 8), ("x", 8)])

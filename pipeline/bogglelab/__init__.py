@@ -1,4 +1,4 @@
-"""Batch analytics for Boggle boards."""
+"""Batch analytics for Boggle and other word-grid games."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -8,43 +8,43 @@ from bogglelab.version import __version__
 
 if TYPE_CHECKING:
     from bogglelab import plot
-    from bogglelab.adhoc.dice_sets import dice
-    from bogglelab.adhoc.frames import roll, score_boards, tiles
-    from bogglelab.adhoc.solutions import check, solve
-    from bogglelab.analysis.comparing import compare
-    from bogglelab.analysis.loading import load
-    from bogglelab.analysis.querying import sql
-    from bogglelab.analysis.summaries import histogram, summary
-    from bogglelab.analysis.words import load_words
-    from bogglelab.chance.designing import design
-    from bogglelab.chance.face_values import faces
-    from bogglelab.chance.rare_boards import rarity
-    from bogglelab.chance.word_odds import odds
-    from bogglelab.optimize.searching import search
-    from bogglelab.reporting.notebook import run
-    from bogglelab.reporting.page import report
+    from bogglelab.analysis.compare import compare
+    from bogglelab.analysis.load import load
+    from bogglelab.analysis.sql import sql
+    from bogglelab.analysis.summary import histogram, summary
+    from bogglelab.analysis.word_probabilities import load_words
+    from bogglelab.boards.dice_sets import dice
+    from bogglelab.boards.score import roll, score_boards, tiles
+    from bogglelab.boards.solve import check, solve
+    from bogglelab.explore.design.design import design
+    from bogglelab.explore.faces.face_values import faces
+    from bogglelab.explore.odds.odds import odds
+    from bogglelab.explore.rarity.rarity import rarity
+    from bogglelab.explore.search.search import search
+    from bogglelab.html_report.page import report
+    from bogglelab.render.notebook import run
 
 # Imported on first use, because pandas and Numba take a second that `--help` should not pay.
 _HOMES = {
-    "check": "bogglelab.adhoc.solutions",
-    "compare": "bogglelab.analysis.comparing",
-    "design": "bogglelab.chance.designing",
-    "dice": "bogglelab.adhoc.dice_sets",
-    "faces": "bogglelab.chance.face_values",
-    "histogram": "bogglelab.analysis.summaries",
-    "load": "bogglelab.analysis.loading",
-    "load_words": "bogglelab.analysis.words",
-    "odds": "bogglelab.chance.word_odds",
-    "rarity": "bogglelab.chance.rare_boards",
-    "report": "bogglelab.reporting.page",
-    "roll": "bogglelab.adhoc.frames",
-    "run": "bogglelab.reporting.notebook",
-    "score_boards": "bogglelab.adhoc.frames",
-    "search": "bogglelab.optimize.searching",
-    "solve": "bogglelab.adhoc.solutions",
-    "sql": "bogglelab.analysis.querying",
-    "summary": "bogglelab.analysis.summaries",
-    "tiles": "bogglelab.adhoc.frames",
+    "check": "bogglelab.boards.solve",
+    "compare": "bogglelab.analysis.compare",
+    "design": "bogglelab.explore.design.design",
+    "dice": "bogglelab.boards.dice_sets",
+    "faces": "bogglelab.explore.faces.face_values",
+    "histogram": "bogglelab.analysis.summary",
+    "load": "bogglelab.analysis.load",
+    "load_words": "bogglelab.analysis.word_probabilities",
+    "odds": "bogglelab.explore.odds.odds",
+    "rarity": "bogglelab.explore.rarity.rarity",
+    "report": "bogglelab.html_report.page",
+    "roll": "bogglelab.boards.score",
+    "run": "bogglelab.render.notebook",
+    "score_boards": "bogglelab.boards.score",
+    "search": "bogglelab.explore.search.search",
+    "solve": "bogglelab.boards.solve",
+    "sql": "bogglelab.analysis.sql",
+    "summary": "bogglelab.analysis.summary",
+    "tiles": "bogglelab.boards.score",
 }
 
 __all__ = [

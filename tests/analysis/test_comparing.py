@@ -8,9 +8,9 @@ from scipy import stats
 
 import bogglelab
 from bogglelab.analysis import passes
-from bogglelab.analysis.comparing import compare_with
-from bogglelab.analysis.metrics import Metric
-from bogglelab.analysis.runs import open_outcomes
+from bogglelab.analysis.compare import compare_with
+from bogglelab.analysis.metric_choice import Metric
+from bogglelab.analysis.run_variants import open_variants
 from tests.analysis.making import answer, invoke, make_run, rows_of, unfinished_copy
 
 ONE_FACE = {"original": {}, "changed": {"boards.dice.HLNNRZ": "HLNNRS"}}
@@ -175,7 +175,7 @@ def test_paired_and_unpaired_intervals_cover_the_truth_95_times_in_100(tmp_path)
     )
     rows = bogglelab.load(run, columns=["board_id", "score"])
     rows.attrs = {}
-    parts = open_outcomes(rows.assign(variant=rows.index // 300))
+    parts = open_variants(rows.assign(variant=rows.index // 300))
     even, uneven, score = parts[:trials], parts[trials:], Metric.of_column("score")
     for others, is_paired in ((uneven, True), (uneven[1:] + uneven[:1], False)):
         found = [compare_with(a, [b], [score])[0] for a, b in zip(even, others, strict=True)]

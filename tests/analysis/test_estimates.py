@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bogglelab.analysis.estimates import (
+from bogglelab.results.estimates import (
     effect_size,
     moments_from_sums,
     share,

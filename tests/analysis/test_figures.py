@@ -2,8 +2,8 @@ import math
 
 import pytest
 
-from bogglelab.analysis import figures
-from bogglelab.analysis.estimates import Estimate, share
+from bogglelab.render import figures
+from bogglelab.results.estimates import Estimate, share
 
 
 @pytest.mark.parametrize(

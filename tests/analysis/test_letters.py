@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import bogglelab
-from bogglelab.analysis import letters
-from bogglelab.analysis.runs import outcomes_of
+from bogglelab.analysis import letter_values
+from bogglelab.analysis.run_variants import variants_of
 from bogglelab.game.board import Boards, Shape
 from bogglelab.game.topology import Topology
 from tests.analysis.making import make_run, rows_of
@@ -16,7 +16,7 @@ CELLS = {
 
 
 def values_of(run):
-    return letters.letter_values(outcomes_of(run)[0])
+    return letter_values.measure_letters(variants_of(run)[0])
 
 
 @pytest.mark.parametrize("tile", ["E", "Qu", "S"])
@@ -39,8 +39,8 @@ def test_intervals_allow_for_a_tile_that_lies_in_several_cells_of_one_board():
     covered, square = [], Topology(Shape(4, 4))
     for _ in range(1000):
         boards = Boards(square.shape, ("A", "B"), random.integers(0, 2, (300, 16), np.uint8))
-        sums = letters._sums(boards, random.normal(100, 30, 300), square.cell_classes)
-        edge = letters._means(sums[:, :, 0], 0)["edge"]
+        sums = letter_values._sums(boards, random.normal(100, 30, 300), square.cell_classes)
+        edge = letter_values._means(sums[:, :, 0], 0)["edge"]
         covered.append(edge.low <= 100 <= edge.high)
     assert np.mean(covered) == pytest.approx(0.95, abs=0.02)
 
@@ -50,7 +50,7 @@ def test_a_sample_says_so_and_is_fair_even_from_a_sorted_file(plain, tmp_path, m
     (tmp_path / "sorted.txt").write_text("\n".join(rows_of(plain).sort_values("score")["board"]))
     run = make_run(tmp_path / "run", boards={"file": str(tmp_path / "sorted.txt")})
     truth = values_of(plain).means["E"]["with"].value
-    monkeypatch.setattr(letters, "SAMPLE_CELLS", 16 * 800)
+    monkeypatch.setattr(letter_values, "SAMPLE_CELLS", 16 * 800)
     for sampled in (plain, run):
         values = values_of(sampled)
         ours = values.means["E"]["with"]

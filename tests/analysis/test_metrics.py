@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import bogglelab
-from bogglelab.analysis.metrics import Metric
+from bogglelab.analysis.metric_choice import Metric
 from bogglelab.results.expressions import Expression
 from bogglelab.results.tally import Moments
 from tests.analysis.making import DICE, QUESTION, answer, invoke, make_run, rows_of, shard_files

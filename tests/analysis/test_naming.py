@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from bogglelab.analysis.naming import joint_description, readable_condition
-from bogglelab.analysis.runs import open_outcomes
+from bogglelab.analysis.run_variants import open_variants
+from bogglelab.render.names import joint_description, readable_condition
 
 
 @pytest.mark.parametrize(
@@ -33,7 +33,7 @@ def test_only_a_simple_condition_is_put_into_words(text, words):
     ],
 )
 def test_a_variant_has_a_title_for_readers(name, swept, title):
-    (outcome,) = open_outcomes(pd.DataFrame([{"score": 1, "variant": name, **swept}]))
+    (outcome,) = open_variants(pd.DataFrame([{"score": 1, "variant": name, **swept}]))
     assert outcome.title == title
 
 

@@ -6,7 +6,7 @@ import pytest
 import s3fs
 
 import bogglelab
-from bogglelab.analysis import querying
+from bogglelab.analysis import sql
 from bogglelab.analysis.duckdb_files import _SharedFile
 from bogglelab.store.storage import AccessError, OutageError
 from tests import support
@@ -57,7 +57,7 @@ def test_a_failure_under_duckdb_is_not_called_damage(remote, s3, fault, error, m
         check_shards(*arguments, **options)
         s3.fault = lambda request: fault if ".parquet" in request.path else None
 
-    check_shards = querying.check_shards
-    monkeypatch.setattr(querying, "check_shards", check_and_then_fail)
+    check_shards = sql.check_shards
+    monkeypatch.setattr(sql, "check_shards", check_and_then_fail)
     with pytest.raises(error):
-        querying.sql(remote, "SELECT sum(score) FROM boards")
+        sql.sql(remote, "SELECT sum(score) FROM boards")

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import bogglelab
-from bogglelab.analysis import memory, querying
+from bogglelab.analysis import memory, sql
 from tests.analysis.making import (
     HOSTILE_NAMES,
     answer,
@@ -124,7 +124,7 @@ def test_a_bad_query_is_bad_input(plain, arguments, message):
 def test_a_damaged_file_is_not_blamed_on_the_query(
     experiment, tmp_path, damage, checksummed, monkeypatch
 ):
-    monkeypatch.setattr(querying, "_CHECKSUMMED_BOARDS", checksummed)
+    monkeypatch.setattr(sql, "_CHECKSUMMED_BOARDS", checksummed)
     run = shutil.copytree(experiment, tmp_path / "run")
     file = shard_files(run)[1]
     file.write_bytes(damage(file.read_bytes()))
@@ -163,7 +163,7 @@ def test_the_function_gives_a_dataframe_even_of_no_rows_and_refuses_too_many(
 ):
     expected = rows_of(experiment)[["dice", "board_id", "score"]]
     select = "SELECT dice, board_id, score FROM boards"
-    monkeypatch.setattr(querying, "_FRAME_VECTORS", 1)
+    monkeypatch.setattr(sql, "_FRAME_VECTORS", 1)
     pd.testing.assert_frame_equal(bogglelab.sql(experiment, select), expected)
     assert list(bogglelab.sql(experiment, f"{select} WHERE score < 0")) == list(expected)
     monkeypatch.setattr(memory, "free_bytes", lambda: 10_000)

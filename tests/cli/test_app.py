@@ -96,7 +96,7 @@ def test_json_has_null_for_what_is_not_a_number(capsys):
 
 
 def test_a_table_puts_text_to_the_left_and_figures_to_the_right():
-    assert output.table(["name", "n"], [("[b]a", 1234), ("longer", 5)]).splitlines() == [
+    assert output.text_table(["name", "n"], [("[b]a", 1234), ("longer", 5)]).splitlines() == [
         "name        n",
         "[b]a    1,234",
         "longer      5",

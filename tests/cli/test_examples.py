@@ -4,7 +4,7 @@ import tomllib
 import pytest
 
 import bogglelab
-from bogglelab.settings.config import load_settings
+from bogglelab.config.run_config import load_run_config
 from tests.support import ROOT
 
 EXAMPLES = ROOT / "pipeline/bogglelab/data/examples"
@@ -32,9 +32,9 @@ def test_an_unknown_example_suggests_the_nearest(cli):
 
 @pytest.mark.parametrize("path", CONFIGS, ids=lambda path: path.stem)
 def test_every_example_is_valid_and_repeatable(path):
-    variants = load_settings(path).variants
+    variants = load_run_config(path).variants
     assert {variant.seed for variant in variants} == {1}
-    assert load_settings(tomllib.loads(path.read_text())).variants == variants
+    assert load_run_config(tomllib.loads(path.read_text())).variants == variants
 
 
 def test_changing_one_face_changes_one_tile_of_a_sixth_of_the_boards():

@@ -6,8 +6,8 @@ import tomllib
 
 import pytest
 
-from bogglelab.settings.config import load_settings
-from bogglelab.settings.keys import KEYS
+from bogglelab.config.keys import KEYS
+from bogglelab.config.run_config import load_run_config
 from tests.support import ROOT
 
 
@@ -20,7 +20,7 @@ def blocks(name, language):
 
 
 def test_the_configs_are_valid():
-    loaded = [load_settings(tomllib.loads(text)) for text in blocks("config.md", "toml")]
+    loaded = [load_run_config(tomllib.loads(text)) for text in blocks("config.md", "toml")]
     assert [len(settings.variants) for settings in loaded] == [1, 8]
     assert "no-diagonals,dice=new,min_length=3" in [variant.name for variant in loaded[1].variants]
 

@@ -9,8 +9,8 @@ from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.editions import EDITIONS
 from bogglelab.game.rollable import DiceMatcher, Speller, bottleneck
 from bogglelab.game.rules import Rules
-from bogglelab.reading.wordlists import read_word_list
-from tests.optimize.plain import most_shown
+from bogglelab.readers.word_lists import read_word_list
+from tests.explore.search.plain import most_shown
 from tests.support import reference_data
 
 ENGLISH = Alphabet()

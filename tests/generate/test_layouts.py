@@ -7,7 +7,7 @@ from scipy.stats import chisquare
 
 from bogglelab.game.board import Shape
 from bogglelab.game.sources import Bag, BonusCounts, Dice, Letters
-from bogglelab.generate.rolling import Roller
+from bogglelab.generate.roller import Roller
 
 FIXED = ((0, "#"), (4, "Th"))
 SOURCES = [

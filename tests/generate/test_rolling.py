@@ -11,8 +11,8 @@ from scipy.stats import chisquare
 from bogglelab.game.board import Boards, Shape
 from bogglelab.game.editions import EDITIONS
 from bogglelab.game.sources import Bag, Dice, Letters
-from bogglelab.generate.rolling import Roller
-from bogglelab.generate.text import board_strings
+from bogglelab.generate.board_text import board_strings
+from bogglelab.generate.roller import Roller
 
 NEW = Dice(Shape(4, 4), EDITIONS["new"].dice)
 UNIFORM = Letters(Shape(4, 4), tuple((letter, 1.0) for letter in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"))

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bogglelab import InputError
-from bogglelab.results.expressions import Expression, Keep, Range
+from bogglelab.results.expressions import Condition, Expression, Range
 
 COLUMNS = {"a": np.array([0, 0, 1, 2, 5, 30]), "b": np.array([0, 3, 0, 2, 7, 4])}
 
@@ -95,10 +95,10 @@ def test_spacing_and_needless_brackets_make_no_other_metric():
 
 
 def test_a_board_on_which_a_condition_has_no_value_is_not_kept():
-    keep = Keep((Range("a", None, 5),), (Expression.parse("a / b < 1"),))
+    keep = Condition((Range("a", None, 5),), (Expression.parse("a / b < 1"),))
     assert keep.mask(COLUMNS.get, 6).tolist() == [False, True, False, False, True, False]
 
 
 def test_conditions_that_must_all_hold_are_shown_with_the_brackets_that_they_need():
-    keep = Keep((), (Expression.parse("a > 5 or a < 2"), Expression.parse("b > 3")))
+    keep = Condition((), (Expression.parse("a > 5 or a < 2"), Expression.parse("b > 3")))
     assert str(keep) == "(a > 5 or a < 2) and b > 3"

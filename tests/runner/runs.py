@@ -16,9 +16,9 @@ import pytest
 from typer.testing import CliRunner
 
 from bogglelab.cli.app import build_app
+from bogglelab.config.run_config import load_run_config
 from bogglelab.runner.job import Job
-from bogglelab.runner.options import Options
-from bogglelab.settings.config import load_settings
+from bogglelab.runner.run_options import RunOptions
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.status import Status
 from tests.support import COMMAND
@@ -32,8 +32,8 @@ WORDS = (  # noqa: SIM905 (one word a line would fill a screen)
 
 def run(config, out, overrides=None, **options):
     """One start of a run, in this process unless `workers` says otherwise."""
-    settings = load_settings(config, {"output.dir": str(out), **(overrides or {})})
-    return Job(settings, Options(**{"workers": 1, "progress": False, **options})).run()
+    settings = load_run_config(config, {"output.dir": str(out), **(overrides or {})})
+    return Job(settings, RunOptions(**{"workers": 1, "progress": False, **options})).run()
 
 
 def invoke(*arguments):

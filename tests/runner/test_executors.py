@@ -13,7 +13,7 @@ import pytest
 from bogglelab import InputError
 from bogglelab.errors import RunError
 from bogglelab.runner import dispatch, executors
-from bogglelab.runner.options import Part
+from bogglelab.runner.run_options import Part
 from bogglelab.runner.shard import Task, run_shards
 from bogglelab.store.locations import storage_at
 from tests.runner.runs import (

@@ -11,7 +11,7 @@ import pytest
 import bogglelab
 from bogglelab.errors import RunError
 from bogglelab.runner import dispatch
-from bogglelab.runner.options import Part
+from bogglelab.runner.run_options import Part
 from bogglelab.store.heartbeats import Heartbeat
 from bogglelab.store.locations import storage_at
 from bogglelab.store.storage import AccessError, OutageError

@@ -11,7 +11,7 @@ import pytest
 from bogglelab import InputError
 from bogglelab.errors import RunError
 from bogglelab.runner import plan
-from bogglelab.runner.options import Part
+from bogglelab.runner.run_options import Part
 from bogglelab.runner.shard import Task, run_shards
 from bogglelab.store import local, parquet
 from bogglelab.store.folder import RunFolder

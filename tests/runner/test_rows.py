@@ -13,8 +13,8 @@ import pytest
 
 import bogglelab
 from bogglelab import InputError
-from bogglelab.runner import plan, progress, shard
-from bogglelab.store import tiles
+from bogglelab.runner import plan, run_log, shard
+from bogglelab.store import board_copy
 from bogglelab.store.folder import RunFolder
 from tests import reference
 from tests.runner.runs import WORDS, assert_same, manifest, run, shards, state, table
@@ -165,7 +165,7 @@ def test_runs_without_a_seed_differ_and_each_records_its_own(config, tmp_path, c
 
 
 def test_a_board_file_is_scored_in_order_across_chunks(config, tmp_path, monkeypatch):
-    monkeypatch.setattr(tiles, "_CHUNK_BYTES", 16 * 33)
+    monkeypatch.setattr(board_copy, "_CHUNK_BYTES", 16 * 33)
     run(config, tmp_path / "rolled")
     (tmp_path / "boards.txt").write_text("\n".join(bogglelab.roll(250, seed=7)))
     for name in ("boards.txt", "rolled"):
@@ -209,7 +209,7 @@ def test_progress_moves_within_a_shard_and_the_rate_leaves_out_the_start(config,
 
     for module in (progress, shard):
         monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: now[0]))
-    monkeypatch.setattr(progress.RunLog, "record", lambda _, line: lines.append(line))
+    monkeypatch.setattr(run_log.RunLog, "record", lambda _, line: lines.append(line))
     monkeypatch.setattr(plan, "BATCH_SIZE", 5_000)
     monkeypatch.setattr(shard.RowMaker, "prepare", taking(100, shard.RowMaker.prepare))
     monkeypatch.setattr(shard.RowMaker, "write", taking(10, shard.RowMaker.write))

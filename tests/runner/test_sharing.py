@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from bogglelab.generate.rolling import Roller
-from bogglelab.runner.options import Part
-from bogglelab.runner.plan import pieces, plan, work_per_board
-from bogglelab.settings.config import load_settings
+from bogglelab.config.run_config import load_run_config
+from bogglelab.generate.roller import Roller
+from bogglelab.runner.plan import plan, task_ranges, work_per_board
+from bogglelab.runner.run_options import Part
 from tests.runner.runs import WORDS, run, shards, snapshot
 
 
@@ -59,8 +59,8 @@ def test_resuming_solves_only_the_variants_that_lack_a_shard(sweep, out, tmp_pat
 
 def planned(config, sweep, count, workers=2):
     config = {"boards": {"count": count, "seed": 1}, "rules": config["rules"], "sweep": sweep}
-    manifest = plan(load_settings(config), None, "run")
-    return pieces(manifest, list(manifest.shards()), workers)
+    manifest = plan(load_run_config(config), None, "run")
+    return task_ranges(manifest, list(manifest.shards()), workers)
 
 
 def test_only_variants_with_the_same_boards_and_paths_share(config):
@@ -117,7 +117,7 @@ def test_a_nights_experiment_has_boards_of_every_variant_within_its_first_second
 def test_slower_rules_get_smaller_shards(config, slower):
     def shard_size(changes):
         changes = {"boards.count": 10**10, **changes}
-        settings = load_settings({"rules": config["rules"]}, changes)
+        settings = load_run_config({"rules": config["rules"]}, changes)
         return plan(settings, None, "run").entries[0].segments[0].shard_size
 
     assert shard_size(slower) <= shard_size({}) / 4

@@ -3,20 +3,20 @@ import itertools
 import pytest
 
 from bogglelab import InputError
+from bogglelab.config.run_config import load_run_config
+from bogglelab.messages import duration, progress_line, size
 from bogglelab.runner.plan import batches, plan
-from bogglelab.settings.config import load_settings
-from bogglelab.wording import duration, progress_line, size
 
 
 def planned(config, overrides, standing=None):
-    return plan(load_settings(config, {"output.shard_size": 1, **overrides}), standing, "run")
+    return plan(load_run_config(config, {"output.shard_size": 1, **overrides}), standing, "run")
 
 
 @pytest.mark.parametrize("count", [1, 10**6, 10**9, 10**13])
 @pytest.mark.parametrize("side", [2, 5, 100])
 def test_chosen_sizes_cover_any_count_within_the_limit_on_files(config, count, side):
     boards = {"count": count, "letters": "uniform", "rows": side, "cols": side}
-    settings = load_settings({"boards": boards, "rules": config["rules"]})
+    settings = load_run_config({"boards": boards, "rules": config["rules"]})
     (segment,) = plan(settings, None, "run").entries[0].segments
     assert (segment.start, segment.stop) == (0, count)
     assert len(segment.starts) <= 1_000_000

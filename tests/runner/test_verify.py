@@ -6,9 +6,9 @@ import pytest
 
 import bogglelab
 from bogglelab.errors import RunError
-from bogglelab.runner.options import Part
+from bogglelab.runner.run_options import Part
 from bogglelab.runner.verify import audit
-from bogglelab.solver.engine import Solvers
+from bogglelab.solver.solver import Solvers
 from bogglelab.store.locations import storage_at
 from tests.runner.runs import assert_same, run, shards, snapshot, state
 

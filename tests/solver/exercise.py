@@ -5,9 +5,9 @@ import numpy as np
 import bogglelab
 from bogglelab.game.board import Shape
 from bogglelab.game.sources import Bag, BonusCounts, Dice, Letters
-from bogglelab.generate.rolling import Roller
-from bogglelab.generate.text import board_strings
-from bogglelab.solver.engine import Solver
+from bogglelab.generate.board_text import board_strings
+from bogglelab.generate.roller import Roller
+from bogglelab.solver.solver import Solver
 from tests.solver.games import EXTRAS, SHAPES, assert_agrees, random_mixture
 from tests.solver.solving import rules_of, solved_rows
 from tests.solver.test_agreement import solved_game

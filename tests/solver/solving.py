@@ -8,7 +8,7 @@ from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Board, Boards, Shape
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import WordList
-from bogglelab.reading.wordlists import read_word_list
+from bogglelab.readers.word_lists import read_word_list
 from tests import reference_games
 
 PLAIN_Q = Alphabet(q_is_qu=False)

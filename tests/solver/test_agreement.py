@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from bogglelab.game.board import Boards, Shape
-from bogglelab.solver.engine import Solver, best_path
+from bogglelab.solver.solver import Solver, best_path
 from tests import reference
 from tests.solver.games import SHAPES
 from tests.solver.solving import rules_of, solved_rows

@@ -4,13 +4,13 @@ from collections import Counter
 
 import pytest
 
-from bogglelab.adhoc.setup import Setup
-from bogglelab.generate.rolling import Roller
-from bogglelab.solver.engine import Solver, _Pass
+from bogglelab.config.resolved_config import ResolvedConfig
+from bogglelab.generate.roller import Roller
+from bogglelab.solver.solver import Solver, _Pass
 
 
 def boards_by_solver(monkeypatch, count, **settings):
-    setup, done = Setup.from_keywords(None, settings), Counter()
+    setup, done = ResolvedConfig.from_keywords(None, settings), Counter()
 
     def count_boards(name):
         method = getattr(_Pass, f"_{name}_some")

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from bogglelab.game.rules import Rules
-from bogglelab.solver import walk
-from bogglelab.solver.engine import Solver, best_path
-from bogglelab.solver.limits import BoardTooHard
+from bogglelab.solver.limits import TooManyPathsError
 from bogglelab.solver.sieve import batches, tile_trie
+from bogglelab.solver.solver import Solver, best_path
+from bogglelab.solver.walk import walker
 from tests import reference
 from tests.solver.games import SHAPES, assert_agrees, random_mixture
 from tests.solver.solving import board_of, boards_of, rules_of, word_list
@@ -21,19 +21,19 @@ ENDLESS, EASY = "/".join(["AAAAA#A"] * 5), "/".join(["AAAXXXX", *["XXXXXXX"] * 4
 
 @pytest.fixture
 def impatient(monkeypatch):
-    monkeypatch.setattr(walk, "_TRIES_PER_CALL", 100_000)
-    monkeypatch.setattr(walk, "MAX_TRIES", 3_000_000)
+    monkeypatch.setattr(walker, "_TRIES_PER_CALL", 100_000)
+    monkeypatch.setattr(walker, "MAX_TRIES", 3_000_000)
 
 
 @pytest.mark.slow
 def test_an_endless_board_is_refused_at_the_real_limit():
-    with pytest.raises(BoardTooHard, match=f"{ENDLESS} has too many paths.*max_length"):
+    with pytest.raises(TooManyPathsError, match=f"{ENDLESS} has too many paths.*max_length"):
         Solver(rules_of(RUNS_OF_A)).solve(board_of(ENDLESS))
 
 
 def test_a_refusal_names_the_board_and_its_place_in_the_batch(method, impatient):
     solver = Solver(rules_of(RUNS_OF_A), method)
-    with pytest.raises(BoardTooHard) as refusal:
+    with pytest.raises(TooManyPathsError) as refusal:
         solver.score(boards_of(*[EASY] * 20, ENDLESS, EASY))
     sent = pickle.loads(pickle.dumps(refusal.value))
     assert (sent.index, ENDLESS in str(sent)) == (20, True)
@@ -41,7 +41,7 @@ def test_a_refusal_names_the_board_and_its_place_in_the_batch(method, impatient)
 
 
 def test_tracing_one_word_is_limited_too(impatient):
-    with pytest.raises(BoardTooHard):
+    with pytest.raises(TooManyPathsError):
         best_path(board_of(ENDLESS), "A" * 26, rules_of([]))
 
 
@@ -58,7 +58,7 @@ def test_hints_need_not_follow_every_path_on_a_board_of_one_tile(impatient):
 
 @pytest.mark.slow
 def test_a_pause_can_abandon_a_batch_and_leave_the_solver_sound(method, monkeypatch):
-    monkeypatch.setattr(walk, "_TRIES_PER_CALL", 500)
+    monkeypatch.setattr(walker, "_TRIES_PER_CALL", 500)
     monkeypatch.setattr(batches, "_PATHS_PER_CALL", 500)
     solver, pauses = Solver(Rules(word_list()), method), iter(range(3))
     boards = boards_of("PERS/LATG/SINE/TERS").take(np.zeros(20, np.int64))
@@ -70,8 +70,8 @@ def test_a_pause_can_abandon_a_batch_and_leave_the_solver_sound(method, monkeypa
 def test_the_sieve_leaves_a_board_that_takes_most_of_its_time_to_the_walk(monkeypatch):
     monkeypatch.setattr(batches, "_PATHS_PER_CALL", 5000)
     monkeypatch.setattr(batches, "_PATHS_PER_BOARD", 50_000)
-    walked, find = [], walk.Walk.find
-    monkeypatch.setattr(walk.Walk, "find", lambda *a, **k: walked.extend(a[1]) or find(*a, **k))
+    walked, find = [], walker.Walk.find
+    monkeypatch.setattr(walker.Walk, "find", lambda *a, **k: walked.extend(a[1]) or find(*a, **k))
     words = ["".join(letters) for letters in product("CATS", repeat=5)]
     boards = boards_of(*["CAT/SCA/XXX"] * 20, "???/???/???", "CAT/SCA/XXX")
     counts = Solver(rules_of(words), "sieve").score(boards).word_count.tolist()

@@ -12,12 +12,12 @@ from bogglelab.game.board import Boards, Shape
 from bogglelab.game.editions import EDITIONS
 from bogglelab.game.rules import Rules
 from bogglelab.game.sources import Dice
-from bogglelab.generate.rolling import Roller
-from bogglelab.reading.board_files import read_boards
-from bogglelab.reading.boards import parse_board
-from bogglelab.solver import walk
-from bogglelab.solver.engine import Solver, best_path
+from bogglelab.generate.roller import Roller
+from bogglelab.readers.board_files import read_boards
+from bogglelab.readers.board_items import parse_board
 from bogglelab.solver.sieve import batches
+from bogglelab.solver.solver import Solver, best_path
+from bogglelab.solver.walk import walker
 from tests import reference
 from tests.solver.solving import boards_of, rules_of, solved_rows, word_list
 from tests.support import CASES, reference_data
@@ -101,20 +101,20 @@ def test_pauses_and_a_small_log_change_nothing(method, monkeypatch):
     expected = solved_rows(Solver(rules, "walk"), boards)
     monkeypatch.setattr(batches, "_PATHS_PER_CALL", 100)
     monkeypatch.setattr(batches, "_LOGGED_PER_CALL", 150)
-    monkeypatch.setattr(walk, "_TRIES_PER_CALL", 700)
+    monkeypatch.setattr(walker, "_TRIES_PER_CALL", 700)
     assert solved_rows(Solver(rules, method), boards) == expected
 
 
 def test_an_interrupted_walk_leaves_the_solver_sound(monkeypatch):
     solver, boards = Solver(Rules(word_list()), "walk"), boards_of("PERS/LATG/SINE/TERS")
-    kernel = walk.walk
+    kernel = walker.walk
 
     def interrupted(*arguments):
         kernel(*arguments[:-1], 500)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(walk, "walk", interrupted)
+        patch.setattr(walker, "walk", interrupted)
         with pytest.raises(KeyboardInterrupt):
             solver.score(boards)
     assert solver.score(boards).score.tolist() == [4386]

@@ -7,8 +7,8 @@ from statistics import mean
 import pytest
 
 import bogglelab
-from bogglelab.analysis.runs import outcomes_of
-from bogglelab.analysis.summaries import summary_json
+from bogglelab.analysis.run_variants import variants_of
+from bogglelab.analysis.summary import summary_json
 from bogglelab.runner.verify import audit
 from bogglelab.store.locations import storage_at
 from tests import reference
@@ -25,7 +25,7 @@ def copy(tmp_path):
 
 
 def summaries(folder):
-    return [summary_json(outcome) for outcome in outcomes_of(folder)]
+    return [summary_json(outcome) for outcome in variants_of(folder)]
 
 
 def test_the_finished_run_gives_the_reference_solvers_rows_and_their_summary(copy):

@@ -6,7 +6,7 @@ import time
 import psutil
 import pytest
 
-from bogglelab.store.heartbeats import Heartbeat, beating, clear_litter, live_heartbeats
+from bogglelab.store.heartbeats import Heartbeat, beating, clear_leftovers, live_heartbeats
 from bogglelab.store.locations import storage_at
 from tests.runner.runs import process, wait_for
 
@@ -49,7 +49,7 @@ def test_only_the_drafts_of_the_dead_are_cleared(tmp_path):
     for owner in ("live", "dead", "starting", "forgotten"):
         (tmp_path / "_tmp" / f"{owner}.1").touch()
     os.utime(tmp_path / "_tmp" / "forgotten.1", (HOUR_AGO, HOUR_AGO))
-    clear_litter(storage)
+    clear_leftovers(storage)
     assert storage.names("_tmp") == ["live.1", "starting.1"]
     assert [heartbeat.owner for heartbeat in live_heartbeats(storage)] == ["live"]
     assert not storage.exists("_live/dead.json")

@@ -6,7 +6,7 @@ from pathlib import Path
 import psutil
 
 from bogglelab.errors import InputError
-from bogglelab.wording import size
+from bogglelab.messages import size
 
 _COPIES = 2  # Arrow's and pandas's, while one is turned into the other
 _CGROUP_LIMITS = {"": "memory.max", "memory": "memory.limit_in_bytes"}  # by controller: v2, v1

@@ -3,11 +3,11 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from bogglelab.analysis import figures
-from bogglelab.analysis.estimates import Estimate, share
-from bogglelab.analysis.outcome import named, with_boards
-from bogglelab.analysis.rows import Run
-from bogglelab.analysis.runs import open_outcomes
+from bogglelab.analysis.run_variants import open_variants
+from bogglelab.analysis.stored_rows import RunLocation
+from bogglelab.analysis.variant_data import variant_named, with_boards
+from bogglelab.render import figures
+from bogglelab.results.estimates import Estimate, share
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class Percentile:
         return share(self.boards - self.at_least, self.boards)
 
 
-def percentile(run: Run, score: int, variant: str | None = None) -> Percentile:
+def percentile(run: RunLocation, score: int, variant: str | None = None) -> Percentile:
     """Where `score` stands among every finished board of a run, or of one of its variants."""
-    (outcome,) = with_boards([named(open_outcomes(run), variant)])
+    (outcome,) = with_boards([variant_named(open_variants(run), variant)])
     return Percentile(outcome.boards, outcome.distribution("score").at_least(score))

@@ -10,11 +10,10 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from itertools import islice
 from typing import Self, TypeVar
 
-from bogglelab.cores import MAX_WORKERS, usable_cores
-from bogglelab.errors import InputError
-from bogglelab.settings.durations import seconds
-from bogglelab.settings.values import about, number, whole
-from bogglelab.wording import duration
+from bogglelab.errors import InputError, error_context
+from bogglelab.messages import duration
+from bogglelab.parallel import MAX_WORKERS, usable_cores
+from bogglelab.values import duration_seconds, number, whole_number
 
 log = logging.getLogger(__name__)
 
@@ -32,10 +31,12 @@ class Work:
     """Use it as `with work:`. The time limit and Ctrl-C end that block early, and raise nothing."""
 
     def __init__(self, workers: object = None, time_limit: object = None) -> None:
-        with about("workers"):
-            self.workers = usable_cores() if workers is None else whole(workers, 1, MAX_WORKERS)
-        with about("time limit"):
-            self.time_limit = math.inf if time_limit is None else seconds(time_limit)
+        with error_context("workers"):
+            self.workers = (
+                usable_cores() if workers is None else whole_number(workers, 1, MAX_WORKERS)
+            )
+        with error_context("time limit"):
+            self.time_limit = math.inf if time_limit is None else duration_seconds(time_limit)
         self.status: Callable[[], str] | None = None  # for notes of progress
         self.interrupt: KeyboardInterrupt | None = None
         self.is_cut_short = False
@@ -91,7 +92,7 @@ class Work:
 def as_precision(value: object) -> float:
     """Read the half-width of an interval, as a share of its estimate: "2%" or 0.02."""
     text = str(value).strip().removeprefix("±")
-    with about("precision"):
+    with error_context("precision"):
         share = float(number(text.removesuffix("%").strip())) / (100 if "%" in text else 1)
         if not 0.0001 <= share <= 1:
             raise InputError(f"{text} is out of range. Give 0.01% to 100%, as in 2% or 0.02.")

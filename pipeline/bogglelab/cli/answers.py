@@ -9,7 +9,7 @@ from bogglelab.cli.output import (
     CsvFlag,
     JsonFlag,
     JsonlFlag,
-    harmless,
+    escape_control_characters,
     one_format,
     print_csv,
     print_json,
@@ -42,15 +42,16 @@ def summary(
     as_json: JsonFlag = False,
 ) -> None:
     """Show exact statistics of every finished board."""
-    from bogglelab.analysis.runs import open_run, outcomes_of
-    from bogglelab.analysis.summaries import measured, summary_json, summary_row
-    from bogglelab.cli.findings import summary_text
-    from bogglelab.settings.values import MAX_INT64, about, whole
+    from bogglelab.analysis.run_variants import open_run, variants_of
+    from bogglelab.analysis.summary import measured, summary_json, summary_row
+    from bogglelab.errors import error_context
+    from bogglelab.render.statistics import summary_text
+    from bogglelab.values import MAX_INT64, whole_number
 
     one_format(csv=as_csv, json=as_json)
-    with about("--at-least"):
-        score = None if at_least is None else whole(at_least, 0, MAX_INT64)
-    outcomes = outcomes_of(open_run(run))
+    with error_context("--at-least"):
+        score = None if at_least is None else whole_number(at_least, 0, MAX_INT64)
+    outcomes = variants_of(open_run(run))
     metrics = measured(outcomes, _metrics(metric))
     if as_json:
         print_json([summary_json(outcome, score, metrics) for outcome in outcomes])
@@ -73,8 +74,8 @@ def compare(
 
     Variants that share a seed are compared in pairs, board by board.
     """
-    from bogglelab.analysis.comparing import compare_runs, comparison_rows
-    from bogglelab.cli.findings import comparison_text
+    from bogglelab.analysis.compare import compare_runs, comparison_rows
+    from bogglelab.render.statistics import comparison_text
 
     one_format(csv=as_csv, json=as_json)
     comparisons = compare_runs(runs, baseline, _metrics(metric))
@@ -97,13 +98,13 @@ def report(
     as_json: JsonFlag = False,
 ) -> None:
     """Write one HTML page that works offline."""
-    from bogglelab.reporting.page import write_report
+    from bogglelab.html_report.page import write_report
 
     written = write_report(run, out, title, baseline, _metrics(metric))
     if as_json:
         print_json({"report": written})
     else:
-        print(harmless(written))
+        print(escape_control_characters(written))
 
 
 def sql(
@@ -119,11 +120,11 @@ def sql(
     For example:
       bogglelab sql outputs/dice "SELECT board, score FROM boards ORDER BY score DESC LIMIT 5"
     """
-    from bogglelab.analysis import querying
+    from bogglelab.analysis import sql
     from bogglelab.cli import result_sets
 
     one_format(csv=as_csv, json=as_json, jsonl=as_jsonl)
-    with querying.result_of(run, query) as result:
+    with sql.result_of(run, query) as result:
         if as_json or as_jsonl:
             result_sets.print_objects(result, lines=as_jsonl)
         elif as_csv:

@@ -15,7 +15,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from bogglelab.cli import answers, boards, chances, dice, examples, playing, runs, search, solve
+from bogglelab.cli import answers, boards, chances, dice, examples, play, runs, search, solve
 from bogglelab.cli.output import abandon_output, note
 from bogglelab.errors import InputError, RunError
 from bogglelab.version import __version__
@@ -76,7 +76,7 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,  # Rich would double the time that --help takes
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for module in (examples, runs, answers, solve, boards, playing, dice, search, chances):
+    for module in (examples, runs, answers, solve, boards, play, dice, search, chances):
         module.register(app)
     return app
 

@@ -19,7 +19,7 @@ from bogglelab.cli.output import JsonFlag, JsonlFlag
 from bogglelab.errors import InputError
 
 if TYPE_CHECKING:
-    from bogglelab.adhoc.setup import Setup
+    from bogglelab.config.resolved_config import ResolvedConfig
 
 
 def register(app: typer.Typer) -> None:
@@ -42,17 +42,18 @@ def roll(
 
     Board n is board n of a run with the same dice and seed.
     """
-    from bogglelab.adhoc.setup import Setup
-    from bogglelab.settings.sources import COUNT
-    from bogglelab.settings.values import MAX_BOARDS, about, whole
+    from bogglelab.config.resolved_config import ResolvedConfig
+    from bogglelab.config.source_keys import COUNT
+    from bogglelab.errors import error_context
+    from bogglelab.values import MAX_BOARDS, whole_number
 
     output.one_format(json=as_json, jsonl=jsonl, plain=plain)
-    setup = Setup.of(config, overrides, variant)
-    with about("--start"):
-        first = whole(start, 0, MAX_BOARDS - 1)
-    with about("--count"):
+    setup = ResolvedConfig.of(config, overrides, variant)
+    with error_context("--start"):
+        first = whole_number(start, 0, MAX_BOARDS - 1)
+    with error_context("--count"):
         wanted = (setup.given[COUNT] or 1) if count is None else count
-        ids = range(first, first + whole(wanted, 1, MAX_BOARDS - first))
+        ids = range(first, first + whole_number(wanted, 1, MAX_BOARDS - first))
     boards = chain.from_iterable(setup.rolled(ids))
     if as_json or jsonl:
         records = ({"board_id": n, **output.board_record(b)} for n, b in enumerate(boards, first))
@@ -83,14 +84,16 @@ def arrangements(
     variant: VariantOption = None,
 ) -> None:
     """List or count the orderings of a board's tiles."""
-    from bogglelab.adhoc.setup import Setup
+    from bogglelab.config.resolved_config import ResolvedConfig
+    from bogglelab.config.rule_keys import MAX_LENGTH, MIN_LENGTH
     from bogglelab.game import arrangements as orderings
     from bogglelab.game.alphabet import BLOCKED
-    from bogglelab.settings.rules import MAX_LENGTH, MIN_LENGTH
 
     output.one_format(json=as_json, jsonl=jsonl)
     given = {"rules.min_length": min_length, "rules.max_length": max_length}
-    setup = Setup.of(config, overrides | {k: v for k, v in given.items() if v is not None}, variant)
+    setup = ResolvedConfig.of(
+        config, overrides | {k: v for k, v in given.items() if v is not None}, variant
+    )
     lengths = _lengths(setup.draft[MIN_LENGTH], setup.draft[MAX_LENGTH])
     tiles = [tile for tile in _tiles(setup, board) if tile != BLOCKED]
     if totals:
@@ -99,7 +102,7 @@ def arrangements(
         if as_json or jsonl:
             output.print_json(rows, one_line=jsonl)
         else:
-            print(output.table(["tiles", "arrangements"], rows.items()))
+            print(output.text_table(["tiles", "arrangements"], rows.items()))
         return
     each = chain.from_iterable(orderings.arrangements(tiles, n, distinct=distinct) for n in lengths)
     if as_json or jsonl:
@@ -108,7 +111,7 @@ def arrangements(
         output.print_lines(each)
 
 
-def _tiles(setup: "Setup", text: str) -> tuple[str, ...]:
+def _tiles(setup: "ResolvedConfig", text: str) -> tuple[str, ...]:
     """Read a board's tiles. Its shape does not matter, so they need not fill a square."""
     try:
         return setup.bare_board(text).tiles

@@ -9,15 +9,15 @@ from bogglelab.cli import output
 from bogglelab.cli.options import ConfigOption, Overrides, VariantOption, with_overrides
 from bogglelab.cli.output import JsonFlag
 from bogglelab.errors import InputError
-from bogglelab.wording import counted
+from bogglelab.messages import counted
 
 if TYPE_CHECKING:
-    from bogglelab.adhoc.setup import Setup
-    from bogglelab.chance.designing import Design, Mean
-    from bogglelab.chance.face_values import FaceValues
-    from bogglelab.chance.rare_boards import Rarity
-    from bogglelab.chance.word_odds import Odds
     from bogglelab.chance.work import Work
+    from bogglelab.config.resolved_config import ResolvedConfig
+    from bogglelab.explore.design.design import Design, Mean
+    from bogglelab.explore.faces.face_values import FaceValues
+    from bogglelab.explore.odds.odds import Odds
+    from bogglelab.explore.rarity.rarity import Rarity
 
 _POINTS_SHOWN = 12
 
@@ -51,14 +51,14 @@ def odds(
     variant: VariantOption = None,
 ) -> None:
     """Work out how likely a board is to hold a word, however rare."""
-    from bogglelab.adhoc.setup import Setup
-    from bogglelab.chance.saving import destination, save_frame
-    from bogglelab.chance.word_odds import as_frame, odds_of
     from bogglelab.chance.work import Work
+    from bogglelab.config.resolved_config import ResolvedConfig
+    from bogglelab.explore.design.design_files import destination, save_frame
+    from bogglelab.explore.odds.odds import as_frame, odds_of
 
     if bool(words) == every:
         raise InputError("Give some words, as in `bogglelab odds quartz`, or else --all.")
-    setup, work = Setup.of(config, overrides, variant), Work(workers)
+    setup, work = ResolvedConfig.of(config, overrides, variant), Work(workers)
     path = None if out is None else destination(out, ".parquet", ".csv")
     found = odds_of(setup, words or None, precision, work)
     if path:
@@ -74,7 +74,7 @@ def odds(
             ]
             for each in found
         )
-        _print(setup, output.table(["word", *_CHANCE], rows))
+        _print(setup, output.text_table(["word", *_CHANCE], rows))
     _pass_on_interrupt(work)
 
 
@@ -98,11 +98,11 @@ def rarity(
     variant: VariantOption = None,
 ) -> None:
     """Work out how rare a score or any other value is, far beyond what a run can see."""
-    from bogglelab.adhoc.setup import Setup
-    from bogglelab.chance.rare_boards import rarity_of
     from bogglelab.chance.work import Work
+    from bogglelab.config.resolved_config import ResolvedConfig
+    from bogglelab.explore.rarity.rarity import rarity_of
 
-    setup, work = Setup.of(config, overrides, variant), Work(workers, time_limit)
+    setup, work = ResolvedConfig.of(config, overrides, variant), Work(workers, time_limit)
     found = rarity_of(setup, condition, precision, work)
     if as_json:
         curve = [{"value": v, "probability": c.value, "ci95": c.ci95} for v, c in found.curve]
@@ -123,7 +123,7 @@ def _rarity_text(found: "Rarity") -> list[str]:
     reached = [point for point in found.curve if point.chance.value]
     shown = reached[:: -(len(reached) // _POINTS_SHOWN + 1)][::-1]
     rows = ([f"{value:,.6g}", *_chance(*chance)] for value, chance in shown)
-    curve = output.table([f"{goal.metric} {'≥' if goal.upwards else '≤'}", *_CHANCE], rows)
+    curve = output.text_table([f"{goal.metric} {'≥' if goal.upwards else '≤'}", *_CHANCE], rows)
     effort = f"From {counted(found.boards_solved, 'board')}."
     return [output.styled(answer, bold=True), *([curve] if shown else []), effort]
 
@@ -140,12 +140,12 @@ def faces(
     variant: VariantOption = None,
 ) -> None:
     """Measure what each face of each die is worth to a metric."""
-    from bogglelab.adhoc.setup import Setup
-    from bogglelab.chance.face_values import face_values
-    from bogglelab.chance.saving import destination
     from bogglelab.chance.work import Work
+    from bogglelab.config.resolved_config import ResolvedConfig
+    from bogglelab.explore.design.design_files import destination
+    from bogglelab.explore.faces.face_values import face_values
 
-    setup, work = Setup.of(config, overrides, variant), Work(workers)
+    setup, work = ResolvedConfig.of(config, overrides, variant), Work(workers)
     path = None if plot is None else destination(plot, ".png", ".svg", ".pdf")
     found = face_values(setup, metric, boards, work)
     if as_json:
@@ -157,14 +157,14 @@ def faces(
     else:
         _print(setup, *_faces_text(found))
     if path:
-        from bogglelab.plot.face_values import save_faces
+        from bogglelab.plot.dice_faces import save_faces
 
         save_faces(found.frame(setup), path)
     _pass_on_interrupt(work)
 
 
 def _faces_text(found: "FaceValues") -> list[str]:
-    from bogglelab.analysis import figures
+    from bogglelab.render import figures
 
     title = (
         f"The mean of `{found.metric}` where a face shows, less its mean of {found.mean:.4g} "
@@ -177,7 +177,10 @@ def _faces_text(found: "FaceValues") -> list[str]:
     ]
     first = 0 if found.faces[0].die else 1
     headers = ["die", "face" if found.faces[0].die else "tile", "difference", "95%"]
-    return [output.flowed(title.split()), output.table(headers[first:], (r[first:] for r in rows))]
+    return [
+        output.wrap_words(title.split()),
+        output.text_table(headers[first:], (r[first:] for r in rows)),
+    ]
 
 
 @with_overrides
@@ -205,11 +208,11 @@ def design(
     variant: VariantOption = None,
 ) -> None:
     """Change the dice, weights or bag to make a metric's mean best."""
-    from bogglelab.adhoc.setup import Setup
-    from bogglelab.chance.designing import Request, design_of
     from bogglelab.chance.work import Work
+    from bogglelab.config.resolved_config import ResolvedConfig
+    from bogglelab.explore.design.design import Request, design_of
 
-    setup, work = Setup.of(config, overrides, variant), Work(workers, time_limit)
+    setup, work = ResolvedConfig.of(config, overrides, variant), Work(workers, time_limit)
     request = Request.of(
         setup, minimize=minimize, maximize=maximize, changes=changes, hold=hold,
         every_letter=every_letter, out=out,
@@ -237,19 +240,21 @@ def _design_record(found: "Design") -> dict[str, object]:
 
 
 def _design_text(found: "Design") -> list[str]:
-    from bogglelab.analysis.estimates import Estimate
-    from bogglelab.analysis.figures import plus_minus
+    from bogglelab.render.figures import plus_minus
+    from bogglelab.results.estimates import Estimate
 
     rows = [(found.metric, found.before, found.after), *((h.metric, *h[3:]) for h in found.holds)]
     means = ([name, *(plus_minus(Estimate(m.mean, *m.ci95)) for m in both)] for name, *both in rows)
     amounts = found.letters or found.bag or {}
     supply = found.dice or [f"{tile}={amount:g}" for tile, amount in amounts.items()]
     names = ["die", "from", "to"] if found.dice else ["from", "to", "amount"]
-    changes = output.table(names, ([change[name] for name in names] for change in found.changes))
+    changes = output.text_table(
+        names, ([change[name] for name in names] for change in found.changes)
+    )
     return [
-        output.table(["mean on fresh boards", "before", "after"], means),
+        output.text_table(["mean on fresh boards", "before", "after"], means),
         changes if found.changes else "No changes.",
-        output.flowed(supply),
+        output.wrap_words(supply),
     ]
 
 
@@ -258,7 +263,7 @@ _CHANCE = ["probability", "95% interval", "odds"]
 
 def _chance(value: float, low: float, high: float) -> list[str]:
     """A probability, its interval and its odds, with the digits that the interval can bear."""
-    from bogglelab.analysis.figures import odds
+    from bogglelab.render.figures import odds
 
     digits = 2 + sum(high - low < value * share for share in (0.2, 0.02, 0.002))
     return [
@@ -268,7 +273,7 @@ def _chance(value: float, low: float, high: float) -> list[str]:
     ]
 
 
-def _print(setup: "Setup", *blocks: str) -> None:
+def _print(setup: "ResolvedConfig", *blocks: str) -> None:
     output.print_blocks([*blocks, f"{setup.source}; {setup.rules}"])
 
 

@@ -10,7 +10,7 @@ from bogglelab.cli.output import JsonFlag, JsonlFlag
 from bogglelab.errors import InputError
 
 if TYPE_CHECKING:
-    from bogglelab.adhoc.setup import Setup
+    from bogglelab.config.resolved_config import ResolvedConfig
 
 
 def register(app: typer.Typer) -> None:
@@ -35,15 +35,15 @@ def dice(
     variant: VariantOption = None,
 ) -> None:
     """List the dice presets, or examine one set."""
-    from bogglelab.adhoc import dice_sets
-    from bogglelab.adhoc.setup import Setup
+    from bogglelab.boards import dice_sets
+    from bogglelab.config.resolved_config import ResolvedConfig
 
     output.one_format(json=as_json, jsonl=jsonl)
     output.one_format(**{"can-roll": can_roll is not None, "words": words})
     if name is not None and "boards.dice" in overrides:
         raise InputError("The dice are named twice. Give either NAME or --dice.")
     overrides |= {} if name is None else {"boards.dice": name}
-    setup = Setup.of(config, overrides, variant)
+    setup = ResolvedConfig.of(config, overrides, variant)
     is_json = as_json or jsonl
     if can_roll is not None:
         _can_roll(setup, can_roll, is_json)
@@ -63,7 +63,7 @@ def _print_presets(records: list[dict[str, Any]]) -> None:
         (r["name"], r["edition"], f"{r['rows']}×{r['cols']}", r["min_length"], r["scoring"])
         for r in records
     ]
-    print(output.table(["preset", "edition", "shape", "shortest word", "scoring"], rows))
+    print(output.text_table(["preset", "edition", "shape", "shortest word", "scoring"], rows))
 
 
 def _print_set(record: dict[str, Any]) -> None:
@@ -72,8 +72,8 @@ def _print_set(record: dict[str, Any]) -> None:
     output.print_lines(record["dice"])
 
 
-def _can_roll(setup: "Setup", text: str, is_json: bool) -> None:
-    from bogglelab.adhoc.dice_sets import why_not_rollable
+def _can_roll(setup: "ResolvedConfig", text: str, is_json: bool) -> None:
+    from bogglelab.boards.dice_sets import why_not_rollable
 
     name, board = setup.dice[0], setup.bare_board(text)
     reason = why_not_rollable(setup, board)
@@ -81,8 +81,10 @@ def _can_roll(setup: "Setup", text: str, is_json: bool) -> None:
         verdict = {"can_roll": reason is None, "reason": reason}
         output.print_json({"board": str(board), "dice": name, **verdict})
     elif reason:
-        print(output.harmless(f"No, the {name} dice cannot roll {board}: {reason}."))
+        print(
+            output.escape_control_characters(f"No, the {name} dice cannot roll {board}: {reason}.")
+        )
     else:
-        print(output.harmless(f"Yes, the {name} dice can roll {board}."))
+        print(output.escape_control_characters(f"Yes, the {name} dice can roll {board}."))
     if reason:
         raise typer.Exit(1)

@@ -31,10 +31,10 @@ def init(
         output.print_json([_record(name, text) for name, text in texts.items()])
     elif example is None:
         rows = [(name, _description(text)) for name, text in texts.items()]
-        print(output.table(["example", "what it asks"], rows), flush=True)
+        print(output.text_table(["example", "what it asks"], rows), flush=True)
         output.note("\nSave one with: bogglelab init dice > dice.toml")
     else:
-        from bogglelab.settings.values import choice
+        from bogglelab.values import choice
 
         name = choice(example.removesuffix(".toml"), texts)
         output.print_json(_record(name, texts[name])) if as_json else print(texts[name], end="")

@@ -81,7 +81,7 @@ def _option(
 
 
 def _overrides(assignments: list[str], short: dict[str, Any]) -> Overrides:
-    from bogglelab.settings.document import parse_value
+    from bogglelab.config.document import parse_value
 
     overrides: Overrides = {}
     for assignment in assignments:
@@ -97,8 +97,8 @@ def _overrides(assignments: list[str], short: dict[str, Any]) -> Overrides:
 
 
 def parse_duration(text: str) -> float:
-    from bogglelab.settings.durations import seconds
-    from bogglelab.settings.values import about
+    from bogglelab.errors import error_context
+    from bogglelab.values import duration_seconds
 
-    with about("--time-limit"):
-        return seconds(text)
+    with error_context("--time-limit"):
+        return duration_seconds(text)

@@ -34,10 +34,10 @@ _FIGURE = re.compile(r"[-+−±<>≥≤]?\s?\d[\d,.]*(e[-+]?\d+)?%?|[-–—]?")
 def note(text: str) -> None:
     """Print a line on standard error, and carry on if that is closed."""
     with suppress(OSError, ValueError):
-        print(harmless(text), file=sys.stderr, flush=True)
+        print(escape_control_characters(text), file=sys.stderr, flush=True)
 
 
-def harmless(text: str) -> str:
+def escape_control_characters(text: str) -> str:
     """Escape the control characters in users' text, so that a terminal does not obey them."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
@@ -121,12 +121,12 @@ def styled(text: str, **style: Any) -> str:
     return typer.style(text, **style) if is_wanted and os.environ.get("TERM") != "dumb" else text
 
 
-def width() -> int:
+def output_width() -> int:
     return min(shutil.get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else 80
 
 
 def grid(board: "Board", is_hex: bool) -> str:
-    from bogglelab.game.grids import labels, text_rows
+    from bogglelab.render.grids import labels, text_rows
 
     rows = text_rows(board.shape, labels(board), is_hex=is_hex)
     return "\n".join(styled(row, bold=True) for row in rows)
@@ -143,11 +143,11 @@ def csv_rows(rows: "pa.Table") -> Iterator[tuple[object, ...]]:
         yield tuple(" ".join(cell) if isinstance(cell, list) else cell for cell in row)
 
 
-def flowed(words: Iterable[str], label: str = "") -> str:
+def wrap_words(words: Iterable[str], label: str = "") -> str:
     """Words wrapped to the width of the output, in a block to the right of `label`."""
     return textwrap.fill(
         " ".join(words),
-        max(width(), len(label) + 20),
+        max(output_width(), len(label) + 20),
         initial_indent=label,
         subsequent_indent=" " * len(label),
         break_long_words=False,
@@ -155,10 +155,12 @@ def flowed(words: Iterable[str], label: str = "") -> str:
     )
 
 
-def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+def text_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     """Aligned columns, with figures to the right. Empty `headers` leave out the first line."""
     cells = [[_cell(value) for value in row] for row in rows]
-    lines = [[harmless(header) for header in headers], *cells] if headers else cells
+    lines = (
+        [[escape_control_characters(header) for header in headers], *cells] if headers else cells
+    )
     columns = list(zip_longest(*lines, fillvalue=""))
     padded = []
     for column in columns:
@@ -174,4 +176,4 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 def _cell(value: object) -> str:
     if isinstance(value, int) and not isinstance(value, bool):
         return f"{value:,}"
-    return "" if value is None else harmless(str(value)).replace("\n", "\\n")
+    return "" if value is None else escape_control_characters(str(value)).replace("\n", "\\n")

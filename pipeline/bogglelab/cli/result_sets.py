@@ -6,10 +6,10 @@ from decimal import Decimal
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-from bogglelab.cli.output import note, print_csv, print_records, table
+from bogglelab.cli.output import note, print_csv, print_records, text_table
 
 if TYPE_CHECKING:
-    from bogglelab.analysis.querying import ResultSet
+    from bogglelab.analysis.sql import ResultSet
 
 _TABLE_ROWS = 1_000
 
@@ -19,7 +19,7 @@ def print_table(result: "ResultSet") -> None:
     rows = list(islice(result.rows, _TABLE_ROWS + 1))
     # As text, since an id or a year should not get a thousands mark.
     cells = [["NULL" if value is None else str(_flat(value)) for value in row] for row in rows]
-    print(table(result.names, cells[:_TABLE_ROWS]))
+    print(text_table(result.names, cells[:_TABLE_ROWS]))
     if len(rows) > _TABLE_ROWS:
         note(f"These are the first {_TABLE_ROWS:,} rows. --csv and --jsonl print them all.")
 

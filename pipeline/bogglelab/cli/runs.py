@@ -6,7 +6,7 @@ import typer
 
 from bogglelab.cli.answers import RunArgument
 from bogglelab.cli.options import Overrides, parse_duration, with_overrides
-from bogglelab.cli.output import JsonFlag, harmless, note, print_json
+from bogglelab.cli.output import JsonFlag, escape_control_characters, note, print_json
 
 NO, OUT_OF_TIME = 1, 3
 
@@ -48,15 +48,15 @@ def run(
 
     Running it again finishes what is missing. A higher count or a new swept value extends the run.
     """
-    from bogglelab.cli import run_texts
+    from bogglelab.config.run_config import load_run_config
+    from bogglelab.render import run_reports
     from bogglelab.runner.dispatch import OutOfTimeError
     from bogglelab.runner.forecast import forecast
     from bogglelab.runner.job import Job
-    from bogglelab.runner.options import Options, Part
-    from bogglelab.settings.config import load_settings
+    from bogglelab.runner.run_options import Part, RunOptions
     from bogglelab.store.status import Status
 
-    options = Options(
+    options = RunOptions(
         workers=workers,
         overwrite=overwrite,
         time_limit=None if time_limit is None else parse_duration(time_limit),
@@ -64,12 +64,14 @@ def run(
         scheduler=scheduler,
     )
     given = {"output.dir": out, "boards.count": count}
-    settings = load_settings(config, overrides | {k: v for k, v in given.items() if v is not None})
+    settings = load_run_config(
+        config, overrides | {k: v for k, v in given.items() if v is not None}
+    )
     how_to_resume = _HOW_TO_RESUME + (", without --overwrite." if overwrite else ".")
     try:
         if dry_run:
             expected = forecast(settings, options)
-            _show(expected.to_json() if as_json else run_texts.forecast_text(expected))
+            _show(expected.to_json() if as_json else run_reports.forecast_text(expected))
             return
         result = Job(settings, options).run()
     except KeyboardInterrupt:
@@ -80,7 +82,7 @@ def run(
         raise typer.Exit(OUT_OF_TIME) from None
     if result.is_out_of_time:
         note(f"{_STOPPED}. {how_to_resume}")
-    _show(Status.of(result.folder).to_json() if as_json else run_texts.closing_text(result))
+    _show(Status.of(result.folder).to_json() if as_json else run_reports.closing_text(result))
     if result.is_out_of_time:
         raise typer.Exit(OUT_OF_TIME)
 
@@ -93,7 +95,7 @@ def status(
     as_json: JsonFlag = False,
 ) -> None:
     """Show a run's progress, rate and time left."""
-    from bogglelab.cli.run_texts import status_text
+    from bogglelab.render.run_reports import status_text
     from bogglelab.store.folder import RunFolder
     from bogglelab.store.status import Status
 
@@ -112,7 +114,7 @@ def verify(
     as_json: JsonFlag = False,
 ) -> None:
     """Check a run's checksums and gaps, and solve a sample again with the other solver."""
-    from bogglelab.cli.run_texts import audit_text
+    from bogglelab.render.run_reports import audit_text
     from bogglelab.runner.verify import audit
     from bogglelab.store.locations import storage_at
 
@@ -126,7 +128,7 @@ def verify(
 
 def _show(result: object) -> None:
     if isinstance(result, str):
-        print(harmless(result))
+        print(escape_control_characters(result))
     else:
         print_json(result)
 

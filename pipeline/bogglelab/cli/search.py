@@ -11,11 +11,11 @@ from bogglelab.cli import output
 from bogglelab.cli.options import ConfigOption, Overrides, VariantOption, with_overrides
 from bogglelab.cli.output import CsvFlag, JsonFlag, JsonlFlag
 from bogglelab.cli.solve import as_record
-from bogglelab.wording import counted
+from bogglelab.messages import counted
 
 if TYPE_CHECKING:
-    from bogglelab.optimize.searching import Search
-    from bogglelab.results.rows import Solved
+    from bogglelab.explore.search.search import Search
+    from bogglelab.results.scored_batch import ScoredBatch
 
 _SECONDS_BETWEEN_LINES = 0.5
 
@@ -73,11 +73,11 @@ def search(
     variant: VariantOption = None,
 ) -> None:
     """Look for the best boards, or for boards made to order."""
-    from bogglelab.adhoc.setup import Setup
-    from bogglelab.optimize.searching import Search
+    from bogglelab.config.resolved_config import ResolvedConfig
+    from bogglelab.explore.search.search import Search
 
     output.one_format(json=as_json, jsonl=jsonl, csv=as_csv)
-    setup = Setup.of(config, overrides, variant)
+    setup = ResolvedConfig.of(config, overrides, variant)
     request: dict[str, Any] = {"objective": objective, "keep": keep, "rollable": rollable}
     request |= {"require": require, "forbid": forbid, "out": out, "overwrite": overwrite}
     request |= {"top": top, "steps": steps, "time_limit": time_limit, "workers": workers}
@@ -118,15 +118,15 @@ def _verdict(job: "Search", found: int) -> str:
     return f"Found {counted(found, 'board')} {effort}."
 
 
-def _listing(job: "Search", found: "Solved") -> list[str]:
+def _listing(job: "Search", found: "ScoredBatch") -> list[str]:
     """The usual columns, and any that the request added or used."""
     goal, usual = job.goal, ["board", "bonuses", "score", "word_count", "longest_word"]
     columns = {column.name: column for column in job.columns}
     more = [n for n, c in columns.items() if n in goal.columns or c.when in ("asked", "words")]
     names = [name for name in dict.fromkeys([*usual, *more]) if name in columns]
-    table = output.table(names, output.csv_rows(found.table(map(columns.__getitem__, names))))
+    table = output.text_table(names, output.csv_rows(found.table(map(columns.__getitem__, names))))
     grids = [] if goal.keep else [output.grid(next(iter(found.boards)), goal.topology.is_hex)]
-    return [*grids, table, output.harmless(str(goal))]
+    return [*grids, table, output.escape_control_characters(str(goal))]
 
 
 @contextmanager
@@ -153,7 +153,7 @@ def _watcher() -> Iterator[Callable[["Search"], None]]:
 
 
 def _standing(job: "Search") -> str:
-    from bogglelab.optimize.symmetry import unpacked
+    from bogglelab.explore.search.symmetry import unpacked
 
     if job.goal.keep or job.leader is None:
         return f"{len(job.shortlist.boards):,} of {counted(job.shortlist.size, 'board')} so far"

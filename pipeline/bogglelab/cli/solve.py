@@ -25,11 +25,11 @@ from bogglelab.cli.options import (
 )
 from bogglelab.cli.output import CsvFlag, JsonFlag, JsonlFlag
 from bogglelab.errors import InputError
-from bogglelab.wording import counted
+from bogglelab.messages import counted
 
 if TYPE_CHECKING:
-    from bogglelab.adhoc.setup import Setup
     from bogglelab.analysis.percentiles import Percentile
+    from bogglelab.config.resolved_config import ResolvedConfig
     from bogglelab.game.board import Boards
     from bogglelab.game.rules import Rules
     from bogglelab.solver.solution import Solution
@@ -67,7 +67,7 @@ def solve(
     variant: VariantOption = None,
 ) -> None:
     """Find a board's words and score."""
-    from bogglelab.adhoc.setup import Setup
+    from bogglelab.config.resolved_config import ResolvedConfig
     from bogglelab.game.board import Boards
 
     output.one_format(json=as_json, jsonl=jsonl, plain=plain, csv=as_csv)
@@ -76,13 +76,13 @@ def solve(
     output.one_format(against=against is not None, config=config is not None)
     if bool(board) == (file is not None):
         raise InputError("Give either a board, such as CATS/QuIEN/ROLP/MUGE, or --file.")
-    setup = Setup.of(config if against is None else against, overrides, variant)
+    setup = ResolvedConfig.of(config if against is None else against, overrides, variant)
     chunks = [Boards.of([setup.bare_board(" ".join(board))])] if board else _read_file(file, setup)
     chunks = setup.with_bonuses(chunks, deal=False)
     rules = setup.rules
     ranking = None if against is None else _ranking(against, setup, chunks)
 
-    from bogglelab.adhoc.solutions import words_on
+    from bogglelab.boards.solve import words_on
 
     solutions = map(setup.solver.solve, chain.from_iterable(chunks))
     if as_json or jsonl or as_csv:
@@ -102,7 +102,7 @@ def solve(
 def as_record(
     solution: "Solution", paths: bool = False, ranking: "Ranking | None" = None
 ) -> dict[str, Any]:
-    from bogglelab.solver.limits import BoardTooHard
+    from bogglelab.solver.limits import TooManyPathsError
 
     record = output.board_record(solution.board)
     for name in ("word_count", "score", "words", "points", "best_word", "best_points"):
@@ -114,7 +114,7 @@ def as_record(
     try:
         hints = {_cells([cell]): hint._asdict() for cell, hint in solution.cell_words.items()}
         record |= {"cells_used": solution.cells_used, "cell_words": hints}
-    except BoardTooHard as error:  # hints follow every path, and the words need only one each
+    except TooManyPathsError as error:  # hints follow every path, and the words need only one each
         output.note(f"cells_used and cell_words are null. {error}")
         record |= {"cells_used": None, "cell_words": None}
     if paths:
@@ -125,11 +125,11 @@ def as_record(
     return record
 
 
-def _print_csv(setup: "Setup", chunks: list["Boards"], ranking: "Ranking | None") -> None:
+def _print_csv(setup: "ResolvedConfig", chunks: list["Boards"], ranking: "Ranking | None") -> None:
     import numpy as np
 
-    from bogglelab.adhoc.solutions import in_batches
-    from bogglelab.results.rows import Solved
+    from bogglelab.boards.solve import in_batches
+    from bogglelab.results.scored_batch import ScoredBatch
 
     columns = setup.columns(bonuses=any(c.bonuses is not None for c in chunks), words=True)
     solver = setup.solver_for(columns)
@@ -141,29 +141,29 @@ def _print_csv(setup: "Setup", chunks: list["Boards"], ranking: "Ranking | None"
                 np.arange(done, done := done + len(boards)),
                 solver.score(boards, words=True),
             )
-            table = Solved(ids, boards, scores, setup.rules).table(columns)
+            table = ScoredBatch(ids, boards, scores, setup.rules).table(columns)
             for row, score in zip(output.csv_rows(table), scores.score.tolist(), strict=True):
                 yield (*row, ranking(score).percent) if ranking else row
 
     output.print_csv([c.name for c in columns] + ["percentile"] * bool(ranking), rows())
 
 
-def _read_file(file: object, setup: "Setup") -> list["Boards"]:
+def _read_file(file: object, setup: "ResolvedConfig") -> list["Boards"]:
     """Read the whole file first, so that a bad last line is refused before any output."""
-    from bogglelab.reading.board_files import read_boards
-    from bogglelab.settings.draft import InputFile
-    from bogglelab.settings.sources import COLUMN, wanted_of
-    from bogglelab.settings.values import about
-    from bogglelab.settings.words import ENCODING
+    from bogglelab.config.draft import InputFile
+    from bogglelab.config.source_keys import COLUMN, board_columns
+    from bogglelab.config.word_keys import ENCODING
+    from bogglelab.errors import error_context
+    from bogglelab.readers.board_files import read_boards
 
     def read(path: Path, **options: Any) -> list["Boards"]:
         options |= {"column": setup.draft[COLUMN], "encoding": setup.draft[ENCODING]}
         return list(
-            read_boards(path, setup.alphabet, bonuses=wanted_of(setup.draft).bonuses, **options)
+            read_boards(path, setup.alphabet, bonuses=board_columns(setup.draft).bonuses, **options)
         )
 
     setup.refuse_log_keys()
-    with about("--file"):
+    with error_context("--file"):
         path = None if file == "-" else InputFile.at(file, Path()).existing()
     if path and (path.is_file() or path.is_dir()):
         return setup.in_shape(partial(read, path))
@@ -186,7 +186,7 @@ def _is_endless(pipe: BinaryIO) -> bool:
     return False
 
 
-def _ranking(run: str, setup: "Setup", chunks: list["Boards"]) -> "Ranking":
+def _ranking(run: str, setup: "ResolvedConfig", chunks: list["Boards"]) -> "Ranking":
     """Rank scores among a run's boards, which must have the same shape and rules."""
     from bogglelab.analysis.percentiles import percentile
     from bogglelab.store.folder import RunFolder
@@ -227,7 +227,7 @@ def _ranking(run: str, setup: "Setup", chunks: list["Boards"]) -> "Ranking":
 def _report(
     solution: "Solution", rules: "Rules", paths: bool, hints: bool, ranking: "Ranking | None"
 ) -> str:
-    from bogglelab.game.grids import text_rows
+    from bogglelab.render.grids import text_rows
 
     board, is_hex = solution.board, rules.topology(solution.board.shape).is_hex
     blocks = [output.grid(board, is_hex)]
@@ -237,12 +237,15 @@ def _report(
         blocks.append("\n".join([title, *text_rows(board.shape, cells, is_hex=is_hex)]))
     if paths:
         rows = [(w, solution.points[w], _cells(solution.paths[w])) for w in solution.words]
-        blocks.append(output.table(["word", "points", "path"], rows) if rows else "")
+        blocks.append(output.text_table(["word", "points", "path"], rows) if rows else "")
     else:
         blocks.append(_by_length(solution.words))
     for name, tagged in solution.tags.items():
-        blocks.append(f"{name}: {_totals(tagged)}\n{output.flowed(tagged, '  ')}".rstrip())
-    ending = [output.styled(_totals(solution.points), bold=True) + output.harmless(f" ({rules})")]
+        blocks.append(f"{name}: {_totals(tagged)}\n{output.wrap_words(tagged, '  ')}".rstrip())
+    ending = [
+        output.styled(_totals(solution.points), bold=True)
+        + output.escape_control_characters(f" ({rules})")
+    ]
     if rules.letter_values and solution.best_word:
         ending.append(
             f"The best is {solution.best_word}, for {counted(solution.best_points, 'point')}."
@@ -258,7 +261,7 @@ def _totals(points: dict[str, int]) -> str:
 
 def _by_length(words: Iterable[str]) -> str:
     groups = groupby(sorted(words, key=len), len)
-    return "\n".join(output.flowed(group, f"{length:>2} letters  ") for length, group in groups)
+    return "\n".join(output.wrap_words(group, f"{length:>2} letters  ") for length, group in groups)
 
 
 def _cells(path: Iterable[tuple[int, int]]) -> str:
@@ -279,11 +282,11 @@ def check(
 
     Exits with 1 if any does not.
     """
-    from bogglelab.adhoc.setup import Setup
-    from bogglelab.adhoc.solutions import judge
+    from bogglelab.boards.solve import judge
+    from bogglelab.config.resolved_config import ResolvedConfig
 
     output.one_format(json=as_json, jsonl=jsonl)
-    setup = Setup.of(config, overrides, variant)
+    setup = ResolvedConfig.of(config, overrides, variant)
     parsed, rules = setup.board(board), setup.rules
     verdicts = [judge(parsed, word, rules) for word in words]
     if as_json or jsonl:
@@ -295,7 +298,7 @@ def check(
             else (v.word, "no", v.explanation(rules) + v.tag_text)
             for v in verdicts
         ]
-        print(output.table([], rows), flush=True)
+        print(output.text_table([], rows), flush=True)
     output.note(f"Rules: {rules}")
     if not all(verdict.valid for verdict in verdicts):
         raise typer.Exit(1)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import count
 
-from bogglelab.optimize.climbing import Climber
-from bogglelab.optimize.goal import Goal
-from bogglelab.optimize.judge import Judged
+from bogglelab.explore.search.candidates import Candidates
+from bogglelab.explore.search.goal import Goal
+from bogglelab.explore.search.hillclimb import Climber
 
 _POLL_SECONDS = 0.05
 
@@ -25,8 +25,8 @@ class ClimbThreads:
         self._new_climber, self._workers = partial(Climber, goal, seed, self._pause), workers
         self._threads: list[threading.Thread] = []
         self._numbers, self._stopped = count(), threading.Event()
-        self._reports = queue.SimpleQueue[tuple[int, Judged | Exception | None]]()
-        self._waiting: dict[int, deque[Judged | None]] = defaultdict(deque)  # None ends a climb
+        self._reports = queue.SimpleQueue[tuple[int, Candidates | Exception | None]]()
+        self._waiting: dict[int, deque[Candidates | None]] = defaultdict(deque)  # None ends a climb
         self._turn = 0
 
     def start(self) -> None:
@@ -43,7 +43,7 @@ class ClimbThreads:
             if thread.ident is not None:
                 thread.join()
 
-    def receive(self) -> Judged | None:
+    def receive(self) -> Candidates | None:
         """The next step that any thread makes, or None after a moment without one."""
         try:
             number, report = self._reports.get(timeout=_POLL_SECONDS)
@@ -54,7 +54,7 @@ class ClimbThreads:
         self._waiting[number].append(report)
         return report
 
-    def steps_in_turn(self) -> Iterator[Judged]:
+    def steps_in_turn(self) -> Iterator[Candidates]:
         """The steps received so far that no earlier climb's steps must still precede."""
         while self._waiting[self._turn]:
             step = self._waiting[self._turn].popleft()
@@ -64,7 +64,7 @@ class ClimbThreads:
             else:
                 yield step
 
-    def steps_out_of_turn(self) -> Iterator[Judged]:
+    def steps_out_of_turn(self) -> Iterator[Candidates]:
         for number in sorted(self._waiting):
             yield from (step for step in self._waiting.pop(number) if step is not None)
 

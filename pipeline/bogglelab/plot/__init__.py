@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
-from bogglelab.analysis import letters
-from bogglelab.analysis.comparing import compare_outcomes
-from bogglelab.analysis.metrics import Given, one_metric
-from bogglelab.analysis.outcome import Outcome, named, with_boards
-from bogglelab.analysis.runs import Data, open_outcomes
+from bogglelab.analysis.compare import compare_variants
+from bogglelab.analysis.letter_values import PRESENCE, measure_letters
+from bogglelab.analysis.metric_choice import Given, one_metric
+from bogglelab.analysis.run_variants import RunOrFrame, open_variants
+from bogglelab.analysis.variant_data import VariantData, variant_named, with_boards
 from bogglelab.errors import InputError
 from bogglelab.game.topology import CELL_CLASSES
 from bogglelab.plot import intervals, overlays, style, sweeps
-from bogglelab.plot.face_values import faces
+from bogglelab.plot.dice_faces import faces
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,7 +34,7 @@ Names = str | Sequence[str] | None
 
 
 def metric(
-    run: Data,
+    run: RunOrFrame,
     metric: str = "score",
     *,
     metrics: Given = None,
@@ -56,14 +56,14 @@ def metric(
 
 
 def distribution(
-    run: Data, column: str = "score", *, variants: Names = None, ax: Axes | None = None
+    run: RunOrFrame, column: str = "score", *, variants: Names = None, ax: Axes | None = None
 ) -> Axes:
     """The histogram of any numeric column, with variants overlaid."""
     return _overlay(overlays.draw_distribution, _chosen(run, variants), ax, column)
 
 
 def tail(
-    run: Data,
+    run: RunOrFrame,
     column: str = "score",
     *,
     variants: Names = None,
@@ -86,7 +86,7 @@ def tail(
     return overlays.draw_rarity(ax, rarity, colour)
 
 
-def words_by_length(run: Data, *, variants: Names = None, ax: Axes | None = None) -> Axes:
+def words_by_length(run: RunOrFrame, *, variants: Names = None, ax: Axes | None = None) -> Axes:
     """The mean number of words of each length on a board, with 95% intervals."""
     outcomes = _chosen(run, variants)
     if not outcomes[0].by_length:
@@ -95,41 +95,43 @@ def words_by_length(run: Data, *, variants: Names = None, ax: Axes | None = None
 
 
 def differences(
-    *runs: Data,
+    *runs: RunOrFrame,
     metric: str = "score",
     metrics: Given = None,
     baseline: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """What `compare` finds: each mean of a metric less the baseline's, with its 95% interval."""
-    outcomes = open_outcomes(*runs)
+    outcomes = open_variants(*runs)
     chosen = [one_metric(outcomes, metric, metrics)] if outcomes else []
-    comparisons = compare_outcomes(outcomes, baseline, chosen)
+    comparisons = compare_variants(outcomes, baseline, chosen)
     ax = style.axes(ax, intervals.differences_height(comparisons))
     return style.caption(intervals.draw_differences(ax, comparisons, chosen[0]), outcomes)
 
 
-def letter_values(run: Data, *, variant: str | None = None, ax: Axes | None = None) -> Axes:
+def letter_values(run: RunOrFrame, *, variant: str | None = None, ax: Axes | None = None) -> Axes:
     """The mean score of boards with and without each tile, from a sample of rows."""
-    return _letters(run, variant, letters.PRESENCE, ax)
+    return _letters(run, variant, PRESENCE, ax)
 
 
-def letter_positions(run: Data, *, variant: str | None = None, ax: Axes | None = None) -> Axes:
+def letter_positions(
+    run: RunOrFrame, *, variant: str | None = None, ax: Axes | None = None
+) -> Axes:
     """The mean score with each tile in a corner, on an edge or inside, from a sample of rows."""
     return _letters(run, variant, CELL_CLASSES, ax)
 
 
-def _chosen(run: Data, variants: Names) -> list[Outcome]:
-    outcomes = open_outcomes(run)
+def _chosen(run: RunOrFrame, variants: Names) -> list[VariantData]:
+    outcomes = open_variants(run)
     if variants:
         names = [variants] if isinstance(variants, str) else variants
-        outcomes = [named(outcomes, name) for name in dict.fromkeys(names)]
+        outcomes = [variant_named(outcomes, name) for name in dict.fromkeys(names)]
     return with_boards(outcomes)
 
 
 def _overlay(
     draw: Callable[..., Axes],
-    outcomes: list[Outcome],
+    outcomes: list[VariantData],
     ax: Axes | None,
     *columns: str,
     note: str = "",
@@ -144,10 +146,10 @@ def _overlay(
     return style.caption(ax, outcomes, note=note)
 
 
-def _letters(run: Data, variant: str | None, cases: Sequence[str], ax: Axes | None) -> Axes:
-    values = letters.letter_values(named(open_outcomes(run), variant))
+def _letters(run: RunOrFrame, variant: str | None, cases: Sequence[str], ax: Axes | None) -> Axes:
+    values = measure_letters(variant_named(open_variants(run), variant))
     ax = intervals.draw_letters(style.axes(ax, intervals.letters_height(values)), values, cases)
-    return style.caption(ax, [values.outcome], values.coverage)
+    return style.caption(ax, [values.data], values.coverage)
 
 
 def _check_curve(curve: "pd.DataFrame", column: str) -> None:

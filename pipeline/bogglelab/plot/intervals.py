@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 
-from bogglelab.analysis import figures
-from bogglelab.analysis.comparing import Comparison
-from bogglelab.analysis.estimates import Estimate
-from bogglelab.analysis.letters import LetterValues
-from bogglelab.analysis.metrics import Metric
+from bogglelab.analysis.compare import Comparison
+from bogglelab.analysis.letter_values import LetterValues
+from bogglelab.analysis.metric_choice import Metric
 from bogglelab.plot import style
+from bogglelab.render import figures
+from bogglelab.results.estimates import Estimate
 
 _NAME_LETTERS = 62
 # Its name in the legend, its marker, and how strongly it is filled.
@@ -69,7 +69,7 @@ def letters_height(values: LetterValues) -> float:
 
 
 def draw_letters(ax: Axes, values: LetterValues, cases: Sequence[str]) -> Axes:
-    tiles, colour = list(values.means), style.colour_of(values.outcome)
+    tiles, colour = list(values.means), style.colour_of(values.data)
     rows = np.arange(len(tiles))
     for case in cases:
         value, low, high = np.transpose([values.means[t].get(case, [np.nan] * 3) for t in tiles])
@@ -79,7 +79,7 @@ def draw_letters(ax: Axes, values: LetterValues, cases: Sequence[str]) -> Axes:
             ax.hlines(rows, low, high, color=colour, linewidth=1.1)
             (dots,) = ax.plot(value, rows, marker, color=colour, label=name)
             dots.set(markerfacecolor=tuple(fill), markersize=5.5 if marker == "o" else 4.5)
-    mean = values.outcome.mean("score").value
+    mean = values.data.mean("score").value
     ax.axvline(mean, color=style.MUTED, linewidth=0.8, linestyle=(0, (3, 3)), zorder=1)
     ax.set_yticks(rows, tiles, parse_math=False)
     ax.set_ylim(len(tiles) - 0.3, -0.7)

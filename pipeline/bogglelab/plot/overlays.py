@@ -8,16 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from numpy.typing import NDArray
 
-from bogglelab.analysis import figures
-from bogglelab.analysis.estimates import Distribution, Estimate, wilson
-from bogglelab.analysis.outcome import LENGTHS, Outcome
+from bogglelab.analysis.variant_data import LENGTHS, VariantData
+from bogglelab.game.arrow_arrays import Integers
 from bogglelab.plot import style
-from bogglelab.results.arrays import Integers
+from bogglelab.render import figures
+from bogglelab.results.estimates import Distribution, Estimate, wilson
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Colours = Mapping[Outcome, str]  # in the order of drawing
+Colours = Mapping[VariantData, str]  # in the order of drawing
 
 _AXES = {"score": "Score", "word_count": "Words on a board", "longest_length": "Longest word"}
 _BULK = 0.998  # the share of boards that a histogram shows; the rest is the tail plot's
@@ -28,7 +28,7 @@ _TAIL_STEPS = 30
 
 
 def draw_distribution(ax: Axes, colours: Colours, column: str) -> Axes:
-    distributions = [outcome.distribution(column) for outcome in colours]
+    distributions = [data.distribution(column) for data in colours]
     is_log = _scale_x(ax, distributions)
     for colour, found in zip(colours.values(), distributions, strict=True):
         edges = _edges(found, is_log)
@@ -54,7 +54,7 @@ def draw_distribution(ax: Axes, colours: Colours, column: str) -> Axes:
 
 
 def draw_tail(ax: Axes, colours: Colours, column: str) -> Axes:
-    distributions = [outcome.distribution(column) for outcome in colours]
+    distributions = [data.distribution(column) for data in colours]
     is_log = _scale_x(ax, distributions)
     for colour, found in zip(colours.values(), distributions, strict=True):
         values = _tail_points(found, is_log)

@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from bogglelab.analysis.metrics import Metric
-from bogglelab.analysis.naming import joint_description
-from bogglelab.analysis.outcome import Outcome
+from bogglelab.analysis.metric_choice import Metric
+from bogglelab.analysis.variant_data import VariantData
+from bogglelab.render.names import joint_description
 
 # The first six stay apart under the common kinds of colour blindness.
 PALETTE = (
@@ -30,9 +30,9 @@ _MOST_INSIDE = 4  # a longer legend stands beside the plot
 _LEGEND_WIDTH = 3.0
 
 
-def colour_of(outcome: Outcome) -> str:
+def colour_of(data: VariantData) -> str:
     """The variant's colour, which is the same in every plot."""
-    return PALETTE[outcome.index % len(PALETTE)]
+    return PALETTE[data.index % len(PALETTE)]
 
 
 def axes(ax: Axes | None, height: float = HEIGHT, *, variants: int = 1) -> Axes:
@@ -79,28 +79,28 @@ def label(text: str, letters: int = _LABEL_LETTERS) -> str:
     return text if len(text) <= letters else f"{text[: letters // 2]}…{text[1 - letters // 2 :]}"
 
 
-def variant_legend(ax: Axes, outcomes: Sequence[Outcome]) -> None:
-    handles = [Line2D([], [], color=colour_of(outcome), linewidth=2) for outcome in outcomes]
+def variant_legend(ax: Axes, variants: Sequence[VariantData]) -> None:
+    handles = [Line2D([], [], color=colour_of(data), linewidth=2) for data in variants]
     place: dict[str, Any] = {"loc": "best", "fontsize": 9.5}
-    if len(outcomes) > _MOST_INSIDE:
+    if len(variants) > _MOST_INSIDE:
         place = {"loc": "upper left", "bbox_to_anchor": (1, 1), "fontsize": 8}
     # The names go in afterwards, as some versions drop one that starts with an underscore.
     legend = ax.legend(handles, ["name"] * len(handles), frameon=False, **place)
-    for text, outcome in zip(legend.get_texts(), outcomes, strict=True):
-        text.set(text=label(outcome.label), parse_math=False, color=INK)
+    for text, data in zip(legend.get_texts(), variants, strict=True):
+        text.set(text=label(data.label), parse_math=False, color=INK)
 
 
 def caption(
-    ax: Axes, outcomes: Sequence[Outcome], coverage: str | None = None, note: str = ""
+    ax: Axes, variants: Sequence[VariantData], coverage: str | None = None, note: str = ""
 ) -> Axes:
     """Name the boards, the word list and the rules, which every figure depends on."""
     if coverage is None:
-        coverages = {outcome.coverage for outcome in outcomes}
-        each = f"{coverages.pop()}{' each' if len(outcomes) > 1 else ''}"
-        coverage = f"{sum(o.boards for o in outcomes):,} boards in all" if coverages else each
+        coverages = {data.coverage for data in variants}
+        each = f"{coverages.pop()}{' each' if len(variants) > 1 else ''}"
+        coverage = f"{sum(o.boards for o in variants):,} boards in all" if coverages else each
     inches = min(ax.bbox.width / ax.figure.dpi, _WIDTH)
     text = _printable(
-        f"{joint_description(o.description for o in outcomes)}; {coverage}"
+        f"{joint_description(o.description for o in variants)}; {coverage}"
         + f"; {note}" * bool(note)
     )
     ax.annotate(

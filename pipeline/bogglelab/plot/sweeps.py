@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-from bogglelab.analysis import figures
-from bogglelab.analysis.estimates import Estimate
-from bogglelab.analysis.metrics import Metric
-from bogglelab.analysis.naming import key_name, value_text
-from bogglelab.analysis.outcome import Outcome, varied_keys
+from bogglelab.analysis.metric_choice import Metric
+from bogglelab.analysis.variant_data import VariantData, varied_keys
+from bogglelab.config.variant import Label
 from bogglelab.plot import style
-from bogglelab.settings.resolved import Label
+from bogglelab.render import figures
+from bogglelab.render.names import key_name, value_text
+from bogglelab.results.estimates import Estimate
 
 _SHADES = LinearSegmentedColormap.from_list("shades", ["#f1f6fc", "#8db8e3", "#15497f"])
 _MOST_WRITTEN = (14, 6)  # a grid with more rows or columns has a colour bar, and no figures
@@ -21,11 +21,11 @@ _LETTERS_ACROSS = 36  # longer names of columns are turned
 _MOST_MARKED = 30
 
 
-def kind_of(outcomes: Sequence[Outcome]) -> str:
+def kind_of(variants: Sequence[VariantData]) -> str:
     """Which plot suits these variants: "line", "grid" or "dots"."""
-    keys = varied_keys(outcomes)
-    places = {tuple(outcome.factors.get(key) for key in keys) for outcome in outcomes}
-    if not keys or len(places) < len(outcomes) or any(None in place for place in places):
+    keys = varied_keys(variants)
+    places = {tuple(data.factors.get(key) for key in keys) for data in variants}
+    if not keys or len(places) < len(variants) or any(None in place for place in places):
         return "dots"
     if len(keys) > 1:
         return "grid"
@@ -33,30 +33,28 @@ def kind_of(outcomes: Sequence[Outcome]) -> str:
     return "line" if is_numeric and "seed" not in keys and len(places) > 2 else "dots"
 
 
-def height_of(outcomes: Sequence[Outcome]) -> float:
-    match kind_of(outcomes):
+def height_of(variants: Sequence[VariantData]) -> float:
+    match kind_of(variants):
         case "grid":
-            columns = min(map(len, varied_keys(outcomes).values()))
-            return min(1.0 + 0.4 * len(outcomes) / columns, 4.0)
+            columns = min(map(len, varied_keys(variants).values()))
+            return min(1.0 + 0.4 * len(variants) / columns, 4.0)
         case "dots":
-            return 0.8 + 0.26 * len(outcomes)
+            return 0.8 + 0.26 * len(variants)
     return style.HEIGHT
 
 
-def draw_metric(ax: Axes, outcomes: Sequence[Outcome], metric: Metric) -> Axes:
-    draw = {"line": _draw_line, "grid": _draw_grid, "dots": _draw_dots}[kind_of(outcomes)]
-    return draw(ax, outcomes, metric)
+def draw_metric(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Axes:
+    draw = {"line": _draw_line, "grid": _draw_grid, "dots": _draw_dots}[kind_of(variants)]
+    return draw(ax, variants, metric)
 
 
-def _draw_dots(ax: Axes, outcomes: Sequence[Outcome], metric: Metric) -> Axes:
-    ranked = sorted(
-        outcomes, key=lambda outcome: np.nan_to_num(outcome.mean(metric).value, nan=-np.inf)
-    )
-    value, low, high = np.transpose([outcome.mean(metric) for outcome in ranked])
+def _draw_dots(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Axes:
+    ranked = sorted(variants, key=lambda data: np.nan_to_num(data.mean(metric).value, nan=-np.inf))
+    value, low, high = np.transpose([data.mean(metric) for data in ranked])
     rows = np.arange(len(ranked))
     ax.hlines(rows, low, high, color=style.ACCENT, linewidth=1.4)
     ax.plot(value, rows, "o", color=style.ACCENT, markersize=5)
-    ax.set_yticks(rows, [style.label(outcome.title, 36) for outcome in ranked], parse_math=False)
+    ax.set_yticks(rows, [style.label(data.title, 36) for data in ranked], parse_math=False)
     ax.set_ylim(-0.7, len(ranked) - 0.3)
     ax.grid(axis="y", color=style.FAINT, linewidth=0.6)
     style.number_ticks(ax)
@@ -64,9 +62,9 @@ def _draw_dots(ax: Axes, outcomes: Sequence[Outcome], metric: Metric) -> Axes:
     return style.dress(ax, style.label(metric.title))
 
 
-def _draw_line(ax: Axes, outcomes: Sequence[Outcome], metric: Metric) -> Axes:
-    (key,) = varied_keys(outcomes)
-    points = np.array(sorted((o.factors[key], *o.mean(metric)) for o in outcomes), np.float64)
+def _draw_line(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Axes:
+    (key,) = varied_keys(variants)
+    points = np.array(sorted((o.factors[key], *o.mean(metric)) for o in variants), np.float64)
     x, value, low, high = points.T
     marker = "o" if len(x) <= _MOST_MARKED else ""
     ax.plot(x, value, color=style.ACCENT, linewidth=1.5, marker=marker, markersize=4.5)
@@ -77,16 +75,16 @@ def _draw_line(ax: Axes, outcomes: Sequence[Outcome], metric: Metric) -> Axes:
     return style.dress(ax, _axis_name(key))
 
 
-def _draw_grid(ax: Axes, outcomes: Sequence[Outcome], metric: Metric) -> Axes:
+def _draw_grid(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Axes:
     """The key with the fewest values goes across, and all the others go down."""
-    keys = varied_keys(outcomes)
+    keys = varied_keys(variants)
     across = min(reversed(keys), key=lambda key: len(keys[key]))
     down = [key for key in keys if key != across]
-    places = [tuple(outcome.factors[key] for key in down) for outcome in outcomes]
+    places = [tuple(data.factors[key] for key in down) for data in variants]
     rows, columns = list(dict.fromkeys(places)), keys[across]
     means = np.full((len(rows), len(columns), 3), np.nan)
-    for outcome, place in zip(outcomes, places, strict=True):
-        means[rows.index(place), columns.index(outcome.factors[across])] = outcome.mean(metric)
+    for data, place in zip(variants, places, strict=True):
+        means[rows.index(place), columns.index(data.factors[across])] = data.mean(metric)
     is_written = len(rows) <= _MOST_WRITTEN[0] and len(columns) <= _MOST_WRITTEN[1]
     edges = [np.arange(len(line) + 1) - 0.5 for line in (columns, rows)]
     mesh = ax.pcolormesh(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from bogglelab.results.rows import Solved
+    from bogglelab.results.scored_batch import ScoredBatch
 
 LENGTH_COLUMNS = (*(f"words_{length}" for length in range(1, 10)), "words_10_plus")
 
@@ -24,7 +24,7 @@ class Column:
 
     name: str
     # Gives NumPy integers or an Arrow array.
-    compute: Callable[["Solved"], Any] = field(compare=False, repr=False)
+    compute: Callable[["ScoredBatch"], Any] = field(compare=False, repr=False)
     # int64 throughout: smaller types overflow in an analyst's arithmetic, and save nothing on disk.
     type: str = "int64"
     tally: Literal["histogram", "sums"] | None = "histogram"
@@ -41,7 +41,7 @@ class Column:
         return is_number and self.name != "board_id"
 
 
-def _text(name: str, compute: Callable[["Solved"], Any], **options: Any) -> Column:
+def _text(name: str, compute: Callable[["ScoredBatch"], Any], **options: Any) -> Column:
     defaults: dict[str, Any] = {"type": "string", "encoding": _TEXTS, "statistics": False}
     return Column(name, compute, tally=None, **defaults | options)
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bogglelab.errors import InputError
-from bogglelab.wording import nearest
+from bogglelab.messages import nearest
 
 MAX_EXPRESSION_LENGTH = 500
 _LARGEST = 1e100  # beyond which a value counts as none, so that sums of squares stay finite
@@ -113,7 +113,7 @@ class Range(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Keep:
+class Condition:
     """Which boards are wanted: those within every range that meet every condition."""
 
     ranges: tuple[Range, ...] = ()
@@ -124,11 +124,11 @@ class Keep:
         used = (name for condition in self.conditions for name in condition.columns)
         return tuple(dict.fromkeys([*(bounds.column for bounds in self.ranges), *used]))
 
-    def over(self, numeric: Collection[str]) -> "Keep":
+    def over(self, numeric: Collection[str]) -> "Condition":
         """Itself, once it is known to use only those columns. A range may name one in any case."""
         ranges = (r._replace(column=numeric_name(r.column, numeric)) for r in self.ranges)
         in_order = tuple(sorted(ranges, key=lambda bounds: bounds.column))
-        return Keep(in_order, tuple(condition.over(numeric) for condition in self.conditions))
+        return Condition(in_order, tuple(condition.over(numeric) for condition in self.conditions))
 
     def mask(self, numbers: Numbers, count: int) -> NDArray[np.bool_]:
         kept = np.ones(count, np.bool_)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from bogglelab.results.arrays import Integers
+from bogglelab.game.arrow_arrays import Integers
 from bogglelab.results.columns import LENGTH_COLUMNS, Column
 from bogglelab.results.expressions import Expression
 
 if TYPE_CHECKING:
-    from bogglelab.results.rows import Solved
+    from bogglelab.results.scored_batch import ScoredBatch
 
 BEST_BOARDS = 12
 
@@ -142,7 +142,7 @@ class Tally:
 
     @classmethod
     def of(
-        cls, solved: "Solved", columns: Sequence[Column], metrics: Iterable[Expression] = ()
+        cls, solved: "ScoredBatch", columns: Sequence[Column], metrics: Iterable[Expression] = ()
     ) -> "Tally":
         """The tally of one batch of boards, which are in the order of their ids."""
         counted = {c.name: Histogram.of(solved.numbers(c.name)) for c in columns if c.tally}

@@ -7,11 +7,11 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 
 from bogglelab.errors import RunError
+from bogglelab.messages import duration
 from bogglelab.runner.executors import Attempt, Executor, WorkerLostError
 from bogglelab.runner.shard import Task
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import OutageError, T
-from bogglelab.wording import duration
 
 MAX_ATTEMPTS = 5
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

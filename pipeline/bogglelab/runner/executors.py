@@ -18,8 +18,9 @@ from typing import Any, NamedTuple, Protocol
 from joblib.externals import loky
 
 from bogglelab.errors import InputError, RunError
+from bogglelab.messages import counted
 from bogglelab.runner.shard import (
-    Headway,
+    ProgressUpdate,
     Task,
     compiling_jobs,
     release_solvers,
@@ -28,7 +29,6 @@ from bogglelab.runner.shard import (
 )
 from bogglelab.store.locations import storage_at
 from bogglelab.version import __version__
-from bogglelab.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ class InProcess:
 
     capacity = 1
 
-    def __init__(self, report: Callable[[Headway], None]) -> None:
+    def __init__(self, report: Callable[[ProgressUpdate], None]) -> None:
         self._report = report
         self._tasks: list[Task] = []
 
@@ -95,7 +95,7 @@ class InProcess:
 class Processes:
     """joblib's worker processes, which need no `__main__` guard and can be stopped at once."""
 
-    def __init__(self, workers: int, report: Callable[[Headway], None]) -> None:
+    def __init__(self, workers: int, report: Callable[[ProgressUpdate], None]) -> None:
         self.capacity = 2 * workers - 1  # so that workers seldom wait for the parent
         self._workers, self._report = workers, report
         self._finished: SimpleQueue[tuple[Task, Future[None]]] = SimpleQueue()
@@ -163,8 +163,8 @@ class Processes:
     def _pass_on_messages(self) -> None:
         while not self._messages.empty():
             match self._messages.get():
-                case Headway() as headway:
-                    self._report(headway)
+                case ProgressUpdate() as update:
+                    self._report(update)
                 case (level, note) if note not in self._said:  # every worker has the same to say
                     self._said.add(note)
                     log.log(level, "%s", note)

@@ -13,22 +13,22 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bogglelab.config.stored import Json
+from bogglelab.config.variant import RunConfig, Variant
 from bogglelab.errors import InputError
 from bogglelab.game.sources import BoardFile
+from bogglelab.messages import size
 from bogglelab.runner.dispatch import Deadline
-from bogglelab.runner.options import Options
-from bogglelab.runner.plan import batches, passes, plan, work_per_board
-from bogglelab.runner.shard import Batch, BoardSupply, RowMaker, ShardOut
-from bogglelab.settings.resolved import Settings, Variant
-from bogglelab.settings.stored import Json
+from bogglelab.runner.plan import batches, plan, shared_passes, work_per_board
+from bogglelab.runner.run_options import RunOptions
+from bogglelab.runner.shard import Batch, BoardSupply, RowMaker, ShardWriter
 from bogglelab.store.claim import existing_run
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.locations import storage_at
-from bogglelab.store.manifest import ROW_FOLDERS, Entry, Manifest
+from bogglelab.store.manifest import ROW_FOLDERS, Manifest, ManifestEntry
 from bogglelab.store.shards import Shard
 from bogglelab.store.status import State, Status
 from bogglelab.store.storage import Storage
-from bogglelab.wording import size
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ _SHARD_BYTES = 12_000  # a footer, and three files that each take whole disk blo
 _BYTES_PER_FOUND_WORD = 2
 
 
-class Work(NamedTuple):
+class RemainingWork(NamedTuple):
     """What a start has left to do."""
 
     manifest: Manifest
@@ -49,7 +49,7 @@ class Work(NamedTuple):
 
 class Forecast(NamedTuple):
     folder: str
-    work: Work
+    work: RemainingWork
     workers: int
     seconds: float
     bytes: float
@@ -67,11 +67,11 @@ class Forecast(NamedTuple):
         }
 
 
-def forecast(settings: Settings, options: Options) -> Forecast:
+def forecast(settings: RunConfig, options: RunOptions) -> Forecast:
     """Make a dry run."""
     storage = storage_for(settings)
     work = work_left(settings, options, storage)
-    seconds, needed = estimate(settings, work, Deadline(options.time_limit))
+    seconds, needed = estimate_cost(settings, work, Deadline(options.time_limit))
     free = _room(options, storage)
     if free is not None and needed > free:
         log.warning("%s", _shortage(storage, needed, free))
@@ -79,13 +79,13 @@ def forecast(settings: Settings, options: Options) -> Forecast:
     return Forecast(storage.label, work, workers, seconds / workers, needed, free)
 
 
-def storage_for(settings: Settings, owner: str = "") -> Storage:
+def storage_for(settings: RunConfig, owner: str = "") -> Storage:
     if settings.out is None:
         raise InputError("A config that is not a file needs out=, the folder to write to.")
     return storage_at(settings.out, owner)
 
 
-def work_left(settings: Settings, options: Options, storage: Storage) -> Work:
+def work_left(settings: RunConfig, options: RunOptions, storage: Storage) -> RemainingWork:
     for variant in settings.variants:
         if isinstance(variant.source, BoardFile):
             _require_outside(variant.source, storage)
@@ -97,17 +97,19 @@ def work_left(settings: Settings, options: Options, storage: Storage) -> Work:
     standing = existing_run(storage, overwrite=options.overwrite)
     manifest = plan(settings, standing, storage.label)
     if standing is None:
-        return Work(manifest, list(options.shards_of(manifest)), 0)
+        return RemainingWork(manifest, list(options.shards_of(manifest)), 0)
     folder = RunFolder(storage, manifest)
-    return Work(manifest, options.share_of(folder), folder.boards_done)
+    return RemainingWork(manifest, options.share_of(folder), folder.boards_done)
 
 
-def check_room(settings: Settings, options: Options, storage: Storage, work: Work) -> None:
+def check_room(
+    settings: RunConfig, options: RunOptions, storage: Storage, work: RemainingWork
+) -> None:
     """Refuse a run that will not fit. With a time limit it may never need the room: only warn."""
     free = _room(options, storage)
     if free is None or most_bytes(work) <= free:
         return
-    needed = estimate(settings, work, Deadline(options.time_limit))[1]
+    needed = estimate_cost(settings, work, Deadline(options.time_limit))[1]
     if needed > free:
         message = _shortage(storage, needed, free)
         if options.time_limit is None:
@@ -115,7 +117,7 @@ def check_room(settings: Settings, options: Options, storage: Storage, work: Wor
         log.warning("%s", message)
 
 
-def _room(options: Options, storage: Storage) -> int | None:
+def _room(options: RunOptions, storage: Storage) -> int | None:
     free = storage.free_bytes()
     if free is not None and options.overwrite:
         free += sum(size for folder in ROW_FOLDERS for size in storage.sizes(folder).values())
@@ -142,18 +144,20 @@ def _require_outside(source: BoardFile, storage: Storage) -> None:
         )
 
 
-class _Sample(NamedTuple):
+class _CostSample(NamedTuple):
     seconds_per_work: float
     bytes_per_board: float
     words_per_board: float
     found_words: int
 
 
-def estimate(settings: Settings, work: Work, deadline: Deadline) -> tuple[float, float]:
+def estimate_cost(
+    settings: RunConfig, work: RemainingWork, deadline: Deadline
+) -> tuple[float, float]:
     """Estimate one core's seconds and the bytes. A timed pass stands for those that follow."""
     boards, files = _by_variant(work.shards)
     variants = {variant.name: variant for variant in settings.variants}
-    groups = passes(work.manifest, boards, len(work.shards))
+    groups = shared_passes(work.manifest, boards, len(work.shards))
     seconds, size = 0.0, 0.0
     for position, group in enumerate(groups):
         if position % -(-len(groups) // _PASSES_SAMPLED) == 0:
@@ -167,7 +171,7 @@ def estimate(settings: Settings, work: Work, deadline: Deadline) -> tuple[float,
     return seconds, size
 
 
-def most_bytes(work: Work) -> int:
+def most_bytes(work: RemainingWork) -> int:
     """Bound the bytes, at some three times the usual, so that most runs start with no sample."""
     manifest, (boards, files) = work.manifest, _by_variant(work.shards)
     total = 0
@@ -191,17 +195,20 @@ def _by_variant(shards: list[Shard]) -> tuple[Counter[int], Counter[int]]:
 
 
 def _sample(
-    variants: list[Variant], entries: Sequence[Entry], manifest: Manifest, deadline: Deadline
-) -> _Sample:
+    variants: list[Variant],
+    entries: Sequence[ManifestEntry],
+    manifest: Manifest,
+    deadline: Deadline,
+) -> _CostSample:
     """Time ever larger batches of one pass, up to a full one or until one takes a while."""
     # Fresh rules, so that what they cache is freed with the solver.
     rules = [replace(variant.rules) for variant in variants]
     maker = RowMaker(rules, manifest.output, manifest.metrics.values(), pause=deadline.enforce)
 
-    def written(*batch: Batch) -> list[ShardOut]:
+    def written(*batch: Batch) -> list[ShardWriter]:
         with ExitStack() as stack:
             pairs = zip(entries, rules, strict=True)
-            files = [ShardOut(io.BytesIO(), manifest.output, *pair, {}) for pair in pairs]
+            files = [ShardWriter(io.BytesIO(), manifest.output, *pair, {}) for pair in pairs]
             for out in files:
                 stack.enter_context(out.rows)
             for each in batch:
@@ -224,7 +231,7 @@ def _sample(
             break
     boards = len(batch.ids) * len(files)
     size, footers = (sum(out.rows.receipt.bytes for out in each) for each in (files, written()))
-    return _Sample(
+    return _CostSample(
         seconds_per_work=seconds / boards / work,
         bytes_per_board=(size - footers) / boards,
         words_per_board=sum(int(out.word_boards.sum()) for out in files) / boards,

@@ -7,28 +7,27 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from bogglelab.errors import RunError
+from bogglelab.config.run_config import load_run_config
+from bogglelab.config.source_keys import InMemory
+from bogglelab.config.variant import RunConfig
+from bogglelab.errors import RunError, error_context
+from bogglelab.messages import counted, progress_line
 from bogglelab.runner.dispatch import DISK_FULL, Deadline, Outages, OutOfTimeError, dispatch
 from bogglelab.runner.executors import Cluster, Executor, InProcess, Processes
 from bogglelab.runner.forecast import check_room, storage_for, work_left
-from bogglelab.runner.options import Options
-from bogglelab.runner.plan import commit_plan, pieces
-from bogglelab.runner.progress import Progress, RunLog
+from bogglelab.runner.plan import commit_plan, task_ranges
+from bogglelab.runner.run_log import Progress, RunLog
+from bogglelab.runner.run_options import RunOptions
 from bogglelab.runner.shard import Task
-from bogglelab.settings.config import load_settings
-from bogglelab.settings.resolved import Settings
-from bogglelab.settings.sources import InMemory
-from bogglelab.settings.values import about
 from bogglelab.store import claim
 from bogglelab.store.folder import RunFolder
-from bogglelab.store.heartbeats import Heartbeat, beating, clear_litter
+from bogglelab.store.heartbeats import Heartbeat, beating, clear_leftovers
 from bogglelab.store.manifest import Manifest
 from bogglelab.store.shard_files import damaged_shards
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import OutageError, Storage
 from bogglelab.store.word_table import is_complete, write_word_table
 from bogglelab.version import __version__
-from bogglelab.wording import counted, progress_line
 
 # So that neither a summary mid-run nor the end of a run has many more tallies than this to add.
 _SHARDS_PER_SUM = 200
@@ -49,16 +48,16 @@ def run(
     place of its source: a DataFrame, a Series or any iterable of boards. Returns the run folder: a
     Path, or a str for one in S3.
     """
-    options = Options(workers=workers, overwrite=overwrite, progress=progress)
-    with about("boards"):
+    options = RunOptions(workers=workers, overwrite=overwrite, progress=progress)
+    with error_context("boards"):
         given = {"output.dir": out, "boards.file": None if boards is None else InMemory(boards)}
-    settings = load_settings(config, {k: v for k, v in given.items() if v is not None})
+    settings = load_run_config(config, {k: v for k, v in given.items() if v is not None})
     location = Job(settings, options).run().folder.storage.location
     return location if "://" in location else Path(location)
 
 
 @dataclass(frozen=True)
-class Result:
+class RunResult:
     folder: RunFolder  # as this start left it
     boards: int  # that this start solved
     seconds: float  # of solving
@@ -67,7 +66,7 @@ class Result:
 
 
 class Job:
-    def __init__(self, settings: Settings, options: Options) -> None:
+    def __init__(self, settings: RunConfig, options: RunOptions) -> None:
         self._settings, self._options = settings, options
         self._deadline = Deadline(options.time_limit)
         part = str(options.part) if options.part else None
@@ -76,15 +75,15 @@ class Job:
         self._log = RunLog(self._storage, self._heartbeat.owner)
         self._outages = Outages(self._deadline, self._log.note)
 
-    def run(self) -> Result:
+    def run(self) -> RunResult:
         """Do this start's share. Whatever can be refused is refused before anything is written."""
         settings, storage, options = self._settings, self._storage, self._options
         heartbeat, patiently = self._heartbeat, self._outages.wait_out
         with _explained(storage), ExitStack() as stack:
             # Storage that does not answer this is more likely a wrong address than an outage.
             work = work_left(settings, options, storage)
-            patiently(lambda: claim.rivals(storage, heartbeat))
-            patiently(lambda: clear_litter(storage))  # which may be what fills the disk
+            patiently(lambda: claim.other_processes(storage, heartbeat))
+            patiently(lambda: clear_leftovers(storage))  # which may be what fills the disk
             check_room(settings, options, storage, work)
             cluster = None
             if options.scheduler:
@@ -92,13 +91,15 @@ class Job:
             patiently(lambda: stack.enter_context(beating(storage, heartbeat)))
             if cluster:
                 cluster.check_workers(storage.location, heartbeat.owner)
-            rivals = patiently(lambda: claim.rivals(storage, heartbeat))  # now they can see us
+            rivals = patiently(
+                lambda: claim.other_processes(storage, heartbeat)
+            )  # now they can see us
             manifest = patiently(lambda: commit_plan(settings, storage, heartbeat))
             with self._log.opened():
                 self._introduce(manifest, rivals)
                 return self._work(manifest, cluster)
 
-    def _work(self, manifest: Manifest, cluster: Cluster | None) -> Result:
+    def _work(self, manifest: Manifest, cluster: Cluster | None) -> RunResult:
         shards = self._outages.wait_out(lambda: self._shards_to_solve(manifest))
         total = self._options.boards_of(manifest)
         done = total - sum(shard.boards for shard in shards)
@@ -118,7 +119,7 @@ class Job:
         )
         is_out_of_time = not (is_share_done or folder.has_every_shard)
         seconds = progress.seconds, progress.seconds_starting
-        return Result(folder, progress.solved, *seconds, is_out_of_time)
+        return RunResult(folder, progress.solved, *seconds, is_out_of_time)
 
     def _shards_to_solve(self, manifest: Manifest) -> list[Shard]:
         """Those of this start's share that are missing, once the plainly damaged are set aside."""
@@ -151,7 +152,7 @@ class Job:
         self, manifest: Manifest, shards: list[Shard], cluster: Cluster | None, progress: Progress
     ) -> None:
         workers = min(self._options.worker_count, len(shards))
-        work = pieces(manifest, shards, cluster.capacity // 2 if cluster else workers)
+        work = task_ranges(manifest, shards, cluster.capacity // 2 if cluster else workers)
         # Only another process can be stopped at a time limit whatever it is doing.
         is_alone = workers == 1 and self._options.time_limit is None
         executor: Executor = cluster or (

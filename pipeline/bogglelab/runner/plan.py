@@ -13,18 +13,18 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from bogglelab.config.run_config import MAX_SHARDS
+from bogglelab.config.stored import Difference, Json, StoredVariant
+from bogglelab.config.variant import RunConfig, Variant
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import BLANK
 from bogglelab.game.rules import RuleKeys
 from bogglelab.game.sources import BoardFile, Letters, Source
-from bogglelab.settings.config import MAX_SHARDS
-from bogglelab.settings.resolved import Settings, Variant
-from bogglelab.settings.stored import Difference, Json, StoredVariant
 from bogglelab.solver.limits import BATCH_SIZE, SIEVE_CELLS
-from bogglelab.store import claim, tiles
+from bogglelab.store import board_copy, claim
 from bogglelab.store.heartbeats import Heartbeat, live_heartbeats
 from bogglelab.store.inputs import INPUTS, save_word_list
-from bogglelab.store.manifest import Entry, Manifest, Output, propose, read_manifest
+from bogglelab.store.manifest import Manifest, ManifestEntry, RowFormat, propose, read_manifest
 from bogglelab.store.shards import Segment, Shard
 from bogglelab.store.storage import Storage
 from bogglelab.version import __version__
@@ -68,7 +68,7 @@ _MOST_SHARING = 8  # variants in one task, each with a file open and its own wor
 _SHARDS_PER_TURN = 4  # for each worker, before it builds another variant's solver
 
 
-def plan(settings: Settings, standing: Manifest | None, folder: str) -> Manifest:
+def plan(settings: RunConfig, standing: Manifest | None, folder: str) -> Manifest:
     """The manifest for these settings: `standing` itself if it will do, or its next revision."""
     entries = {entry.name: entry for entry in standing.entries} if standing else {}
     variants = {variant.name: variant for variant in _seeded(settings.variants, entries)}
@@ -103,7 +103,9 @@ def plan(settings: Settings, standing: Manifest | None, folder: str) -> Manifest
     )
 
 
-def _seeded(variants: tuple[Variant, ...], entries: dict[str | None, Entry]) -> list[Variant]:
+def _seeded(
+    variants: tuple[Variant, ...], entries: dict[str | None, ManifestEntry]
+) -> list[Variant]:
     """Variants with no seed of their own share one: the run's if it has one, or else a new one."""
     unseeded = [entries[v.name] for v in variants if v.seed is None and v.name in entries]
     seeds = {entry.name: entry.settings.seed for entry in unseeded}
@@ -115,7 +117,7 @@ def _seeded(variants: tuple[Variant, ...], entries: dict[str | None, Entry]) -> 
     ]
 
 
-def _with_grown_file(entry: Entry, variant: Variant | None) -> Entry:
+def _with_grown_file(entry: ManifestEntry, variant: Variant | None) -> ManifestEntry:
     """Follow a board file that has only gained boards. The fingerprint stays, as the rows do."""
     old, new = entry.settings.source, variant and variant.source
     if not (isinstance(old, BoardFile) and isinstance(new, BoardFile)):
@@ -126,13 +128,15 @@ def _with_grown_file(entry: Entry, variant: Variant | None) -> Entry:
     return replace(entry, settings=replace(entry.settings, source=new))
 
 
-def _output(settings: Settings, variants: list[Variant]) -> Output:
+def _output(settings: RunConfig, variants: list[Variant]) -> RowFormat:
     label_types = {"variant": "string"} if settings.is_experiment else {}
     label_types |= {name: _LABEL_TYPES[type(value)] for name, value in variants[0].swept.items()}
-    return Output(settings.keep, settings.columns, label_types, _fixed_settings(settings, variants))
+    return RowFormat(
+        settings.keep, settings.columns, label_types, _fixed_settings(settings, variants)
+    )
 
 
-def _new_entry(index: int, variant: Variant, output: Output) -> Entry:
+def _new_entry(index: int, variant: Variant, output: RowFormat) -> ManifestEntry:
     stored = StoredVariant.of(variant)
     determinants: list[object] = [
         stored.determining(),
@@ -142,10 +146,10 @@ def _new_entry(index: int, variant: Variant, output: Output) -> Entry:
     ]
     determinants += [output.words, *output.beyond_format_1]
     fingerprint = hashlib.sha256(json.dumps(determinants, sort_keys=True).encode()).hexdigest()
-    return Entry(index, fingerprint, stored, ())
+    return ManifestEntry(index, fingerprint, stored, ())
 
 
-def _check_files(entries: list[Entry]) -> None:
+def _check_files(entries: list[ManifestEntry]) -> None:
     files = sum(len(segment.starts) for entry in entries for segment in entry.segments)
     if files > MAX_SHARDS:
         raise InputError(
@@ -155,7 +159,7 @@ def _check_files(entries: list[Entry]) -> None:
 
 
 def _refuse_changes(
-    settings: Settings, variants: dict[str | None, Variant], standing: Manifest, folder: str
+    settings: RunConfig, variants: dict[str | None, Variant], standing: Manifest, folder: str
 ) -> None:
     changes = list(dict.fromkeys(_changes(settings, variants, standing)))
     if changes:
@@ -167,7 +171,7 @@ def _refuse_changes(
 
 
 def _changes(
-    settings: Settings, variants: dict[str | None, Variant], standing: Manifest
+    settings: RunConfig, variants: dict[str | None, Variant], standing: Manifest
 ) -> Iterator[str]:
     output = standing.output
     if output.keep != settings.keep:
@@ -195,7 +199,7 @@ def _changes(
             yield from _changes_to(entry, variants.get(entry.name))
 
 
-def _changes_to(entry: Entry, variant: Variant | None) -> Iterator[str]:
+def _changes_to(entry: ManifestEntry, variant: Variant | None) -> Iterator[str]:
     if variant is None:
         yield f"the config no longer has the variant {entry.name}"
         return
@@ -204,7 +208,7 @@ def _changes_to(entry: Entry, variant: Variant | None) -> Iterator[str]:
         yield f"boards.count: {entry.count:,} → {variant.count:,}, and a run can only grow"
 
 
-def commit_plan(settings: Settings, storage: Storage, heartbeat: Heartbeat) -> Manifest:
+def commit_plan(settings: RunConfig, storage: Storage, heartbeat: Heartbeat) -> Manifest:
     """Store the inputs, and agree on the manifest with any process that starts with us."""
     if heartbeat.overwriting:
         claim.clear(storage, heartbeat)
@@ -214,7 +218,7 @@ def commit_plan(settings: Settings, storage: Storage, heartbeat: Heartbeat) -> M
     while wanted is not standing:
         standing = propose(storage, wanted)
         wanted = plan(settings, standing, storage.label)
-    tiles.save_rejected(storage, _board_files(settings))
+    board_copy.save_rejected(storage, _board_files(settings))
     if all(other.owner == heartbeat.owner for other in live_heartbeats(storage)):
         _delete_outgrown_copies(settings, storage)
     if heartbeat.overwriting:
@@ -223,29 +227,31 @@ def commit_plan(settings: Settings, storage: Storage, heartbeat: Heartbeat) -> M
     return wanted
 
 
-def _save_inputs(settings: Settings, storage: Storage) -> None:
+def _save_inputs(settings: RunConfig, storage: Storage) -> None:
     word_lists = {v.rules.dictionary for v in settings.variants}
     for words in word_lists | {tag.words for v in settings.variants for tag in v.rules.tags}:
         save_word_list(storage, words)
     for source in _board_files(settings):
-        if not storage.exists(tiles.index_name(source)):
-            tiles.save_boards(storage, source)
+        if not storage.exists(board_copy.index_name(source)):
+            board_copy.save_boards(storage, source)
 
 
-def _delete_outgrown_copies(settings: Settings, storage: Storage) -> None:
+def _delete_outgrown_copies(settings: RunConfig, storage: Storage) -> None:
     """Delete the copies of board files that have since grown, each one's index first."""
-    stems = tuple(tiles.index_name(file).removesuffix(".json") for file in _board_files(settings))
+    stems = tuple(
+        board_copy.index_name(file).removesuffix(".json") for file in _board_files(settings)
+    )
     copies = [name for name in storage.names_under(INPUTS) if name.startswith(f"{INPUTS}/boards-")]
     outgrown = [name for name in copies if not name.startswith(stems)]
     storage.delete(name for name in outgrown if name.endswith(".json"))
     storage.delete(outgrown)
 
 
-def _board_files(settings: Settings) -> list[BoardFile]:
+def _board_files(settings: RunConfig) -> list[BoardFile]:
     return [v.source for v in settings.variants if isinstance(v.source, BoardFile)]
 
 
-def _fixed_settings(settings: Settings, variants: list[Variant]) -> Json:
+def _fixed_settings(settings: RunConfig, variants: list[Variant]) -> Json:
     """The settings for `DataFrame.attrs`: those that all variants share, after any extension too.
 
     Each file of rows carries them for good, so one that might become untrue is left out.
@@ -275,10 +281,10 @@ def _is_only_swept(variant: Variant) -> bool:
     return any(str(variant.name).startswith(f"{column}=") for column in variant.swept)
 
 
-class Piece(NamedTuple):
+class TaskRange(NamedTuple):
     """A range of ids, and the variants that solve it in one pass."""
 
-    entries: tuple[Entry, ...]
+    entries: tuple[ManifestEntry, ...]
     start: int
     stop: int
 
@@ -314,7 +320,7 @@ def _listing(variant: Variant) -> int:
     return _LISTING_IN_ANY_ORDER if is_any_order else _LISTING_WORDS
 
 
-def new_segments(growing: list[tuple[Variant, int]], settings: Settings) -> list[list[Segment]]:
+def new_segments(growing: list[tuple[Variant, int]], settings: RunConfig) -> list[list[Segment]]:
     """Cut each variant's new boards into shards, given how many it has already."""
     if settings.shard_size:
         return [[Segment(have, variant.count, settings.shard_size)] for variant, have in growing]
@@ -345,7 +351,9 @@ def batches(variant: Variant | StoredVariant, start: int, stop: int) -> Iterator
         yield start + boards * n // count, start + boards * (n + 1) // count
 
 
-def passes(manifest: Manifest, indexes: Iterable[int], most: int) -> list[tuple[Entry, ...]]:
+def shared_passes(
+    manifest: Manifest, indexes: Iterable[int], most: int
+) -> list[tuple[ManifestEntry, ...]]:
     """Group the variants that have the same boards and the same paths on them."""
     groups = defaultdict(list)
     for entry in (manifest.entries[index] for index in indexes):
@@ -365,9 +373,11 @@ def passes(manifest: Manifest, indexes: Iterable[int], most: int) -> list[tuple[
     return split
 
 
-def pieces(manifest: Manifest, shards: Sequence[Shard], workers: int) -> list[Piece]:
+def task_ranges(manifest: Manifest, shards: Sequence[Shard], workers: int) -> list[TaskRange]:
     """Gather shards into tasks, in an order that advances the variants together."""
-    groups = passes(manifest, sorted({shard.variant for shard in shards}), len(shards) // workers)
+    groups = shared_passes(
+        manifest, sorted({shard.variant for shard in shards}), len(shards) // workers
+    )
     group_of = {entry.index: n for n, group in enumerate(groups) for entry in group}
     gathered = defaultdict(list)
     for variant, start, stop in shards:
@@ -383,7 +393,7 @@ def pieces(manifest: Manifest, shards: Sequence[Shard], workers: int) -> list[Pi
         turn = _SHARDS_PER_TURN * workers * max(shard.boards for shard in shards)
         turn *= total > _EARLY_WORK
     order = sorted(gathered, key=lambda key: (turn and -(-key[1] // turn), key))
-    return [Piece(tuple(gathered[key]), *key[1:]) for key in order]
+    return [TaskRange(tuple(gathered[key]), *key[1:]) for key in order]
 
 
 def _round_down(size: float) -> int:

@@ -11,31 +11,31 @@ from typing import IO, TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from bogglelab.config.stored import StoredVariant
 from bogglelab.errors import InputError, RunError
+from bogglelab.game.arrow_arrays import Integers
 from bogglelab.game.board import Boards, Shape, TileSet
 from bogglelab.game.rules import Rules
 from bogglelab.game.sources import BoardFile
 from bogglelab.game.words import WordList
-from bogglelab.results.arrays import Integers
 from bogglelab.results.columns import extras_for
 from bogglelab.results.expressions import Expression
-from bogglelab.results.rows import Solved
+from bogglelab.results.scored_batch import ScoredBatch
 from bogglelab.results.tally import Tally
 from bogglelab.runner.plan import KEPT_SOLVERS, KEPT_WORDS, batches
-from bogglelab.settings.stored import StoredVariant
-from bogglelab.solver.limits import BoardTooHard, Pause, no_pause
+from bogglelab.solver.limits import Pause, TooManyPathsError, no_pause
+from bogglelab.store.board_copy import FileBoards, StoredBoards
 from bogglelab.store.heartbeats import heartbeat_name
 from bogglelab.store.inputs import load_word_list
 from bogglelab.store.locations import storage_at
-from bogglelab.store.manifest import Entry, Output
-from bogglelab.store.parquet import ParquetOut
+from bogglelab.store.manifest import ManifestEntry, RowFormat
+from bogglelab.store.parquet import ParquetWriter
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
-from bogglelab.store.tallies import Tallies, WordCounts
-from bogglelab.store.tiles import FileBoards, StoredBoards
+from bogglelab.store.tallies import TallyFiles, WordCounts
 
 if TYPE_CHECKING:  # Numba is imported late, since a parent of workers needs none
-    from bogglelab.solver.engine import Method
+    from bogglelab.solver.solver import Method
 
 _LONG_JOB_BOARDS = 20_000
 _MOST_LISTED_WORDS = 500_000  # at a time, which bounds the memory of `words = true`
@@ -46,9 +46,9 @@ class Task(NamedTuple):
 
     location: str
     owner: str  # of the heartbeat of the process that asks
-    output: Output
+    output: RowFormat
     metrics: tuple[Expression, ...]
-    entries: tuple[Entry, ...]
+    entries: tuple[ManifestEntry, ...]
     start: int
     stop: int
 
@@ -61,7 +61,7 @@ class Task(NamedTuple):
         return (self.stop - self.start) * len(self.entries)
 
 
-class Headway(NamedTuple):
+class ProgressUpdate(NamedTuple):
     """A worker's word that it has solved some boards of the task whose first shard this is."""
 
     shard: Shard
@@ -77,7 +77,7 @@ class _AlreadyThereError(Exception):
     pass
 
 
-def run_shards(task: Task, report: Callable[[Headway], None] = lambda _: None) -> None:
+def run_shards(task: Task, report: Callable[[ProgressUpdate], None] = lambda _: None) -> None:
     """Solve a task's boards, and commit a shard for each of its variants."""
     storage = _cache.storage_for(task)
     require_owner(storage, task.owner)
@@ -90,7 +90,7 @@ def run_shards(task: Task, report: Callable[[Headway], None] = lambda _: None) -
             if start == task.start and variant.count >= _LONG_JOB_BOARDS:
                 maker.prepare(batch)
             done = (start - task.start) * len(files)
-            report(Headway(task.shards[0], done, time.monotonic()))
+            report(ProgressUpdate(task.shards[0], done, time.monotonic()))
             maker.write(files, batch)
 
 
@@ -102,7 +102,7 @@ def compiling_jobs(task: Task) -> list[Callable[[], None]]:
 
 
 def _compile_search(task: Task) -> None:
-    from bogglelab.solver.engine import compile_sieve
+    from bogglelab.solver.solver import compile_sieve
 
     variant = task.entries[0].settings
     rules, source = variant.rules.with_words(lambda _: WordList("")), variant.source
@@ -110,8 +110,8 @@ def _compile_search(task: Task) -> None:
 
 
 def _compile_the_rest(task: Task) -> None:
-    from bogglelab.generate.text import board_strings
-    from bogglelab.solver.engine import compile_tries
+    from bogglelab.generate.board_text import board_strings
+    from bogglelab.solver.solver import compile_tries
 
     variant = task.entries[0].settings
     boards = BoardSupply(variant, _cache.storage_for(task)).batch(0, 1).boards
@@ -129,12 +129,12 @@ def require_owner(storage: Storage, owner: str) -> None:
 
 
 @contextmanager
-def _committed(storage: Storage, task: Task, maker: "RowMaker", n: int) -> Iterator["ShardOut"]:
+def _committed(storage: Storage, task: Task, maker: "RowMaker", n: int) -> Iterator["ShardWriter"]:
     """The file of a task's nth variant. If the block ends well, its tallies and then it appear."""
-    shard, tallies = task.shards[n], Tallies(storage, task.entries[n])
+    shard, tallies = task.shards[n], TallyFiles(storage, task.entries[n])
     name = task.output.name_of(shard)
     with suppress(_AlreadyThereError), storage.writing(name) as file:
-        out = ShardOut(file, task.output, task.entries[n], maker.rules[n], tallies.footer(shard))
+        out = ShardWriter(file, task.output, task.entries[n], maker.rules[n], tallies.footer(shard))
         with out.rows:
             yield out
         require_owner(storage, task.owner)
@@ -153,7 +153,7 @@ class BoardSupply:
     """A variant's boards by position: rolled, or from its file. The run's copy is in `storage`."""
 
     def __init__(self, variant: StoredVariant, storage: Storage | None) -> None:
-        from bogglelab.generate.rolling import Roller
+        from bogglelab.generate.roller import Roller
 
         self._variant, source = variant, variant.source
         self._boards: FileBoards | Roller
@@ -163,7 +163,7 @@ class BoardSupply:
             self._boards = StoredBoards(storage, source) if storage else FileBoards(source)
 
     def batch(self, start: int, stop: int) -> Batch:
-        from bogglelab.generate.rolling import with_bonuses
+        from bogglelab.generate.roller import with_bonuses
 
         origin, variant = self._boards, self._variant
         boards = origin.boards(start, stop)
@@ -186,14 +186,19 @@ class BoardSupply:
         )
 
 
-class ShardOut:
+class ShardWriter:
     """A shard in the making: its rows, its tally and how many boards held each word."""
 
     def __init__(
-        self, file: IO[bytes], output: Output, entry: Entry, rules: Rules, footer: dict[bytes, str]
+        self,
+        file: IO[bytes],
+        output: RowFormat,
+        entry: ManifestEntry,
+        rules: Rules,
+        footer: dict[bytes, str],
     ) -> None:
         self.entry = entry
-        self.rows = ParquetOut(file, output.schema_to_write, output.footer | footer)
+        self.rows = ParquetWriter(file, output.schema_to_write, output.footer | footer)
         self.tally = Tally()
         self.word_boards = np.zeros(len(rules.words), np.int64)
 
@@ -204,12 +209,12 @@ class RowMaker:
     def __init__(
         self,
         rules: Sequence[Rules],
-        output: Output,
+        output: RowFormat,
         metrics: Iterable[Expression] = (),
         method: "Method" = "auto",
         pause: Pause = no_pause,
     ) -> None:
-        from bogglelab.solver.engine import Solvers
+        from bogglelab.solver.solver import Solvers
 
         self.rules, self.positions = rules, range(len(rules))
         self._output, self._metrics, self._pause = output, tuple(metrics), pause
@@ -218,7 +223,7 @@ class RowMaker:
 
     def prepare(self, batch: Batch) -> None:
         """Compile and build for a long job. Left to itself, the solver assumes a short one."""
-        from bogglelab.generate.text import board_strings
+        from bogglelab.generate.board_text import board_strings
 
         boards = batch.boards
         if (boards.shape, boards.tiles) not in self._prepared:
@@ -227,13 +232,15 @@ class RowMaker:
             board_strings(boards.take(slice(1)))
             self._prepared.add((boards.shape, boards.tiles))
 
-    def solve(self, batch: Batch, word_boards: Sequence[Integers] | None = None) -> list[Solved]:
+    def solve(
+        self, batch: Batch, word_boards: Sequence[Integers] | None = None
+    ) -> list[ScoredBatch]:
         with _boards_named(batch):
             scores = self._solvers.score(batch.boards, word_boards=word_boards, pause=self._pause)
-        first = Solved(batch.ids, batch.boards, scores[0], self.rules[0], batch.carried)
+        first = ScoredBatch(batch.ids, batch.boards, scores[0], self.rules[0], batch.carried)
         return list(map(first.under, self.rules, scores))
 
-    def write(self, files: Sequence[ShardOut], batch: Batch) -> None:
+    def write(self, files: Sequence[ShardWriter], batch: Batch) -> None:
         """Add a batch to a shard for each set of rules."""
         each = self.solve(batch, [out.word_boards for out in files])
         for out, solved in zip(files, each, strict=True):
@@ -241,7 +248,7 @@ class RowMaker:
             for table in self.as_stored(solved, out.entry):
                 out.rows.write(table)
 
-    def as_stored(self, solved: Solved, entry: Entry) -> Iterator[pa.Table]:
+    def as_stored(self, solved: ScoredBatch, entry: ManifestEntry) -> Iterator[pa.Table]:
         """The rows to keep, with an experiment's labels. A dropped board is never spelled out."""
         output = self._output
         if output.keep:
@@ -250,7 +257,7 @@ class RowMaker:
             columns = piece.table(output.columns).columns + output.label_columns(entry, len(piece))
             yield pa.Table.from_arrays(columns, schema=output.schema_to_write)
 
-    def _with_words(self, solved: Solved) -> Iterator[Solved]:
+    def _with_words(self, solved: ScoredBatch) -> Iterator[ScoredBatch]:
         """Solve again, listing words. That costs little, and the counts say how much will fit."""
         piece_of_row = np.cumsum(solved.numbers("word_count")) // _MOST_LISTED_WORDS
         starts = np.flatnonzero(np.diff(piece_of_row, prepend=-1)).tolist()
@@ -261,7 +268,7 @@ class RowMaker:
             yield piece.under(solved.rules, scores)
 
 
-def _extras(output: Output, metrics: Iterable[Expression]) -> frozenset[str]:
+def _extras(output: RowFormat, metrics: Iterable[Expression]) -> frozenset[str]:
     """What the solver must work out beyond the usual, for the rows, `keep` and the metrics."""
     used = [column.name for column in output.columns] + [*output.keep.columns]
     return extras_for(used + [name for metric in metrics for name in metric.columns])
@@ -271,7 +278,7 @@ def _extras(output: Output, metrics: Iterable[Expression]) -> frozenset[str]:
 def _boards_named(batch: Batch) -> Iterator[None]:
     try:
         yield
-    except BoardTooHard as refusal:
+    except TooManyPathsError as refusal:
         raise InputError(f"board_id {batch.ids[refusal.index]}: {refusal}") from None
 
 

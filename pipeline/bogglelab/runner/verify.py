@@ -9,18 +9,18 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from bogglelab.config.stored import Json
+from bogglelab.game.arrow_arrays import to_arrow
 from bogglelab.game.sources import BoardFile
-from bogglelab.results.arrays import to_arrow
 from bogglelab.results.tally import BestBoard
 from bogglelab.runner.plan import batches, work_per_board
 from bogglelab.runner.shard import Batch, BoardSupply, RowMaker
-from bogglelab.settings.stored import Json
-from bogglelab.store import tallies, tiles
+from bogglelab.store import board_copy, tallies
 from bogglelab.store.claim import set_aside
 from bogglelab.store.damage import DamageError
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.inputs import load_word_list
-from bogglelab.store.manifest import Entry, require_unchanged
+from bogglelab.store.manifest import ManifestEntry, require_unchanged
 from bogglelab.store.shard_files import are_equal, check_shard, holds_exactly, open_shard
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
@@ -99,8 +99,8 @@ def _check_inputs(result: Audit) -> None:
             load_word_list(storage, digest)
     for source in dict.fromkeys(entry.settings.source for entry in entries):
         if isinstance(source, BoardFile):
-            with result.noting(tiles.index_name(source)):
-                tiles.StoredBoards(storage, source).check()
+            with result.noting(board_copy.index_name(source)):
+                board_copy.StoredBoards(storage, source).check()
 
 
 def _check_names(result: Audit, names: list[str], covered: list[int]) -> None:
@@ -140,7 +140,7 @@ def _solve_again(result: Audit, shards: dict[Shard, bool]) -> None:
     sampled = set([*shards][:: -(-len(shards) // _SHARDS_SAMPLED) or 1])
     chosen = [shard for shard, is_exact in shards.items() if shard in sampled or not is_exact]
     for index, own in groupby(chosen, lambda shard: shard.variant):
-        opinion = _SecondOpinion(folder, folder.entries[index])
+        opinion = _ShardChecker(folder, folder.entries[index])
         for shard in own:
             with result.noting(*_files_of(folder, shard)):
                 effort = _BOARDS_SAMPLED // len(sampled)
@@ -148,10 +148,10 @@ def _solve_again(result: Audit, shards: dict[Shard, bool]) -> None:
                 result.boards_solved_again += boards
 
 
-class _SecondOpinion:
+class _ShardChecker:
     """Makes a variant's rows again. Each method returns how many boards it solved, or raises."""
 
-    def __init__(self, folder: RunFolder, entry: Entry) -> None:
+    def __init__(self, folder: RunFolder, entry: ManifestEntry) -> None:
         self._folder, self._entry, self._output = folder, entry, folder.manifest.output
         self._rules = folder.variant(entry).rules
         self._supply = BoardSupply(entry.settings, folder.storage)

@@ -20,14 +20,14 @@ _MANY_PATHS_A_WORD = 4
 _WALKING_PER_SIEVING = 20  # where the walk wins, so that trying the sieve again costs little
 
 
-class Work(NamedTuple):
+class SieveWork(NamedTuple):
     """What the sieve did for a batch."""
 
     paths: int  # tested or made
     logged: int  # of those, the ones that spell a word
 
 
-class Choice:
+class SolverChoice:
     def __init__(self, word_count: int) -> None:
         self._building = _BUILD + _BUILD_PER_WORD * word_count
         self._walked = 0.0  # since a sieve was last built
@@ -58,7 +58,7 @@ class Choice:
         is_quicker = self._walk_per_board < self._sieve_per_board
         self._walk_allowance = self._walk_allowance - cost if is_quicker else 0.0
 
-    def sieved(self, boards: Boards, work: Work, words: int) -> None:
+    def sieved(self, boards: Boards, work: SieveWork, words: int) -> None:
         """Note the sieve's work. It follows every path, while the walk leaves a word once found, so
         where words have many paths each the walk can win, and is given a try."""
         cost = _SIEVE_PATH * work.paths

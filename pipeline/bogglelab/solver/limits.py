@@ -17,11 +17,11 @@ def no_pause() -> None:
     pass
 
 
-class BoardTooHard(InputError):  # noqa: N818
+class TooManyPathsError(InputError):
     index = 0  # of the board, among those given
 
     @classmethod
-    def of(cls, board: Board) -> "BoardTooHard":
+    def of(cls, board: Board) -> "TooManyPathsError":
         return cls(
             f"The board {shortened(board)} has too many paths to follow: it was given up after "
             f"{MAX_TRIES:,} tries. That takes long words on a board of blanks or of one "

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from bogglelab.game.rules import Rules
 from bogglelab.solver.vocabulary import Selection, Vocabulary
-from bogglelab.solver.walk import Found
-from bogglelab.solver.walking import USES
+from bogglelab.solver.walk.depth_first import USES
+from bogglelab.solver.walk.walker import WalkResult
 
 LENGTH_CLASSES = 10  # one to nine letters, and ten or more
 
@@ -69,7 +69,7 @@ class ScoreSheet:
         self.word_ids = [[np.empty(0, np.int32)] for _ in selections]
         self.scores = [_no_scores(count, len(s.tagged), extras) for s in selections]
 
-    def add_found(self, found: Found) -> None:
+    def add_found(self, found: WalkResult) -> None:
         """Score the next boards, given what the walk found on them."""
         for n, selection in enumerate(self.vocabulary.selections):
             self._score(found, selection, self.scores[n])
@@ -89,7 +89,7 @@ class ScoreSheet:
             for s, ids in zip(self.scores, self.word_ids, strict=True)
         ]
 
-    def _score(self, found: Found, selection: Selection, scores: Scores) -> None:
+    def _score(self, found: WalkResult, selection: Selection, scores: Scores) -> None:
         boards, lengths = self.done + found.boards, self.vocabulary.words.lengths[found.ids]
         points = word_points(selection.rules, lengths, found.values)
         for n, tagged in enumerate(selection.tagged):

@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 
 from bogglelab.game.board import Board
-from bogglelab.game.grids import html_solution
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import WordList
-from bogglelab.solver.walk import Walk
+from bogglelab.render.grids import html_solution
+from bogglelab.solver.walk.walker import Walk
 
 Cell = tuple[int, int]  # (row, column)
-Path = tuple[Cell, ...]
+CellPath = tuple[Cell, ...]
 
 
 class CellWords(NamedTuple):
@@ -29,7 +29,7 @@ class Solution:
 
     board: Board
     points: dict[str, int]
-    paths: dict[str, Path]
+    paths: dict[str, CellPath]
     tags: dict[str, dict[str, int]] = field(default_factory=dict)  # each tag's words and points
     rules: Rules | None = field(default=None, compare=False)  # without their word lists
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from bogglelab.errors import InputError
+from bogglelab.store.board_copy import REJECTED
 from bogglelab.store.folder import REPORT
 from bogglelab.store.heartbeats import LIVE, Heartbeat, heartbeat_name, live_heartbeats
 from bogglelab.store.inputs import INPUTS
@@ -18,7 +19,6 @@ from bogglelab.store.manifest import (
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import TEMPORARY, Storage
 from bogglelab.store.tallies import SUMS, TALLIES
-from bogglelab.store.tiles import REJECTED
 from bogglelab.store.word_table import WORD_TABLE
 
 LOGS = "logs"
@@ -48,7 +48,7 @@ def existing_run(storage: Storage, *, overwrite: bool) -> Manifest | None:
     return None if overwrite else manifest
 
 
-def rivals(storage: Storage, own: Heartbeat) -> list[Heartbeat]:
+def other_processes(storage: Storage, own: Heartbeat) -> list[Heartbeat]:
     """The other live processes. Refuses to work beside one where that is unsafe or wasteful."""
     others = [other for other in live_heartbeats(storage) if other.owner != own.owner]
     for other in others:

@@ -6,16 +6,16 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+from bogglelab.config.variant import Variant
 from bogglelab.errors import InputError
 from bogglelab.results.tally import Tally
-from bogglelab.settings.resolved import Variant
 from bogglelab.store.inputs import load_variant
 from bogglelab.store.locations import storage_at
-from bogglelab.store.manifest import MANIFEST, REVISIONS, Entry, Manifest, read_manifest
+from bogglelab.store.manifest import MANIFEST, REVISIONS, Manifest, ManifestEntry, read_manifest
 from bogglelab.store.parquet import Receipt
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import AccessError, Storage
-from bogglelab.store.tallies import Tallies, WordCounts
+from bogglelab.store.tallies import TallyFiles, WordCounts
 
 REPORT = "report.html"
 SEARCH_ROWS = "boards/search.parquet"  # what `search --out` writes, with no manifest
@@ -44,14 +44,14 @@ class RunFolder:
         return self.storage.label
 
     @property
-    def entries(self) -> tuple[Entry, ...]:
+    def entries(self) -> tuple[ManifestEntry, ...]:
         return self.manifest.entries
 
-    def finished(self, entry: Entry) -> list[Shard]:
+    def finished(self, entry: ManifestEntry) -> list[Shard]:
         """A variant's finished shards, in the order of their ids."""
         return self._finished[entry.index]
 
-    def boards_of(self, entry: Entry) -> int:
+    def boards_of(self, entry: ManifestEntry) -> int:
         """How many of a variant's boards are finished."""
         return sum(shard.boards for shard in self.finished(entry))
 
@@ -63,8 +63,8 @@ class RunFolder:
     def has_every_shard(self) -> bool:
         return self.boards_done == self.manifest.boards
 
-    def tallies(self, shard: Shard) -> Tallies:
-        return Tallies(self.storage, self.entries[shard.variant])
+    def tallies(self, shard: Shard) -> TallyFiles:
+        return TallyFiles(self.storage, self.entries[shard.variant])
 
     def receipt(self, shard: Shard) -> Receipt:
         """What a finished shard's file must be: from the sums if they have it, which is quicker."""
@@ -73,19 +73,19 @@ class RunFolder:
         saved = self._saved_receipts[shard.variant].get(shard.stem)
         return Receipt(*saved) if saved else self.tallies(shard).receipt(shard)
 
-    def tally(self, entry: Entry) -> Tally:
+    def tally(self, entry: ManifestEntry) -> Tally:
         """The tally of every finished board of a variant, whether or not its row was kept."""
-        return Tallies(self.storage, entry).tally(self.finished(entry))
+        return TallyFiles(self.storage, entry).tally(self.finished(entry))
 
-    def word_counts(self, entry: Entry) -> WordCounts:
-        return Tallies(self.storage, entry).word_counts(self.finished(entry))
+    def word_counts(self, entry: ManifestEntry) -> WordCounts:
+        return TallyFiles(self.storage, entry).word_counts(self.finished(entry))
 
     def save_sums(self, variants: Iterable[int]) -> None:
         """Save the sums of these variants' finished shards, so that readers need not add them."""
         for index in variants:
-            Tallies(self.storage, self.entries[index]).save_sum(self._finished[index])
+            TallyFiles(self.storage, self.entries[index]).save_sum(self._finished[index])
 
-    def variant(self, entry: Entry) -> Variant:
+    def variant(self, entry: ManifestEntry) -> Variant:
         """A variant's settings, with the words that the run stored. Each call reads them again."""
         return load_variant(self.storage, entry)
 

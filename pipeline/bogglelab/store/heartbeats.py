@@ -107,13 +107,13 @@ def live_heartbeats(storage: Storage) -> list[Heartbeat]:
     return [heartbeat for heartbeat in _read_all(storage) if heartbeat.is_live]
 
 
-def clear_litter(storage: Storage) -> None:
+def clear_leftovers(storage: Storage) -> None:
     """Delete what dead processes left."""
     drafts = storage.names(TEMPORARY)  # listed first, so that each one's owner has a heartbeat
     heartbeats = _read_all(storage)
     live = {heartbeat.owner for heartbeat in heartbeats if heartbeat.is_live}
     storage.delete(
-        f"{TEMPORARY}/{name}" for name in drafts if _is_litter(storage, name, live, heartbeats)
+        f"{TEMPORARY}/{name}" for name in drafts if _is_leftover(storage, name, live, heartbeats)
     )
     storage.delete(
         heartbeat_name(dead.owner)
@@ -123,7 +123,7 @@ def clear_litter(storage: Storage) -> None:
     )
 
 
-def _is_litter(storage: Storage, draft: str, live: set[str], known: list[Heartbeat]) -> bool:
+def _is_leftover(storage: Storage, draft: str, live: set[str], known: list[Heartbeat]) -> bool:
     owner = draft.partition(".")[0]
     if owner in live:
         return False

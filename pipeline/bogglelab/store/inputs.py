@@ -3,10 +3,10 @@
 import gzip
 from functools import partial
 
+from bogglelab.config.variant import Variant
 from bogglelab.game.words import WordList
-from bogglelab.settings.resolved import Variant
 from bogglelab.store.damage import DamageError, read_decoded
-from bogglelab.store.manifest import Entry
+from bogglelab.store.manifest import ManifestEntry
 from bogglelab.store.storage import Storage
 
 INPUTS = "_inputs"
@@ -30,6 +30,6 @@ def load_word_list(storage: Storage, digest: str) -> WordList:
     return words
 
 
-def load_variant(storage: Storage, entry: Entry) -> Variant:
+def load_variant(storage: Storage, entry: ManifestEntry) -> Variant:
     stored = entry.settings
     return stored.with_rules(stored.rules.with_words(partial(load_word_list, storage)))

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from bogglelab.config.stored import Json, StoredVariant, UnknownKeyError
+from bogglelab.config.variant import Label
 from bogglelab.errors import InputError, RunError
-from bogglelab.results.arrays import to_arrow
+from bogglelab.game.arrow_arrays import to_arrow
 from bogglelab.results.columns import LENGTH_COLUMNS, Column, carried_column, every_column
-from bogglelab.results.expressions import Expression, Keep, Range
-from bogglelab.results.rows import row_schema
-from bogglelab.settings.resolved import Label
-from bogglelab.settings.stored import Json, StoredVariant, UnknownKeyError
+from bogglelab.results.expressions import Condition, Expression, Range
+from bogglelab.results.scored_batch import row_schema
 from bogglelab.store.shards import Segment, Shard
 from bogglelab.store.storage import Storage
 
@@ -35,7 +35,7 @@ _FORMAT_1_COLUMNS = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class ManifestEntry:
     """One variant, as the manifest lists it."""
 
     index: int
@@ -65,10 +65,10 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Output:
+class RowFormat:
     """What every file of rows in a run has in common. It never changes."""
 
-    keep: Keep
+    keep: Condition
     columns: tuple[Column, ...]
     label_types: Mapping[str, str]  # the columns that an experiment adds, with their Arrow types
     attrs: Json  # for `DataFrame.attrs`
@@ -106,7 +106,7 @@ class Output:
     def footer(self) -> dict[bytes, str]:
         return {b"PANDAS_ATTRS": json.dumps(self.attrs)}
 
-    def label_columns(self, entry: Entry, rows: int) -> list[pa.Array]:
+    def label_columns(self, entry: ManifestEntry, rows: int) -> list[pa.Array]:
         """An entry's labels, with texts as dictionaries, which are quicker to write."""
         return [_repeated(entry.labels[f.name], f.type, rows) for f in self.label_schema]
 
@@ -119,8 +119,8 @@ class Manifest:
     version: str  # of the program that wrote this revision
     created: str
     revision: int  # one more with each extension
-    output: Output
-    entries: tuple[Entry, ...]
+    output: RowFormat
+    entries: tuple[ManifestEntry, ...]
     metrics: Mapping[str, Expression] = field(default_factory=dict)  # the latest config's
 
     @property
@@ -254,9 +254,9 @@ def _parse(data: dict[str, Any]) -> Manifest:
     for index, variant in enumerate(data["variants"]):
         segments = tuple(Segment(**segment) for segment in variant["segments"])
         entries.append(
-            Entry(index, variant["fingerprint"], StoredVariant.from_json(variant), segments)
+            ManifestEntry(index, variant["fingerprint"], StoredVariant.from_json(variant), segments)
         )
-    keep = Keep(
+    keep = Condition(
         tuple(Range(column, *bounds) for column, bounds in output["keep"].items()),
         tuple(map(Expression.parse, output.get("conditions", []))),
     )
@@ -264,7 +264,7 @@ def _parse(data: dict[str, Any]) -> Manifest:
         data["version"],
         data["created"],
         data["revision"],
-        Output(keep, _columns(output, entries[0].settings), output["labels"], output["attrs"]),
+        RowFormat(keep, _columns(output, entries[0].settings), output["labels"], output["attrs"]),
         tuple(entries),
         {name: Expression.parse(text) for name, text in data.get("metrics", {}).items()},
     )

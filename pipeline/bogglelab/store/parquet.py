@@ -30,7 +30,7 @@ class Receipt(NamedTuple):
     sha256: str
 
 
-class ParquetOut:
+class ParquetWriter:
     """A file that is written a table at a time. The same tables always give the same bytes."""
 
     def __init__(self, file: IO[bytes], schema: pa.Schema, footer: Mapping[bytes, str]) -> None:
@@ -39,7 +39,7 @@ class ParquetOut:
         self._waiting: list[pa.Table] = []
         self._rows = self._waiting_rows = self._waiting_bytes = 0
 
-    def __enter__(self) -> "ParquetOut":
+    def __enter__(self) -> "ParquetWriter":
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
@@ -73,7 +73,7 @@ class ParquetOut:
 def write_parquet(
     file: IO[bytes], schema: pa.Schema, tables: Iterable[pa.Table], footer: Mapping[bytes, str]
 ) -> Receipt:
-    with ParquetOut(file, schema, footer) as out:
+    with ParquetWriter(file, schema, footer) as out:
         for table in tables:
             out.write(table)
     return out.receipt

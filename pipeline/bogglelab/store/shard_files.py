@@ -14,7 +14,7 @@ from typing import IO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bogglelab.results.arrays import to_numpy
+from bogglelab.game.arrow_arrays import to_numpy
 from bogglelab.results.tally import Histogram
 from bogglelab.store.damage import DamageError, decoding
 from bogglelab.store.folder import RunFolder

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bogglelab.settings.stored import Json
+from bogglelab.config.stored import Json
 from bogglelab.store.damage import DamageError
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.heartbeats import Heartbeat, live_heartbeats

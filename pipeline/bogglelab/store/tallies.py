@@ -16,11 +16,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bogglelab.results.arrays import Integers, to_arrow, to_numpy
+from bogglelab.config.stored import Json
+from bogglelab.game.arrow_arrays import Integers, to_arrow, to_numpy
 from bogglelab.results.tally import Tally
-from bogglelab.settings.stored import Json
 from bogglelab.store.damage import DamageError, read_decoded
-from bogglelab.store.manifest import Entry
+from bogglelab.store.manifest import ManifestEntry
 from bogglelab.store.parquet import FOOTER_KEY, Receipt
 from bogglelab.store.shards import Ranges, Shard, ranges_of
 from bogglelab.store.storage import Storage, T
@@ -49,10 +49,10 @@ def names_of(shard: Shard) -> list[str]:
     return [f"{TALLIES}/{shard.stem}{suffix}" for suffix in (_TALLY, _WORD_COUNTS)]
 
 
-class Tallies:
+class TallyFiles:
     """Reads and writes the tallies of one variant. Shards are always given in order."""
 
-    def __init__(self, storage: Storage, entry: Entry) -> None:
+    def __init__(self, storage: Storage, entry: ManifestEntry) -> None:
         self._storage = storage
         self._entry = entry
         self._sum_stem = f"{SUMS}/{entry.index:03}"

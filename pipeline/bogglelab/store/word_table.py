@@ -7,13 +7,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from bogglelab.config.stored import Json
+from bogglelab.game.arrow_arrays import to_arrow, word_array
 from bogglelab.game.words import MAX_WORD_LETTERS
-from bogglelab.results.arrays import to_arrow, word_array
-from bogglelab.settings.stored import Json
 from bogglelab.store.damage import DamageError, decoding
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.inputs import load_word_list
-from bogglelab.store.manifest import Entry, Manifest
+from bogglelab.store.manifest import Manifest, ManifestEntry
 from bogglelab.store.parquet import FOOTER_KEY, write_parquet
 from bogglelab.store.shard_files import holds_exactly
 from bogglelab.store.storage import Storage
@@ -43,7 +43,7 @@ def check_word_table(folder: RunFolder) -> None:
 
 
 def word_tables(
-    folder: RunFolder, entries: Iterable[Entry] | None = None, *, unfound: bool = False
+    folder: RunFolder, entries: Iterable[ManifestEntry] | None = None, *, unfound: bool = False
 ) -> Iterator[pa.Table]:
     """A table for each variant, of its finished boards. `unfound` adds the words that none held."""
     digest = None

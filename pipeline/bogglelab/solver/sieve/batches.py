@@ -9,17 +9,17 @@ from numpy.typing import NDArray
 from bogglelab.game.board import LETTER_FACTORS, WORD_FACTORS, Boards
 from bogglelab.game.points import MAX_POINTS
 from bogglelab.game.words import MAX_WORD_LETTERS
-from bogglelab.solver.choice import Work
+from bogglelab.solver.choice import SieveWork
 from bogglelab.solver.limits import BATCH_SIZE, SIEVE_CELLS, Pause
 from bogglelab.solver.scores import ScoreSheet
 from bogglelab.solver.sieve import log_passes
 from bogglelab.solver.sieve import path_format as slots
-from bogglelab.solver.sieve.counting import BatchScores, Log
+from bogglelab.solver.sieve.batch_scores import BatchScores, Log
 from bogglelab.solver.sieve.endings import Endings
 from bogglelab.solver.sieve.path_format import PathFormat
-from bogglelab.solver.sieve.sifting import FULL, JOB, RUN, sift
 from bogglelab.solver.sieve.stack import CAPACITY, LOG_CAPACITY, Stack
 from bogglelab.solver.sieve.tile_trie import TileTrie, build_tile_trie
+from bogglelab.solver.sieve.traversal import FULL, JOB, RUN, sift
 from bogglelab.solver.vocabulary import Vocabulary
 
 _PATHS_PER_CALL = 200_000_000  # a kernel cannot be interrupted, so it pauses this often
@@ -32,7 +32,7 @@ _POWERS = np.power.outer([2.0, 3.0], range(SIEVE_CELLS + 1))
 _FACTORS = np.minimum(np.outer(*_POWERS), MAX_POINTS + 1).astype(np.int64)
 
 
-class _TooMuch(Exception):  # noqa: N818
+class _BatchTooLargeError(Exception):
     """The batch must be cut short, to the number of boards given."""
 
 
@@ -52,20 +52,20 @@ class Sieve:
         self._endings = Endings(self._trie.endings, words.lengths)
         self._stack, self._runs = Stack(form, self._topology), np.empty(log_passes.MOST_RUNS, RUN)
 
-    def score_some(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> Work:
+    def score_some(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> SieveWork:
         """Score the first boards, or none if the very first is too much for the sieve."""
         count = math.ceil(len(boards) / math.ceil(len(boards) / self._batch_size))
         while count:
             try:
                 work = self._score(boards.take(slice(count)).recoded(self.tiles), sheet, pause)
-            except _TooMuch as cut:
+            except _BatchTooLargeError as cut:
                 [count] = cut.args
             else:
                 self._batch_size = min(math.ceil(self._batch_size * _REGROWTH), BATCH_SIZE)
                 return work
-        return Work(CAPACITY, CAPACITY)
+        return SieveWork(CAPACITY, CAPACITY)
 
-    def _score(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> Work:
+    def _score(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> SieveWork:
         stack, (edges, values, _) = self._stack, self._trie
         self._push_boards(boards)
         word_bonuses = self._word_bonuses(boards)
@@ -81,18 +81,18 @@ class Sieve:
             before = int(job["paths"])
             if (run_count := sift(stack, edges, values, levels, self._runs, jobs)) == FULL:
                 self._batch_size = max(len(boards) // 2, 1)
-                raise _TooMuch(len(boards) // 2)
+                raise _BatchTooLargeError(len(boards) // 2)
             scores.add(log := self._log(self._runs[:run_count], word_bonuses))
             logged += len(log.boards)
             if job["edge"] == len(edges):
                 scores.write()
-                return Work(int(job["paths"]), logged)
+                return SieveWork(int(job["paths"]), logged)
             if before > _PATHS_PER_BOARD:
                 # Put the call's work down to the boards whose paths are to be tested next.
                 owners = stack.slot(slots.BOARD)[slice(*levels[edges["source"][job["edge"]]])]
                 np.add.at(blame, owners, (job["paths"] - before) / max(len(owners), 1))
                 if blame.max() > _PATHS_PER_BOARD:
-                    raise _TooMuch(int(blame.argmax()))
+                    raise _BatchTooLargeError(int(blame.argmax()))
 
     def _push_boards(self, boards: Boards) -> None:
         """Start one path for each board, which may step onto any cell."""
@@ -134,5 +134,7 @@ class Sieve:
         if word_bonuses is not None:
             log_passes.apply_word_bonuses(log.boards, log.used, word_bonuses, _FACTORS, log.values)
             if log.values.max(initial=0) > MAX_POINTS:
-                raise _TooMuch(int(log.boards[log.values.argmax()]))  # the walk will refuse it
+                raise _BatchTooLargeError(
+                    int(log.boards[log.values.argmax()])
+                )  # the walk will refuse it
         return log

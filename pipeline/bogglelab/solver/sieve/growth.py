@@ -12,7 +12,7 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from bogglelab.game.topology import Topology
-from bogglelab.solver.sieve.tilings import Tilings
+from bogglelab.solver.sieve.symbols import Tilings
 
 TURN = 1  # a step is `symbol << 1`, plus this if it is at the other end from the step before
 

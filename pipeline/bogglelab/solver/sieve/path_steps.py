@@ -16,7 +16,7 @@ from bogglelab.solver.sieve.path_format import (
     VALUE,
     cpu_features,
 )
-from bogglelab.solver.sieve.stack import Paths, StackCode, vector_code
+from bogglelab.solver.sieve.stack import PathVector, StackCode, vector_code
 
 GROUP = 4  # vectors that `keep_group` takes
 _USED = 256  # stands for a tile's code, and has every plane set
@@ -124,7 +124,7 @@ def _chosen(cells: Lanes, count: Lanes) -> Lanes:
     return cells.nonzero_bits(lanes.is_below(count))
 
 
-def _holding(paths: Paths, tile: Lanes) -> Lanes:
+def _holding(paths: PathVector, tile: Lanes) -> Lanes:
     """The cells that hold a tile: those where every plane agrees with its code."""
     form = paths.form
     flips = np.zeros((_USED + 1, form.place(0)[0] + 1), form.dtype)
@@ -141,14 +141,14 @@ def _holding(paths: Paths, tile: Lanes) -> Lanes:
     return last & (cells & cells >> 16 if form.slot_bits == 16 else cells)
 
 
-def _next_cells(paths: Paths, tile: Lanes, side: Lanes) -> Lanes:
+def _next_cells(paths: PathVector, tile: Lanes, side: Lanes) -> Lanes:
     """The cells that hold the tile, and touch the head (side 0) or the tail (side 1)."""
     if paths.form.slot_bits == 16:
         return _holding(paths, tile) & paths[HEAD] >> (side * 16)
     return _holding(paths, tile) & side.choose(paths[TAIL], paths[HEAD])
 
 
-def _with_ends(paths: Paths, ends: Lanes, cells: Lanes) -> Paths:
+def _with_ends(paths: PathVector, ends: Lanes, cells: Lanes) -> PathVector:
     """Put `cells` in the head if bit 0 of `ends` is set, and in the tail if bit 1 is."""
     field = paths.form.place(HEAD)[0]
     if paths.form.slot_bits == 16:
@@ -158,7 +158,7 @@ def _with_ends(paths: Paths, ends: Lanes, cells: Lanes) -> Paths:
     return paths.with_field(field + 1, (ends & 2).choose(cells, paths[TAIL]))
 
 
-def _with_used(paths: Paths, cell: Lanes) -> Paths:
+def _with_used(paths: PathVector, cell: Lanes) -> PathVector:
     for field, shift in map(paths.form.place, paths.form.plane_slots):
         paths = paths.with_field(field, paths.fields[field] | cell << shift)
     return paths

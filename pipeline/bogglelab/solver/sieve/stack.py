@@ -112,30 +112,34 @@ class StackCode:
     def _field(self, field: int, at: Lanes) -> Lanes:
         return self.address("fields", at).offset(field * _STRETCH * self.form.dtype.itemsize)
 
-    def read(self, at: Lanes) -> "Paths":
+    def read(self, at: Lanes) -> "PathVector":
         vector = ir.VectorType(self.lane, self.form.width)
-        return Paths(self.form, [self._field(n, at).load(vector) for n in range(self.form.fields)])
+        return PathVector(
+            self.form, [self._field(n, at).load(vector) for n in range(self.form.fields)]
+        )
 
-    def write(self, at: Lanes, paths: "Paths", original: "Paths") -> None:
+    def write(self, at: Lanes, paths: "PathVector", original: "PathVector") -> None:
         """Store the fields that differ from the original's."""
         for n, field in enumerate(paths.fields):
             if field is not original.fields[n]:
                 self._field(n, at).store(field)
 
-    def push(self, end: Lanes, paths: "Paths", bits: Lanes, fields: Sequence[int] = ()) -> Lanes:
+    def push(
+        self, end: Lanes, paths: "PathVector", bits: Lanes, fields: Sequence[int] = ()
+    ) -> Lanes:
         """Append the paths chosen by `bits`, or only some of their fields. Return the new end."""
         fields = fields or range(self.form.fields)
         vectors, to = [paths.fields[n] for n in fields], [self._field(n, end) for n in fields]
         store_chosen(self.form.simd, bits, vectors, to)
         return end + bits.popcount()
 
-    def push_two(self, end: Lanes, first: "Paths", second: "Paths", bits: Lanes) -> Lanes:
+    def push_two(self, end: Lanes, first: "PathVector", second: "PathVector", bits: Lanes) -> Lanes:
         to = [self._field(n, end) for n in range(self.form.fields)]
         store_chosen_of_two(bits, list(zip(first.fields, second.fields, strict=True)), to)
         return end + bits.popcount()
 
     def push_from(
-        self, at: Lanes, end: Lanes, paths: "Paths", bits: Lanes, fields: Sequence[int] = ()
+        self, at: Lanes, end: Lanes, paths: "PathVector", bits: Lanes, fields: Sequence[int] = ()
     ) -> Lanes:
         """As `push`, for unchanged paths that were read from `at`.
 
@@ -155,7 +159,7 @@ class StackCode:
                     self._field(n, at).store(self._field(n, source).load(self.lane))
 
 
-class Paths:
+class PathVector:
     """A vector of paths, as vector code sees it."""
 
     def __init__(self, form: PathFormat, fields: list[Lanes]) -> None:
@@ -166,8 +170,8 @@ class Paths:
         field, shift = self.form.place(slot)
         return self.fields[field] >> shift
 
-    def with_field(self, field: int, lanes: Lanes) -> "Paths":
-        return Paths(self.form, [*self.fields[:field], lanes, *self.fields[field + 1 :]])
+    def with_field(self, field: int, lanes: Lanes) -> "PathVector":
+        return PathVector(self.form, [*self.fields[:field], lanes, *self.fields[field + 1 :]])
 
 
 def vector_code(emit: Callable[..., Lanes | None]) -> Callable[..., Any]:

@@ -14,9 +14,9 @@ from bogglelab.game.rules import RuleKeys
 from bogglelab.game.topology import Topology
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 from bogglelab.jit import kernel
+from bogglelab.solver.letter_codes import LetterCodes
 from bogglelab.solver.sieve.growth import TURN, growth_steps
-from bogglelab.solver.sieve.tilings import Symbols, tile_words
-from bogglelab.solver.spellings import LetterCodes
+from bogglelab.solver.sieve.symbols import Symbols, tile_words
 
 # The trie is stored as its edges, in preorder. A node has several if several tiles can end there.
 EDGE = np.dtype(

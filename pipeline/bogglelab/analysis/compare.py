@@ -1,0 +1,231 @@
+"""Comparing each variant or run with a baseline, board by board where that is possible."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from bogglelab.analysis.metric_choice import Given, Metric, own_metrics, standard_metrics
+from bogglelab.analysis.passes import each_piece, pieces, with_progress
+from bogglelab.analysis.run_variants import RunOrFrame, open_variants
+from bogglelab.analysis.variant_data import VariantData, variant_named, with_boards
+from bogglelab.config.stored import Difference
+from bogglelab.errors import InputError
+from bogglelab.results.estimates import Estimate, effect_size
+from bogglelab.results.tally import Moments
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PAIRED_AT_ONCE = 16  # variants that share one reading of the baseline
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    baseline: VariantData
+    variant: VariantData
+    metrics: Sequence[Metric]
+    pairs: Mapping[Metric, Moments] | None = None  # variant − baseline, board by board
+    caveat: str | None = None
+
+    @property
+    def changes(self) -> list[Difference]:
+        return self.baseline.changes_to(self.variant)
+
+    @property
+    def method(self) -> str:
+        if self.pairs:
+            return f"paired over {_paired_boards(self.pairs):,} boards"
+        return f"unpaired, {self.variant.boards:,} boards against {self.baseline.boards:,}"
+
+    def difference(self, metric: Metric) -> Estimate:
+        """The variant's mean less the baseline's."""
+        if self.pairs:
+            return metric.paired(self.pairs[metric])
+        return metric.unpaired(*self._samples(metric))
+
+    def effect_size(self, metric: Metric) -> float:
+        return effect_size(self.difference(metric).value, *self._samples(metric))
+
+    def records(self) -> list[dict[str, Any]]:
+        """The comparison as JSON: one record for each metric."""
+        records = []
+        for metric in self.metrics:
+            ours, theirs = [self.pairs[metric]] * 2 if self.pairs else self._samples(metric)
+            record = {
+                "baseline": self.baseline.label,
+                "variant": self.variant.label,
+                "metric": metric.name,
+                "difference": self.difference(metric).value,
+                "ci95": self.difference(metric).ci95,
+                "paired": bool(self.pairs),
+                "effect_size": self.effect_size(metric),
+                "baseline_boards": ours.count,
+                "variant_boards": theirs.count,
+                "changes": {key: [a, b] for key, a, b in self.changes},
+                "note": self.caveat,
+            }
+            records.append(record)
+        return records
+
+    def _samples(self, metric: Metric) -> list[Moments]:
+        return [self.baseline.moments(metric), self.variant.moments(metric)]
+
+
+def compare(
+    *runs: RunOrFrame, baseline: str | None = None, metrics: Given = None
+) -> "pd.DataFrame":
+    """Compare each variant, run or DataFrame with the first, or with the one that `baseline` names.
+
+    There is a row for each variant and metric: the score, the word count, the config's metrics, and
+    any in `metrics`, such as `{"dud": "word_count < 30"}`. `difference` is variant − baseline, and
+    its 95% interval runs from `difference_low` to `difference_high`. Variants that share a seed are
+    `paired` by `board_id`, which reads their rows.
+    """
+    import pandas as pd
+
+    return pd.DataFrame(comparison_rows(compare_runs(runs, baseline, metrics)))
+
+
+def comparison_rows(comparisons: Sequence[Comparison]) -> list[dict[str, Any]]:
+    """The records as a table has them, with each interval in two columns."""
+    rows = []
+    for record in (record for comparison in comparisons for record in comparison.records()):
+        names = {key: record.pop(key) for key in ("baseline", "variant", "metric")}
+        difference = Estimate(record.pop("difference"), *record.pop("ci95"))
+        rows.append(names | difference.columns("difference") | record)
+    return rows
+
+
+def compare_runs(
+    runs: Sequence[RunOrFrame], baseline: str | None, given: Given
+) -> list[Comparison]:
+    outcomes = open_variants(*runs)
+    metrics = [*standard_metrics(outcomes), *own_metrics(outcomes, given)]
+    if not metrics:
+        raise InputError('The DataFrames share no column "score" or "word_count" to compare.')
+    return compare_variants(outcomes, baseline, metrics)
+
+
+def compare_variants(
+    outcomes: Sequence[VariantData], baseline: str | None, metrics: Sequence[Metric]
+) -> list[Comparison]:
+    """Compare, and warn of whatever weakens the answer."""
+    if len(outcomes) < 2:
+        found = f"{outcomes[0].run} has only one variant" if outcomes else "No run was given"
+        raise InputError(
+            f"{found}, so there is nothing to compare. Give two runs, or one experiment."
+        )
+    reference = outcomes[0] if baseline is None else variant_named(outcomes, baseline)
+    others = [outcome for outcome in outcomes if outcome is not reference]
+    with_boards([reference])
+    if not any(other.boards for other in others):
+        raise InputError(
+            f"Only {reference.label} has finished boards, so there is nothing to compare yet."
+        )
+    comparisons = compare_with(reference, others, metrics)
+    for caveat in dict.fromkeys(comparison.caveat for comparison in comparisons):
+        if caveat:
+            logger.warning(caveat)
+    return comparisons
+
+
+def compare_with(
+    baseline: VariantData, variants: Sequence[VariantData], metrics: Sequence[Metric]
+) -> list[Comparison]:
+    """Compare each variant with the baseline: in pairs if they allow it, and else unpaired."""
+    for outcome in with_progress([baseline, *variants], "Measuring the variants"):
+        outcome.measure(metrics)
+    obstacles = {variant: _obstacle_to_pairing(baseline, variant, metrics) for variant in variants}
+    pairable = [v for v in variants if _same_draws(baseline, v) and not obstacles[v]]
+    pairs: dict[VariantData, dict[Metric, Moments]] = {}
+    for at in with_progress(range(0, len(pairable), _PAIRED_AT_ONCE), "Pairing the variants"):
+        pairs |= _paired_differences(baseline, pairable[at : at + _PAIRED_AT_ONCE], metrics)
+
+    def caveat(variant: VariantData) -> str | None:
+        if not variant.boards:
+            return f"{variant.label} has no finished boards yet."
+        if obstacle := obstacles[variant]:
+            return (
+                f"{obstacle}. So the comparison is unpaired, and its interval is only approximate."
+            )
+        common = _paired_boards(pairs[variant]) if variant in pairs else None
+        if common and common < max(baseline.boards, variant.boards):
+            return (
+                f"{variant.label} is compared with {baseline.label} on only the {common:,} boards "
+                "that both have finished."
+            )
+        return None
+
+    return [Comparison(baseline, v, metrics, pairs.get(v), caveat(v)) for v in variants]
+
+
+def _same_draws(a: VariantData, b: VariantData) -> bool:
+    """Whether boards with one id come from the same random numbers, or the same line of a file."""
+    return a.draws is not None and a.draws == b.draws
+
+
+def _obstacle_to_pairing(a: VariantData, b: VariantData, metrics: Sequence[Metric]) -> str | None:
+    """Say why two outcomes with the same draws cannot be paired all the same."""
+    if not _same_draws(a, b):
+        return None
+    if kept := a.kept or b.kept:
+        return f"{kept}, and pairing needs every row"
+    if unstored := _columns_of(metrics) - (set(a.columns) & set(b.columns)):
+        return f"Pairing needs the column {min(unstored)}, which the rows do not hold"
+    if sum(map(len, _overlap(a.spans, b.spans))) < 2:
+        return f"{a.label} and {b.label} have too few finished boards in common"
+    return None
+
+
+def _paired_differences(
+    baseline: VariantData, variants: Sequence[VariantData], metrics: Sequence[Metric]
+) -> dict[VariantData, dict[Metric, Moments]]:
+    """Each variant less the baseline, over the boards that both have, in constant memory."""
+    columns = _columns_of(metrics)
+
+    def differences(piece: range) -> list[tuple[VariantData, Metric, Moments]]:
+        shared = [(v, boards) for v in variants for boards in _overlap([piece], v.spans)]
+        if not shared:
+            return []
+        numbers, found = baseline.numbers(columns, piece), []
+        before = {metric: metric.values(numbers, len(piece)) for metric in metrics}
+        for variant, boards in shared:
+            numbers = variant.numbers(columns, boards)
+            for metric in metrics:
+                ours = before[metric][boards.start - piece.start : boards.stop - piece.start]
+                theirs = metric.values(numbers, len(boards))
+                kind = np.result_type(ours, theirs, np.int8)  # booleans cannot be subtracted
+                found.append((variant, metric, Moments.of(np.subtract(theirs, ours, dtype=kind))))
+        return found
+
+    totals = {variant: dict.fromkeys(metrics, Moments()) for variant in variants}
+    parts = pieces(baseline.spans, len(columns))
+    for found in each_piece(differences, parts, f"Pairing boards with those of {baseline.label}"):
+        for variant, metric, moments in found:
+            totals[variant][metric] += moments
+    return totals
+
+
+def _columns_of(metrics: Sequence[Metric]) -> set[str]:
+    return {column for metric in metrics for column in metric.expression.columns}
+
+
+def _overlap(ours: Sequence[range], theirs: Sequence[range]) -> list[range]:
+    """The ranges that lie in both of two ascending lists of ranges."""
+    common, i, j = [], 0, 0
+    while i < len(ours) and j < len(theirs):
+        a, b = ours[i], theirs[j]
+        if both := range(max(a.start, b.start), min(a.stop, b.stop)):
+            common.append(both)
+        i, j = i + (a.stop <= b.stop), j + (b.stop <= a.stop)
+    return common
+
+
+def _paired_boards(pairs: Mapping[Metric, Moments]) -> int:
+    moments = next(iter(pairs.values()))
+    return moments.count + moments.left_out

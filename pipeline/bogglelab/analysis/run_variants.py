@@ -1,0 +1,156 @@
+"""A run folder's variants as outcomes, and the opening of whatever a user asks about."""
+
+import logging
+import posixpath
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
+
+from bogglelab.analysis.metric_choice import STANDARD, Metric
+from bogglelab.analysis.stored_rows import RunLocation, numbers_of, read_range
+from bogglelab.analysis.variant_data import LENGTHS, VariantData, label_of
+from bogglelab.config.stored import Difference
+from bogglelab.game.arrow_arrays import Integers, to_arrow
+from bogglelab.game.board import Boards, Shape
+from bogglelab.game.topology import Topology
+from bogglelab.readers.board_items import parse_boards
+from bogglelab.results.estimates import Distribution, moments_from_sums
+from bogglelab.results.expressions import Range, Values
+from bogglelab.results.tally import Moments, Tally
+from bogglelab.store.folder import RunFolder
+from bogglelab.store.manifest import ManifestEntry
+from bogglelab.store.shards import ranges_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+RunOrFrame: TypeAlias = "RunLocation | pd.DataFrame"
+
+logger = logging.getLogger(__name__)
+
+
+class RunVariant(VariantData):
+    """One variant of a run, as far as it has got. Its boards are counted by their ids."""
+
+    def __init__(self, folder: RunFolder, entry: ManifestEntry, label: str) -> None:
+        super().__init__()
+        self.folder, self.entry, self.label = folder, entry, label
+        self.index, self.planned, self.boards = entry.index, entry.count, folder.boards_of(entry)
+        self.shards = folder.finished(entry)
+        self.spans = [range(*bounds) for bounds in ranges_of(self.shards)]
+        self.kept = kept_note(folder)
+        output, settings = folder.manifest.output, entry.settings
+        self.labels = {name: entry.labels.get(name) for name in output.label_types}
+        self.description, self.metrics = str(settings), folder.manifest.metrics
+        self.columns = [column.name for column in output.columns if column.is_numeric]
+        tallied = [column.name for column in output.columns if column.tally]
+        others = [name for name in tallied if name not in (*STANDARD, *LENGTHS, "longest_length")]
+        self.run, self.summarised = str(folder), [*STANDARD, *others]
+        is_rolled = settings.source.is_random
+        self.draws = settings.seed if is_rolled else settings.source.contents()["digest"]
+
+    @cached_property
+    def tally(self) -> Tally:
+        return self.folder.tally(self.entry)
+
+    @property
+    def aliases(self) -> set[str | None]:
+        path = str(self.folder).rstrip("/")
+        return {self.name, path, f"{path}/", run_name(self.folder)}
+
+    @property
+    def particulars(self) -> dict[str, Any]:
+        best = self.tally.best[0].board if self.boards else None
+        return {"best_board": best, "boards_planned": self.planned, "settings": self.description}
+
+    def changes_to(self, other: VariantData) -> list[Difference]:
+        if not isinstance(other, RunVariant):
+            return super().changes_to(other)
+        changes = self.entry.settings.differences(other.entry.settings)
+        if self.planned != other.planned:
+            changes.append(Difference("boards.count", f"{self.planned:,}", f"{other.planned:,}"))
+        return changes
+
+    def numbers(self, columns: Iterable[str], boards: range) -> dict[str, Values]:
+        rows = read_range(self.folder, self.shards, list(columns), boards)
+        return {name: numbers_of(rows[name]) for name in rows.column_names}
+
+    def scored_boards(self, boards: range, chosen: Integers) -> tuple[Iterable[Boards], Values]:
+        rows = read_range(self.folder, self.shards, ["board", "score"], boards)
+        rows, settings = rows.take(to_arrow(chosen)), self.entry.settings
+        texts, shape = rows["board"].to_pylist(), settings.source.shape._asdict()
+        return parse_boards(texts, settings.rules.alphabet, **shape), numbers_of(rows["score"])
+
+    def topology(self, shape: Shape) -> Topology:
+        return self.entry.settings.rules.topology(shape)
+
+    def tallied_distribution(self, column: str) -> Distribution | None:
+        found = self.tally.histogram(column)
+        return None if found is None else Distribution(found.values, found.counts)
+
+    def tallied_moments(self, metric: Metric) -> Moments | None:
+        column = metric.expression.text
+        if metric.is_standard and column in LENGTHS:
+            sums = self.tally.sums[column]
+            return moments_from_sums(self.boards, sums.total, sums.squares)
+        if column in self.columns and self.tally.histogram(column) is not None:
+            return self.distribution(column).moments
+        return self.tally.metric(metric.expression)
+
+
+def open_variants(*runs: RunOrFrame) -> list[VariantData]:
+    """Open every variant of every run or DataFrame, in order. Warns of an unfinished run."""
+    variants: list[VariantData] = []
+    alone = len(runs) == 1
+    for number, run in enumerate(runs, 1):
+        if hasattr(run, "select_dtypes"):
+            from bogglelab.analysis.frame_variants import frame_variants  # which imports pandas
+
+            name = "DataFrame" if alone else f"DataFrame {number}"
+            variants += frame_variants(cast("pd.DataFrame", run), name, alone=alone)
+        else:
+            variants += variants_of(open_run(run), alone=alone)
+    return variants
+
+
+def variants_of(run: RunLocation, *, alone: bool = True) -> list[RunVariant]:
+    """Every variant of a run, in order. Unless it is `alone`, their labels name the run too."""
+    folder = RunFolder.open(run)
+    return [
+        RunVariant(folder, entry, label_of(str(folder), entry.name, alone=alone))
+        for entry in folder.entries
+    ]
+
+
+def open_run(run: RunLocation) -> RunFolder:
+    """Open a run for an answer from its tallies, and say so if they are incomplete."""
+    folder = RunFolder.open(run)
+    if note := unfinished_note(folder):
+        logger.warning(note)
+    return folder
+
+
+def unfinished_note(folder: RunFolder) -> str | None:
+    if folder.has_every_shard:
+        return None
+    done, planned = folder.boards_done, folder.manifest.boards
+    return f"{folder} is unfinished: this covers {done:,} of its {planned:,} boards."
+
+
+def kept_note(folder: RunFolder) -> str | None:
+    if keep := folder.manifest.output.keep:
+        terms = " and ".join([*map(_in_words, keep.ranges), *keep.condition_texts])
+        return f'The run "{run_name(folder)}" kept only the rows with {terms}'
+    return None
+
+
+def run_name(folder: RunFolder) -> str:
+    """The last part of the folder's path."""
+    return posixpath.basename(posixpath.normpath(folder.storage.root))
+
+
+def _in_words(bounds: Range) -> str:
+    column, low, high = bounds
+    if low is None:
+        return f"any {column}" if high is None else f"{column} up to {high:,}"
+    return f"{column} {low:,} or more" if high is None else f"{column} {low:,} to {high:,}"

@@ -1,0 +1,219 @@
+"""The solved boards of one variant, in a run folder or a DataFrame. Every answer starts here."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, TypeVar
+
+import numpy as np
+
+from bogglelab.analysis.metric_choice import Metric
+from bogglelab.analysis.passes import each_piece, pieces
+from bogglelab.config.stored import Difference
+from bogglelab.config.variant import Label
+from bogglelab.errors import InputError
+from bogglelab.game.arrow_arrays import Integers
+from bogglelab.game.board import Boards, Shape
+from bogglelab.game.topology import Topology
+from bogglelab.messages import quote_names
+from bogglelab.render.names import readable_settings
+from bogglelab.results.columns import LENGTH_COLUMNS
+from bogglelab.results.estimates import Distribution, Estimate
+from bogglelab.results.expressions import Expression, Values
+from bogglelab.results.tally import Moments
+
+AnyVariant = TypeVar("AnyVariant", bound="VariantData")
+
+LENGTHS = {name: name.removeprefix("words_").replace("_plus", "+") for name in LENGTH_COLUMNS}
+
+
+class VariantData(ABC):
+    """Figures come from a run's tallies where it has them, and else from a pass over the rows."""
+
+    run: str  # the folder or the DataFrame, as messages name it
+    label: str  # its name in an answer, unique among the outcomes there
+    index: int  # its position among the variants of its run
+    labels: Mapping[str, Label | None]  # its values in the columns that an experiment adds
+    description: str  # the boards, the word list and the rules, which go beside every figure
+    columns: Sequence[str]  # the numeric ones
+    summarised: Sequence[str]  # those that a summary describes in full
+    boards: int  # finished
+    planned: int
+    spans: Sequence[range]  # the finished boards, as `numbers` counts them
+    draws: object  # equal for two outcomes whose boards pair off; None pairs with nothing
+    kept: str | None = None  # says which rows were kept, unless all were
+    metrics: Mapping[str, Expression] = {}  # those of its config
+
+    def __init__(self) -> None:
+        self._distributions: dict[str, Distribution] = {}
+        self._moments: dict[Metric, Moments] = {}
+
+    @abstractmethod
+    def numbers(self, columns: Iterable[str], boards: range) -> dict[str, Values]:
+        """Read numeric columns for consecutive boards. An empty cell is NaN."""
+
+    @abstractmethod
+    def scored_boards(self, boards: range, chosen: Integers) -> tuple[Iterable[Boards], Values]:
+        """Read the tiles and the scores of some boards, given by their positions in `boards`."""
+
+    @property
+    @abstractmethod
+    def particulars(self) -> dict[str, Any]:
+        """The last columns of its summary."""
+
+    def changes_to(self, other: "VariantData") -> list[Difference]:
+        """Every setting in which the two are known to differ."""
+        pairs = ((key, value, other.labels.get(key, value)) for key, value in self.labels.items())
+        return [Difference(k, str(a), str(b)) for k, a, b in pairs if a != b and k != "variant"]
+
+    def topology(self, shape: Shape) -> Topology:
+        return Topology(shape)
+
+    def tallied_distribution(self, column: str) -> Distribution | None:
+        return None
+
+    def tallied_moments(self, metric: Metric) -> Moments | None:
+        """The metric's sums, if the run tallied them for every finished board."""
+        return None
+
+    @property
+    def name(self) -> str | None:
+        """The variant's name, or None outside an experiment."""
+        name = self.labels.get("variant")
+        return None if name is None else str(name)
+
+    @cached_property
+    def factors(self) -> dict[str, Label]:
+        """Its swept values and, under "variant", whatever the user put in its name."""
+        swept = {k: v for k, v in self.labels.items() if k != "variant" and v is not None}
+        own = f",{self.name or ''}"
+        for key in swept:
+            own = own.partition(f",{key}=")[0]
+        return {"variant": own[1:], **swept} if own[1:] else swept
+
+    @property
+    def title(self) -> str:
+        """Its name for a reader, such as "new dice, 4+ letters"."""
+        return readable_settings(self.factors) or self.label
+
+    @property
+    def aliases(self) -> set[str | None]:
+        """What a user may call it besides its label."""
+        return {self.name}
+
+    @property
+    def coverage(self) -> str:
+        if self.boards < self.planned:
+            return f"{self.boards:,} of {self.planned:,} boards (unfinished)"
+        return "1 board" if self.boards == 1 else f"{self.boards:,} boards"
+
+    def distribution(self, column: str) -> Distribution:
+        if column not in self.columns:
+            raise InputError(
+                f'There is no numeric column "{column}". Choose from: {quote_names(self.columns)}.'
+            )
+        if column not in self._distributions:
+            found = self.tallied_distribution(column)
+            self._distributions[column] = self._counted(column) if found is None else found
+        return self._distributions[column]
+
+    def measure(self, metrics: Iterable[Metric]) -> None:
+        """Find the sums of these metrics, in one pass over the rows at most."""
+        missing = []
+        for metric in (metric for metric in metrics if metric not in self._moments):
+            if (found := self.tallied_moments(metric)) is None:
+                missing.append(metric)
+            else:
+                self._moments[metric] = found
+        if not missing:
+            return
+        self.require_every_row(f"The metric {missing[0].name}")
+        columns = {column for metric in missing for column in metric.expression.columns}
+
+        def sums(boards: range) -> list[Moments]:
+            numbers = self.numbers(columns, boards)
+            return [Moments.of(metric.values(numbers, len(boards))) for metric in missing]
+
+        totals = [Moments()] * len(missing)
+        for part in each_piece(sums, pieces(self.spans, len(columns)), self._reading):
+            totals = [a + b for a, b in zip(totals, part, strict=True)]
+        self._moments |= dict(zip(missing, totals, strict=True))
+
+    def moments(self, metric: Metric) -> Moments:
+        self.measure([metric])
+        return self._moments[metric]
+
+    def mean(self, metric: Metric | str) -> Estimate:
+        """The mean of a metric or of a column, with its interval."""
+        metric = Metric.of_column(metric) if isinstance(metric, str) else metric
+        return metric.mean(self.moments(metric))
+
+    @cached_property
+    def by_length(self) -> dict[str, Estimate]:
+        """The mean number of words on a board, by the name of each length's column."""
+        names = [name for name in LENGTHS if name in self.columns]
+        self.measure(map(Metric.of_column, names))
+        return {name: self.mean(name).at_least_zero() for name in names}
+
+    def require_every_row(self, subject: str) -> None:
+        if self.kept:
+            raise InputError(
+                f"{subject} was not tallied for every board. {self.kept}, which are no fair "
+                "sample. A new run tallies every metric under [metrics] in its config."
+            )
+
+    @property
+    def _reading(self) -> str:
+        return f"Reading the rows of {self.label}"
+
+    def _counted(self, column: str) -> Distribution:
+        self.require_every_row(f"The histogram of {column}")
+        parts = pieces(self.spans, 1)
+
+        def count(boards: range) -> Distribution:
+            values = self.numbers([column], boards)[column]
+            return Distribution(*np.unique(values[~np.isnan(values)], return_counts=True))
+
+        return Distribution.total([Distribution(), *each_piece(count, parts, self._reading)])
+
+
+def variant_named(variants: Sequence[AnyVariant], name: str | None) -> AnyVariant:
+    """The outcome with that label, variant name or folder. A lone outcome needs no name."""
+    if name is None:
+        matches = list(variants)
+    else:
+        matches = [data for data in variants if data.label == name][:1] or [
+            data for data in variants if name in data.aliases
+        ]
+    if len(matches) == 1:
+        return matches[0]
+    if not matches:
+        problem = f'No variant or run is named "{name}"'
+    else:
+        problem = "There are several variants" + (f' that "{name}" may mean' if name else "")
+    raise InputError(
+        f"{problem}. Name one of: {quote_names(o.label for o in matches or variants)}."
+    )
+
+
+def varied_keys(variants: Sequence[VariantData]) -> dict[str, list[Label]]:
+    """The factors in which the outcomes differ, each with its values in order."""
+    values: dict[str, dict[Label, None]] = {}
+    for key, value in (factor for data in variants for factor in data.factors.items()):
+        values.setdefault(key, {})[value] = None
+    return {key: list(found) for key, found in values.items() if len(found) > 1}
+
+
+def with_boards(variants: Sequence[AnyVariant]) -> list[AnyVariant]:
+    """The outcomes that have finished boards. Refuses if none has."""
+    started = [data for data in variants if data.boards]
+    if not started:
+        subject = variants[0].label if len(variants) == 1 else variants[0].run
+        raise InputError(f"{subject} has no finished boards yet. Run its config, or wait for it.")
+    return started
+
+
+def label_of(run: str, variant: str | None, *, alone: bool) -> str:
+    if variant is None:
+        return run
+    return variant if alone else f"{run}:{variant}"

@@ -1,1 +1,0 @@
-"""Questions that sampling alone cannot answer. See docs/beyond-sampling.md."""

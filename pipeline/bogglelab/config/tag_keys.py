@@ -1,0 +1,72 @@
+"""The keys of [tags]: further word lists, whose words are counted apart."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from bogglelab.config.draft import Draft, Key, Setting
+from bogglelab.config.word_keys import WordLists, WordsResolver, name_of, some_word_lists
+from bogglelab.errors import InputError, error_context
+from bogglelab.game.rules import Tag
+from bogglelab.messages import quote_value
+from bogglelab.results.columns import every_column, tag_columns
+from bogglelab.values import MAX_INT64, choice, flag, whole_number
+
+MAX_TAGS = 16
+
+_OPTIONS: dict[str, Callable[[object], object]] = {
+    "top": partial(whole_number, low=1, high=MAX_INT64),
+    "unlisted": flag,
+}
+
+TAGS = Key[None]("tags", lambda _: None)  # only ever set a tag at a time, by `tag_setting`
+
+
+class TagDraft(NamedTuple):
+    words: WordLists
+    top: int | None = None
+    unlisted: bool = False
+
+
+def tag_setting(path: Sequence[str], value: object, folder: Path) -> Setting:
+    """Check `tags.NAME = …`, or one of its options, as in `tags.NAME.top = 500`."""
+    name = path[0]
+    if not name.isidentifier() or len(name) > 40:
+        raise InputError(
+            f"{quote_value(name)} cannot name a tag, since it must name columns too. "
+            "Use up to 40 letters, digits and _, and begin with a letter."
+        )
+    if path[1:]:
+        option = choice(".".join(path[1:]), ["words", *_OPTIONS])
+        read = _OPTIONS.get(option) or partial(some_word_lists, folder=folder)
+        return Setting(TAGS, f"{name}.{option}", read(value))
+    table = value if isinstance(value, Mapping) else {"words": value}
+    if "words" not in table:
+        raise InputError('the tag has no words. Write it as {words = "list.txt", top = 1000}.')
+    options = [tag_setting([name, str(option)], given, folder) for option, given in table.items()]
+    return Setting(TAGS, name, TagDraft(**{s.entry.partition(".")[2]: s.value for s in options}))
+
+
+def tags_of(draft: Draft, words: WordsResolver) -> tuple[Tag, ...]:
+    """In the order of their names."""
+    drafts: dict[str, TagDraft] = {}
+    for entry, value in draft.edits_of(TAGS):
+        name, _, option = entry.partition(".")
+        drafts[name] = (
+            drafts.get(name, TagDraft(()))._replace(**{option: value}) if option else value
+        )
+    if len(drafts) > MAX_TAGS:
+        raise InputError(f"There are {len(drafts)} tags; the limit is {MAX_TAGS}.")
+    tags, taken = [], set(every_column())
+    for name, (lists, top, unlisted) in sorted(drafts.items()):
+        with error_context(f"tags.{name}"):
+            own = {column.name.lower() for column in tag_columns(name)}
+            if clash := own & taken:
+                raise InputError(f"there is already a column {min(clash)}. Choose another name.")
+            if not lists:
+                raise InputError(f'the tag has no words. Set tags.{name}.words = "list.txt".')
+            taken |= own
+            words_name = name_of(lists) + (f" (top {top:,})" if top else "")
+            tags.append(Tag(name, words.tagged(draft, lists, top), unlisted, words_name))
+    return tuple(tags)

@@ -1,0 +1,41 @@
+"""Settings once every name is looked up and every file is read. Code inside trusts them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from bogglelab.game.rules import Rules
+from bogglelab.game.sources import Source
+from bogglelab.results.columns import Column, columns_for
+from bogglelab.results.expressions import Condition, Expression
+
+Label = str | int | float | bool
+
+
+@dataclass(frozen=True)
+class Variant:
+    """One source of boards under one set of rules."""
+
+    source: Source
+    rules: Rules
+    count: int
+    seed: int | None = None  # None until a run draws one
+    name: str | None = None  # None unless the run is an experiment
+    swept: Mapping[str, Label] = field(default_factory=dict)  # column name to value
+
+
+@dataclass(frozen=True)
+class RunConfig:
+    variants: tuple[Variant, ...]
+    out: str | None = None  # a local folder or a URL
+    shard_size: int | None = None
+    keep: Condition = field(default_factory=Condition)
+    columns: tuple[Column, ...] = field(default_factory=columns_for)
+    metrics: Mapping[str, Expression] = field(default_factory=dict)
+
+    @property
+    def words(self) -> bool:
+        return any(column.when == "words" for column in self.columns)
+
+    @property
+    def is_experiment(self) -> bool:
+        return self.variants[0].name is not None

@@ -1,0 +1,1 @@
+"""Questions that no stored run can answer. Each command has a folder of its own."""

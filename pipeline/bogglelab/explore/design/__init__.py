@@ -1,0 +1,1 @@
+"""`design`: the dice, weights or bag that make a metric's mean best."""

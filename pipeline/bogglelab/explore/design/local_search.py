@@ -1,0 +1,170 @@
+"""The search behind `design`.
+
+Each round measures what one more of each tile on each die would do to the metrics, on common
+rolls. An integer programme picks the best few changes by those slopes, in several sizes of step.
+The steps are then raced on common rolls. When none wins, the samples grow.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bogglelab.chance.work import Work
+from bogglelab.explore.design.amounts import TileAmounts
+from bogglelab.explore.design.linear_model import LinearModel, best_step
+from bogglelab.explore.sampler.draws import Floats, Ints, random_state
+from bogglelab.explore.sampler.evaluator import MetricEvaluator, batch_size
+from bogglelab.explore.sampler.supply import Rolls
+
+_STEPS = (1, 2, 4, 8, 16)  # faces, or hundredths of a bag or of the weight
+_SAMPLES = (1 << 10, 1 << 12, 1 << 14)  # boards from which slopes are measured
+_SAMPLE_IF_RARE, _RARE = 1 << 16, 0.02
+_RACED_PER_SAMPLED = 48
+_MOST_ROUNDS = 200
+_CLEAR_GAIN, _CLEARLY_WITHIN = 1.5, 3.5  # in standard errors
+FRESH_BOARDS = 1 << 20  # that judge the result
+
+
+class Constraints(NamedTuple):
+    sign: int  # 1 to minimize the first metric, and -1 to maximize it
+    changes: float
+    lows: Floats  # for the means of the other metrics
+    highs: Floats
+
+
+class _RaceResult(NamedTuple):
+    """Each array is [entrant, metric]. The first entrant is the holder."""
+
+    means: Floats
+    errors: Floats
+    errors_of_gain: Floats  # over the holder
+
+
+class LocalSearch:
+    def __init__(
+        self,
+        space: TileAmounts,
+        limits: Constraints,
+        evaluator: MetricEvaluator,
+        seed: int,
+        work: Work,
+    ) -> None:
+        self._space, self._limits, self._evaluator = space, limits, evaluator
+        self._seed, self._work = seed, work
+        self._batch = batch_size(len(space.supply.layout))
+        self.best, self.mean = space.start, math.nan
+
+    def run(self) -> None:
+        """After an interrupt, `best` is the best so far."""
+        race, stage = self._race([self.best], _SAMPLES[0] * _RACED_PER_SAMPLED, "start"), 0
+        means, errors = race.means[0], race.errors[0]
+        for number in range(_MOST_ROUNDS):
+            self.mean = means[0]
+            is_rare = (
+                self._evaluator.metrics[0].is_condition and 0 < min(means[0], 1 - means[0]) < _RARE
+            )
+            samples = [*_SAMPLES, *[_SAMPLE_IF_RARE] * bool(is_rare)]
+            if stage >= len(samples):
+                return
+            entrants, race = self._round(means, errors, samples[stage], number)
+            winner = self._winner(race)
+            self.best, means, errors = entrants[winner], race.means[winner], race.errors[winner]
+            stage += not winner
+
+    def _round(
+        self, means: Floats, errors: Floats, sample: int, key: object
+    ) -> tuple[list[Floats], _RaceResult]:
+        slopes, raced = self._slopes(sample, key), sample * _RACED_PER_SAMPLED
+        steps = [(0, self.best), *((n, self._step(slopes, means, errors, n)) for n in _STEPS)]
+        sizes, entrants = zip(*{step[1].tobytes(): step for step in steps}.values(), strict=True)
+        race = self._race(entrants, raced, key)
+        winner, boldest = self._winner(race), int(np.argmin(self._limits.sign * race.means[:, 0]))
+        if boldest in (0, winner) or len(means) == 1:
+            return list(entrants), race
+        # It missed a hold. Aim it again, allowing for how far it landed from where it should have.
+        expected = (slopes * (entrants[boldest] - self.best)).sum(axis=(1, 2))
+        again = self._step(slopes, race.means[boldest] - expected, errors, sizes[boldest])
+        finalists = [self.best, *[entrants[winner]] * bool(winner), again]
+        return finalists, self._race(finalists, raced, key)
+
+    def _slopes(self, count: int, key: object) -> Floats:
+        """[metric, group, tile]: the change in a mean for each one of that tile in that group."""
+        space, supply = self._space, self._space.made(self.best)
+        cells = len(supply.open_cells)
+        count *= 1 if space.is_dice else cells
+        rolls = supply.roll(min(count, self._batch * 4), random_state(self._seed, "slopes", key))
+        size = self._batch // len(space.tiles) + 1
+
+        def try_tiles(task: tuple[int, Ints, Ints]) -> tuple[int, Floats]:
+            group, boards, cell = task
+            trials: Rolls = rolls.take(np.repeat(boards, len(space.tiles)))
+            every = np.tile(np.arange(len(space.tiles)), len(boards))
+            trials.codes[np.arange(len(every)), np.repeat(cell, len(space.tiles))] = every
+            values = self._evaluator(supply.boards(trials)).reshape(
+                -1, len(boards), len(space.tiles)
+            )
+            return group, np.array([np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1)])
+
+        tasks = []
+        for group in range(len(space.start)):
+            if space.is_dice:
+                boards, cell = np.nonzero(rolls.kinds == group)
+            else:
+                boards = np.arange(len(rolls.codes))
+                cell = supply.open_cells[boards % cells]
+            tasks += [
+                (group, boards[n : n + size], cell[n : n + size]) for n in range(0, len(cell), size)
+            ]
+        sums = np.zeros((2, len(self._evaluator.metrics), *space.start.shape))
+        for group, more in self._work.map(try_tiles, tasks):
+            sums[:, :, group] += more
+        means = sums[0] / np.maximum(sums[1], 1)
+        # How many cells of a board one face, one tile or one hundredth is expected to fill.
+        filled = cells / len(space.start) / space.start.sum(axis=1, keepdims=True)
+        slopes: Floats = (means - means.mean(axis=2, keepdims=True)) * filled
+        return slopes
+
+    def _step(self, slopes: Floats, means: Floats, errors: Floats, size: int) -> Floats:
+        """A longer step aims further within the holds, since it will land less exactly."""
+        lows, highs = self._within(errors, _CLEARLY_WITHIN + 1 + size / 2)
+        model = LinearModel(
+            self._limits.sign * slopes[0], slopes[1:], lows - means[1:], highs - means[1:]
+        )
+        return best_step(self._space, self.best, model, size, self._limits.changes)
+
+    def _race(self, entrants: Sequence[Floats], count: int, key: object) -> _RaceResult:
+        supplies, size = list(map(self._space.made, entrants)), min(self._batch, count // 2)
+
+        def roll(number: int) -> Floats:
+            rolled = (
+                s.boards(s.roll(size, random_state(self._seed, key, number))) for s in supplies
+            )
+            values = np.array([self._evaluator(boards) for boards in rolled])
+            both = np.array([values, values - values[0]])
+            return np.array(
+                [(~np.isnan(both)).sum(axis=3), np.nansum(both, 3), np.nansum(both**2, 3)]
+            )
+
+        counts, totals, squares = sum(
+            self._work.map(roll, range(math.ceil(count / size))), np.zeros(1)
+        )
+        counts = np.maximum(counts, 1)
+        spreads = np.sqrt(np.maximum(squares / counts - (totals / counts) ** 2, 0))
+        errors = spreads[0] / np.sqrt(np.minimum(counts[0], FRESH_BOARDS))
+        return _RaceResult(totals[0] / counts[0], errors, spreads[1] / np.sqrt(counts[1]))
+
+    def _within(self, errors: Floats, margin: float) -> tuple[Floats, Floats]:
+        """The ranges of the holds, narrowed so that fresh boards should be within them too."""
+        lows, highs = self._limits.lows, self._limits.highs
+        narrowing = np.minimum(margin * errors[..., 1:], (highs - lows) / 3)
+        return lows + narrowing, highs - narrowing
+
+    def _winner(self, race: _RaceResult) -> int:
+        """Keeping the holds comes first. Then the holder stays, unless it is clearly beaten."""
+        lows, highs = self._within(race.errors, _CLEARLY_WITHIN)
+        outside = np.maximum(np.maximum(lows - race.means[:, 1:], race.means[:, 1:] - highs), 0)
+        misses = (outside / np.maximum(race.errors[:, 1:].max(axis=0), 1e-9)).sum(axis=1)
+        costs = self._limits.sign * race.means[:, 0] + _CLEAR_GAIN * race.errors_of_gain[:, 0]
+        return int(np.lexsort((costs, misses))[0])

@@ -1,0 +1,1 @@
+"""`faces`: what each face of each die is worth to a metric."""

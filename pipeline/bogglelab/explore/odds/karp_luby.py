@@ -1,0 +1,209 @@
+"""The chance that a board holds a word, by Karp and Luby's estimator.
+
+If N counts the word's paths on a board, P(N ≥ 1) = E[N] × E[1/N | it is planted on a random path].
+E[N] is the number of paths times the chance that the dice along one spell it.
+"""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bogglelab.errors import InputError
+from bogglelab.explore.odds import karp_luby_kernels
+from bogglelab.explore.odds.paths import CellIndexes, PathFinder, PathSample, find_paths
+from bogglelab.explore.odds.patterns import OPEN, Cut, Pattern, WordPatterns
+from bogglelab.explore.sampler.draws import Floats, Ints, RandomState, random_state
+from bogglelab.explore.sampler.supply import Supply
+from bogglelab.game.rules import RuleKeys
+
+_TABLE_SIZE = 1 << 25  # only the part that is used takes memory
+_MOST_TILES = 100
+_STEPS_PER_CALL = 40_000_000
+_MOST_PLAIN_ROLLS = 1 << 18
+_COMMON = 3  # paths on an average board, from which on plain rolls are tried first
+_ROUGH = 0.16  # a relative error that is enough for a way of spelling that hardly matters
+_PATHS_SHARE, _BOARDS_SHARE = 1 / 3, 0.88  # of an error; their squares leave a little to spare
+_TINY = 1e-280
+_NO_PATH = "no path on this board can spell it"
+_NOTHING = np.empty(0, karp_luby_kernels.NEED), np.empty(0, np.int64)
+
+KnownPaths = dict[tuple[Pattern, float], PathSample]
+
+
+class Chance(NamedTuple):
+    value: float
+    variance: float  # infinite if too little was seen
+    reason: str | None = None  # why it is exactly 0
+
+
+class _PreparedSpelling(NamedTuple):
+    """One way to spell a word, ready to be planted."""
+
+    expected: float  # paths on an average board
+    paths: PathSample
+    needs: NDArray[Any]
+    steps: Ints
+
+
+class KarpLubySampler:
+    """For one thread. Planters with equal keys may share their `known` paths."""
+
+    def __init__(
+        self,
+        supply: Supply,
+        rules: RuleKeys,
+        key: object,
+        known: KnownPaths,
+        pause: Callable[[], None],
+    ) -> None:
+        self._supply, self._key, self._known, self._pause = supply, key, known, pause
+        finder = self._finder = PathFinder.on(rules.topology(supply.source.shape))
+        self._spellings = WordPatterns(
+            supply, rules.alphabet, finder.touching(), finder.is_any_order
+        )
+        spells, kinds = self._spellings.spells, len(supply.dice)
+        rows = np.empty(kinds * _MOST_TILES, karp_luby_kernels.ROW)
+        self._buffers = karp_luby_kernels.SamplerBuffers(
+            *(supply.kinds, spells, spells @ supply.shows.T, supply.open_cells),
+            *(np.empty(kinds), rows, np.empty(_TABLE_SIZE)),
+        )
+        self._dice = float(supply.kinds.copies.sum())
+        self._least = float(supply.shares[supply.shares > 0].min()) / kinds
+        self._board, self._value = supply.layout[None].astype(np.int16), np.empty(1)
+
+    def chance(self, word: str, error: float) -> Chance:
+        """Estimate it to a relative standard `error`, if a few seconds' work can."""
+        if not (cuts := self._spellings.cuts(word)):
+            return Chance(0, 0, self._spellings.why_not(word))
+        ways = self._spellings.ways(word, cuts)
+        looks = [self._plan(word, way, error if len(ways) == 1 else _ROUGH) for way in ways]
+        plans = {
+            way: plan
+            for way, plan in zip(ways, looks, strict=True)
+            if isinstance(plan, _PreparedSpelling)
+        }
+        if not plans:
+            return Chance(0, 0, str(looks[0]) if looks else _NO_PATH)
+        if any(plan.expected and not len(plan.steps) for plan in plans.values()):
+            return Chance(1, 0)  # the fixed tiles spell it
+        table, random = _table_of(cuts), random_state(self._key, word)
+        expected = sum(plan.expected for plan in plans.values())
+        if expected >= _COMMON:
+            unplanted = _PreparedSpelling(1, PathSample(1, self._board), *_NOTHING)
+            _, share, variance = self._sample(table, unplanted, error, _MOST_PLAIN_ROLLS, random)
+            if variance <= (error * share) ** 2:
+                return Chance(share, variance)
+
+        value = variance = 0.0
+        path_errors = defaultdict[int, float](float)  # ways that share paths share their error
+        for way, plan in plans.items():
+            own_error = error
+            if len(ways) > 1:  # in powers of two, so that words can share their paths
+                halvings = -math.log2(plan.expected / expected) if plan.expected else 0
+                own_error = min(error * 2 ** int(halvings / 2), _ROUGH)
+                plan = cast(_PreparedSpelling, self._plan(word, way, own_error))
+            mean, mean_variance = self._mean(table, plan, own_error, random)
+            value += plan.expected * mean
+            variance += plan.expected**2 * mean_variance if plan.expected else math.inf
+            path_errors[id(plan.paths)] += plan.expected * mean * math.sqrt(plan.paths.variance)
+        variance += sum(each**2 for each in path_errors.values())
+        return Chance(value, variance if math.isfinite(variance) else math.inf)
+
+    def boards(
+        self, word: str, count: int, random: RandomState
+    ) -> Iterator[tuple[CellIndexes, Floats]]:
+        """Boards that hold the word, with weights whose sum estimates its chance."""
+        cuts = self._spellings.cuts(word)
+        ways = self._spellings.ways(word, cuts)
+        for way in sorted(ways, key=lambda way: OPEN in way[1]):
+            plan = self._plan(word, way, _ROUGH)
+            if isinstance(plan, _PreparedSpelling) and plan.expected:
+                into = np.tile(self._board, (count, 1)), np.zeros(count)
+                self._sample(_table_of(cuts), plan, 0, count, random, into)
+                yield into[0], into[1] * (plan.expected if len(plan.steps) else 1) / count
+                if not len(plan.steps):
+                    return  # the fixed tiles spell it, so these were plain rolls
+
+    def _mean(
+        self, cuts: Ints, plan: _PreparedSpelling, error: float, random: RandomState
+    ) -> tuple[float, float]:
+        """The mean of 1/N where the word is planted, and its variance."""
+        if not plan.expected:
+            return 0, math.inf
+        count, mean, variance = self._sample(cuts, plan, _BOARDS_SHARE * error, 1 << 40, random)
+        if count < karp_luby_kernels.FEWEST_SAMPLES:
+            return mean, math.inf
+        return mean, variance * (1 + count / plan.paths.effective_size)
+
+    def _sample(
+        self,
+        cuts: Ints,
+        plan: _PreparedSpelling,
+        error: float,
+        most: int,
+        random: RandomState,
+        into: tuple[CellIndexes, Floats] | None = None,
+    ) -> tuple[int, float, float]:
+        self._pause()
+        self._finder.steps_left[0] = _STEPS_PER_CALL
+        return karp_luby_kernels.sample(
+            *(self._buffers, self._finder, cuts, plan.needs, plan.steps, plan.paths.sample),
+            *(float(error), most, random, *(into or (self._board, self._value))),
+        )
+
+    def _plan(self, word: str, way: tuple[Cut, Pattern], error: float) -> _PreparedSpelling | str:
+        """Fill the table for this way to spell the word, or say why it cannot happen."""
+        cut, pattern = way
+        rolled = sorted((piece, n) for n, piece in enumerate(cut) if pattern[n] == OPEN)
+        rows, states, first = [], 1, 0
+        for piece, count in Counter(piece for piece, _ in rolled).items():
+            rows.append((piece, count, states, first, count))
+            states, first = states * (count + 1), first + count
+        fits = len(cut) <= _MOST_TILES and states < _TABLE_SIZE
+        needs = np.array(rows if fits else [], karp_luby_kernels.NEED)
+        if not (fits and karp_luby_kernels.tabulate(self._buffers, needs, states)):
+            raise InputError(f"{word} has too many different letters to work out its odds.")
+        chance = float(self._buffers.table[states - 1])
+        if chance < _TINY and self._least**first / math.factorial(first) < _TINY:
+            raise InputError(f"The odds of {word} may be under {_TINY}, too small to work out.")
+        if not chance:
+            return f"no roll shows {' + '.join(self._never_together(rows, states - 1))}"
+        paths = self._paths(pattern, error)
+        if not (paths.number or paths.variance):
+            return _NO_PATH
+        chance *= math.prod(math.factorial(row[1]) for row in rows)
+        if self._supply.kinds.depletion:
+            chance *= math.prod(self._dice / (self._dice - n) for n in range(first))
+        if self._finder.is_any_order:
+            chance /= math.prod(map(math.factorial, Counter(cut).values()))
+        return _PreparedSpelling(
+            chance * paths.number, paths, needs, np.array([n for _, n in rolled], np.int64)
+        )
+
+    def _paths(self, pattern: Pattern, error: float) -> PathSample:
+        if (pattern, error) not in self._known:
+            allowed = self._spellings.allowed[list(pattern)]
+            random = random_state(self._key, pattern, error)
+            paths = find_paths(self._finder, allowed, _PATHS_SHARE * error, random, self._pause)
+            self._known.setdefault((pattern, error), paths)
+        return self._known[pattern, error]
+
+    def _never_together(self, needs: Sequence[tuple[int, ...]], state: int) -> list[str]:
+        """Of pieces that cannot all be shown, a few that are already too many."""
+        pieces = []
+        for piece, count, stride, *_ in needs:
+            for _ in range(count):
+                if self._buffers.table[state - stride]:
+                    pieces.append(self._spellings.pieces[piece])
+                else:
+                    state -= stride
+        return pieces
+
+
+def _table_of(cuts: list[Cut]) -> Ints:
+    longest = max(map(len, cuts))
+    return np.array([(len(cut), *cut, *[0] * (longest - len(cut))) for cut in cuts], np.int64)

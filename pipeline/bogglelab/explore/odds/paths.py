@@ -1,0 +1,186 @@
+"""Paths on a board: counting those that spell something, and drawing them evenly."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bogglelab.explore.sampler.draws import Floats, Ints, RandomState, weighted
+from bogglelab.game.topology import Topology
+from bogglelab.jit import inline, kernel
+
+Flags = NDArray[np.bool_]
+CellIndexes = NDArray[np.int16]
+
+_MOST_LISTED = 1 << 15
+_MOST_STEPS_TO_LIST = 1 << 23
+_GROWN_AT_ONCE, _MOST_GROWN = 1 << 13, 1 << 23
+_MOST_KEPT = 1 << 17
+_FEWEST_EFFECTIVE = 100
+
+
+class PathFinder(NamedTuple):
+    """Which cells touch, and room for one search. A path starts from an extra, last cell."""
+
+    neighbours: CellIndexes  # [cell, n]
+    degrees: Ints
+    is_any_order: bool
+    path: Ints
+    tried: Ints  # at each step, how many neighbours
+    used: Flags
+    steps_left: Ints  # one number
+
+    @classmethod
+    def on(cls, topology: Topology) -> "PathFinder":
+        cells = range(topology.shape.cells)
+        touching = [cells] * len(cells) if topology.is_any_order else topology.neighbours
+        neighbours = np.zeros((len(cells) + 1, len(cells)), np.int16)
+        for cell, others in enumerate([*touching, cells]):
+            neighbours[cell, : len(others)] = others
+        degrees = np.array([*map(len, touching), len(cells)], np.int64)
+        path, tried = np.zeros((2, len(degrees)), np.int64)
+        used, steps_left = np.zeros(len(degrees), np.bool_), np.zeros(1, np.int64)
+        return cls(neighbours, degrees, topology.is_any_order, path, tried, used, steps_left)
+
+    def touching(self) -> Flags:
+        """[cell, cell]"""
+        cells = len(self.degrees) - 1
+        flags = np.zeros((cells, cells), np.bool_)
+        for cell in range(cells):
+            flags[cell, self.neighbours[cell, : self.degrees[cell]]] = True
+        return flags
+
+
+class PathSample(NamedTuple):
+    """How many paths there are of some kind, and an even sample of them."""
+
+    number: float
+    sample: CellIndexes  # [path, step]
+    variance: float = 0.0  # of `number`, relative to its square; infinite if little is known
+    effective_size: float = math.inf  # of the sample, which is infinite if it holds every path
+
+
+def find_paths(
+    finder: PathFinder, allowed: Flags, error: float, random: RandomState, pause: Callable[[], None]
+) -> PathSample:
+    """The paths that keep to `allowed[step, cell]`, counted to a relative standard `error`.
+
+    A few are listed. Many are grown at random and weighted, by Rosenbluth's method.
+    """
+    touching, prospects = finder.touching(), allowed.astype(np.float64)
+    for step in reversed(range(len(allowed) - 1)):  # the chance that a random walk keeps to it
+        prospects[step] *= touching @ prospects[step + 1] / np.maximum(finder.degrees[:-1], 1)
+
+    listed = np.empty((_MOST_LISTED, len(allowed)), np.int16)
+    cells, steps = np.arange(allowed.shape[1], dtype=np.int16), np.arange(len(allowed))
+    finder.steps_left[0] = _MOST_STEPS_TO_LIST
+    count = _list_paths(finder, cells, steps, prospects > 0, listed)
+    if count < len(listed) and finder.steps_left[0] > 0:
+        return PathSample(count, listed[:count].copy())
+
+    kept_paths: list[CellIndexes] = []
+    kept_weights: list[Floats] = []
+    grown, total, squares, variance = 0, 0.0, 0.0, math.inf
+    while grown < _MOST_GROWN and (variance > error**2 or total**2 < 1000 * squares):
+        pause()
+        paths, weights = listed[:_GROWN_AT_ONCE], np.empty(_GROWN_AT_ONCE)
+        _grow_paths(finder, prospects, np.empty(len(cells)), random, paths, weights)
+        grown, total, squares = (
+            grown + len(weights),
+            total + weights.sum(),
+            squares + float(weights @ weights),
+        )
+        variance = max(squares / total**2 - 1 / grown, 0) if total else math.inf
+        if sum(map(len, kept_weights)) < 4 * _MOST_KEPT:
+            kept_paths.append(paths[weights > 0])
+            kept_weights.append(weights[weights > 0])
+    if not total:
+        return PathSample(0, listed[:0], math.inf)
+    weights = np.concatenate(kept_weights)
+    effective = weights.sum() ** 2 / (weights @ weights)
+    size = min(math.ceil(effective), _MOST_KEPT)
+    chosen = np.searchsorted(np.cumsum(weights), (np.arange(size) + 0.5) * weights.sum() / size)
+    variance = variance if effective >= _FEWEST_EFFECTIVE else math.inf
+    return PathSample(total / grown, np.concatenate(kept_paths)[chosen], variance, size / 2)
+
+
+@inline
+def count_paths(
+    finder: PathFinder,
+    board: CellIndexes,
+    pieces: Ints,
+    spells: Flags,
+    most: int,
+    listed: CellIndexes,
+) -> int:
+    """Count, up to `most`, the paths whose tiles spell the pieces, and list those that fit.
+
+    `spells` is [piece, tile]. In any order, equal pieces take their cells in rising order only.
+    """
+    path, tried, used = finder.path, finder.tried, finder.used
+    count = depth = steps = 0
+    path[0], tried[0] = len(board), 0
+    while depth >= 0:
+        here, piece, n = path[depth], pieces[depth], tried[depth]
+        if finder.is_any_order and depth and piece == pieces[depth - 1] and n <= here:
+            n = here + 1
+        while n < finder.degrees[here]:
+            cell = finder.neighbours[here, n]
+            if spells[piece, board[cell]] & ~used[cell]:
+                break
+            n += 1
+        steps += 1
+        if n == finder.degrees[here] or count == most or steps > finder.steps_left[0]:
+            used[here] = False
+            depth -= 1
+            continue
+        tried[depth], path[depth + 1] = n + 1, finder.neighbours[here, n]
+        if depth + 1 < len(pieces):
+            depth += 1
+            used[path[depth]], tried[depth] = True, 0
+            continue
+        if count < len(listed):
+            for step in range(len(pieces)):
+                listed[count, step] = path[step + 1]
+        count += 1
+    finder.steps_left[0] -= steps
+    return count
+
+
+@kernel
+def _list_paths(
+    finder: PathFinder, cells: CellIndexes, steps: Ints, allowed: Flags, listed: CellIndexes
+) -> int:
+    return count_paths(finder, cells, steps, allowed, len(listed), listed)
+
+
+@kernel
+def _grow_paths(
+    finder: PathFinder,
+    prospects: Floats,
+    choices: Floats,
+    random: RandomState,
+    paths: CellIndexes,
+    weights: Floats,
+) -> None:
+    """A path's weight is one over the chance of growing it, or 0 if it got stuck."""
+    for n in range(len(paths)):
+        here, weight = len(choices), 1.0
+        for step in range(len(prospects)):
+            total, degree = 0.0, finder.degrees[here]
+            for k in range(degree):
+                cell = finder.neighbours[here, k]
+                choices[k] = prospects[step, cell] * ~finder.used[cell]
+                total += choices[k]
+            if total == 0:
+                weight = 0.0
+                break
+            k = weighted(choices[:degree], total, random)
+            weight *= total / choices[k]
+            here = paths[n, step] = finder.neighbours[here, k]
+            finder.used[here] = True
+        weights[n] = weight
+        for cell in range(len(choices)):
+            finder.used[cell] = False

@@ -1,0 +1,1 @@
+"""`rarity`: the probability that a board meets a condition, however rare it is."""

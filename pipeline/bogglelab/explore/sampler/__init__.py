@@ -1,0 +1,1 @@
+"""Quick random boards and their metrics, which odds, rarity, faces and design share."""

@@ -1,0 +1,1 @@
+"""`search`: the best boards, and boards made to order."""

@@ -1,0 +1,40 @@
+"""The boards that a search will return."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from bogglelab.explore.search.candidates import Candidates
+from bogglelab.explore.search.goal import Goal
+
+# When there is no room left for another unlike board, a step need not try all of its own.
+_MOST_REFUSALS = 200
+_TRIED_EVEN_IF_LATE = 500
+
+
+class Shortlist:
+    """The highest boards or, with `keep`, the first unlike ones."""
+
+    def __init__(self, goal: Goal, size: int) -> None:
+        self._goal, self.size = goal, size
+        self.boards = Candidates.empty(goal.source.shape.cells)
+
+    @property
+    def is_final(self) -> bool:
+        return bool(self._goal.keep) and len(self.boards) == self.size
+
+    def offer(self, found: Candidates, is_late: Callable[[], bool]) -> None:
+        if not self._goal.keep:
+            new = found.take(~np.isin(found.keys, self.boards.keys))
+            self.boards = self.boards.joined(new).highest(self.size)
+            return
+        refusals = 0
+        for number, cells in enumerate(found.cells):
+            if self.is_final or refusals == _MOST_REFUSALS:
+                break
+            if number >= _TRIED_EVEN_IF_LATE and is_late():
+                break
+            if self._goal.symmetry.is_unlike(cells, self.boards.cells):
+                self.boards = self.boards.joined(found.take(slice(number, number + 1)))
+            else:
+                refusals += 1

@@ -1,0 +1,203 @@
+"""Gathering a run's answers, and writing them out as one page."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from bogglelab.analysis.compare import compare_with
+from bogglelab.analysis.letter_values import CASES, FEWEST_BOARDS
+from bogglelab.analysis.metric_choice import STANDARD, Given, Metric, own_metrics, standard_metrics
+from bogglelab.analysis.passes import with_progress
+from bogglelab.analysis.run_variants import RunVariant, kept_note, open_run, run_name, variants_of
+from bogglelab.analysis.stored_rows import RunLocation
+from bogglelab.analysis.variant_data import (
+    LENGTHS,
+    VariantData,
+    variant_named,
+    varied_keys,
+    with_boards,
+)
+from bogglelab.errors import InputError, RunError
+from bogglelab.html_report.details import details_of, settings_of
+from bogglelab.html_report.images import image
+from bogglelab.html_report.rankings import Ranking, extremes
+from bogglelab.plot import overlays, style, sweeps
+from bogglelab.render import figures
+from bogglelab.render.names import and_joined, joint_description, key_name
+from bogglelab.store.folder import REPORT, RunFolder
+from bogglelab.store.locations import storage_at
+from bogglelab.version import __version__
+
+_MOST_HEADLINES = 6  # metrics on the first page
+_MOST_PICKED = 6  # variants that get a colour and details, where there are too many for all to
+_FULL_SAMPLES = 2  # more variants than this share the rows that are sampled for their letters
+
+
+def write_report(
+    run: RunLocation,
+    out: str | os.PathLike[str] | None,
+    title: str | None,
+    baseline: str | None,
+    given: Given,
+) -> str:
+    """Write the page to `out`, or into the run folder, and return where it went."""
+    folder = open_run(run)
+    target = None if out is None else _checked(os.fspath(out), folder)
+    page = _template().render(_contents(folder, title, baseline, given)).encode(errors="replace")
+    shown = target or folder.storage.shown(REPORT)
+    try:
+        if target is None:
+            folder.storage.write(REPORT, page)
+        elif "://" in target:
+            parent, _, name = target.rpartition("/")
+            storage_at(parent).write(name, page)
+        else:
+            Path(target).expanduser().parent.mkdir(parents=True, exist_ok=True)
+            Path(target).expanduser().write_bytes(page)
+    except OSError as error:
+        reason = error.strerror or error
+        raise RunError(f"Cannot write {shown}: {reason}. Give another --out.") from error
+    return shown
+
+
+def report(
+    run: RunLocation,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    title: str | None = None,
+    baseline: str | None = None,
+    metrics: Given = None,
+) -> Path | str:
+    """Write one HTML page about a run, to `out` or to RUN/report.html, and return where it went.
+
+    It leads with the config's metrics and any in `metrics`, such as `{"dud": "word_count < 30"}`.
+    """
+    written = write_report(run, out, title, baseline, metrics)
+    return written if "://" in written else Path(written).expanduser()
+
+
+def _contents(
+    folder: RunFolder, title: str | None, baseline: str | None, given: Given
+) -> dict[str, Any]:
+    variants = variants_of(folder)
+    started = with_boards(variants)
+    (reference,) = with_boards(
+        [started[0] if baseline is None else variant_named(variants, baseline)]
+    )
+    own = own_metrics(started, given)
+    metrics = [*own, *standard_metrics(started)]
+    comparisons = compare_with(reference, [o for o in started if o is not reference], metrics)
+    rankings = [Ranking(metric, started, comparisons) for metric in metrics]
+    headlines = rankings[: min(len(own), _MOST_HEADLINES)] or rankings
+    colours = _colours(started, [*extremes(headlines), reference])
+    picked = [data for data in started if data in colours]
+    # The slow steps, in one list so that progress can be shown.
+    steps = _plots(started, colours, [each.metric for each in headlines])
+    part = min(_FULL_SAMPLES / len(picked), 1)
+    steps |= {data: partial(details_of, data, part) for data in picked}
+    made = {key: steps[key]() for key in with_progress(list(steps), "Writing the report")}
+    return {
+        "title": title or _title(variants),
+        "run_name": run_name(folder),
+        "description": joint_description(data.description for data in variants),
+        "folder": folder,
+        "kept": kept_note(folder),
+        "outcomes": variants,
+        "started": started,
+        "colours": colours,
+        "comparisons": comparisons,
+        "rankings": rankings,
+        "headlines": headlines,
+        "varied": _varied(started),
+        "lengths": [n for n in LENGTHS if any(data.by_length[n].value for data in started)],
+        "plots": made,
+        "details": [made[data] for data in picked],
+        "settings": settings_of(variants),
+    }
+
+
+def _title(variants: Sequence[RunVariant]) -> str:
+    """Say what the run is about, such as "The effect of the dice and minimum length"."""
+    if len(variants) == 1:
+        settings = variants[0].entry.settings
+        supply = replace(settings.source, fixed=(), fixed_bonuses=None, random_bonuses=None)
+        return f"{supply}, with {settings.rules.dictionary.name} words"
+    keys = varied_keys(variants)
+    if keys and "variant" not in keys:
+        return f"The effect of {_varied(variants)}"
+    names = and_joined(data.title for data in variants)
+    return f"A comparison of {names if len(names) <= 50 else f'{len(variants):,} variants'}"
+
+
+def _varied(variants: Sequence[VariantData]) -> str:
+    return "the " + and_joined(map(key_name, varied_keys(variants) or ["variant"]))
+
+
+def _colours(
+    variants: Sequence[VariantData], notable: Sequence[VariantData]
+) -> dict[VariantData, str]:
+    """A colour for each variant or, if there are too many to tell apart, for the notable ones."""
+    if max(data.index for data in variants) < len(style.PALETTE):
+        return {data: style.colour_of(data) for data in variants}
+    picked = dict.fromkeys([notable[-1], *notable])
+    return dict(zip(picked, style.PALETTE[:_MOST_PICKED], strict=False))
+
+
+def _plots(
+    variants: Sequence[VariantData], colours: Mapping[VariantData, str], headlines: Sequence[Metric]
+) -> dict[object, partial[Any]]:
+    """How to draw each image, under the key by which the page asks for it."""
+    drawn = {data: style.BACKDROP for data in variants if data not in colours} | {**colours}
+    plots: dict[object, partial[Any]] = {"lengths": partial(image, overlays.draw_lengths, drawn)}
+    for column in STANDARD:
+        plots["distribution", column] = partial(image, overlays.draw_distribution, drawn, column)
+        plots["tail", column] = partial(image, overlays.draw_tail, drawn, column)
+    if sweeps.kind_of(variants) != "dots":
+        height = sweeps.height_of(variants)
+        for metric in headlines:
+            plots[metric] = partial(image, sweeps.draw_metric, variants, metric, height=height)
+    return plots
+
+
+def _checked(out: str, folder: RunFolder) -> str:
+    """Refuse, before any work, a target that cannot be written or would harm the run."""
+    if "://" in out:
+        storage_at(out)
+        target, root = out, folder.storage.location
+    else:
+        target = Path(out).expanduser().resolve().as_posix()
+        root = Path(folder.storage.location).resolve().as_posix()
+    if out.endswith("/") or Path(target).is_dir():
+        raise InputError(f'--out "{out}" is a folder. Name a file, such as {REPORT}.')
+    inside = target.removeprefix(f"{root}/")
+    if inside != target and ("/" in inside or not inside.endswith((".html", ".htm"))):
+        raise InputError(
+            f"--out {out} is among the run's own files. "
+            "Name an .html file at the top of the run folder, or any file outside it."
+        )
+    return out
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("bogglelab", "data/report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"number": figures.number}
+    environment.globals |= {
+        "figures": figures,
+        "CASES": CASES,
+        "LENGTHS": LENGTHS,
+        "STANDARD": STANDARD,
+        "FEWEST_BOARDS": FEWEST_BOARDS,
+        "VERSION": __version__,
+    }
+    return environment.get_template("page.html")

@@ -1,1 +1,0 @@
-"""The search for boards that sampling would never find."""

@@ -1,0 +1,102 @@
+"""What the lines of spreadsheets, exports and pasted text have in common."""
+
+import csv
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice, zip_longest
+from typing import Any, TypeVar
+
+from bogglelab.errors import InputError
+from bogglelab.messages import excerpt
+
+Item = TypeVar("Item")
+Row = Sequence[str]
+ColumnChoice = str | int  # a heading, or a position from 1
+
+CHUNK = 65_536  # rows that are handled together
+DELIMITERS = "\t;|,"
+
+# A code fence, Excel's `sep=;`, a `//` comment, or a border drawn round cells.
+DECORATION = re.compile(r'```.*|"?(?i:sep)=.?"?|//.*|(?!\w)(?=.*[+|─-╿])(?=.*[-=─═━])[-=+|:\s─-╿]+')
+# An empty row of a spreadsheet, or a rule across the page.
+BLANK_LINE = re.compile(r'[\s,;|"\x1a]*|[-=*_~]{3,}')
+
+_CELL_OVER_LINES = re.compile(
+    r'"(?<![^\n,;\t]")(?:[^"\n]|"")*+(?:\n(?:[^"\n]|"")*+){1,20}+"(?![^\n,;\t])'
+)
+# The bar of the tile (I|S) divides no cells.
+_SPLITTERS = {"|": re.compile(r"\|(?![\w|]{1,40}\))").split, " ": re.compile(r":?\s+").split}
+_DIGIT = re.compile(r"\d")
+
+
+def unwrap_cells(text: str, glue: str = " ") -> str:
+    """Put each quoted cell on one line, so that a line is a row."""
+    return _CELL_OVER_LINES.sub(lambda cell: cell[0].replace("\n", glue), text)
+
+
+def cells(line: str, delimiter: str) -> list[str]:
+    if '"' in line and delimiter in DELIMITERS + ":=" and len(line) < csv.field_size_limit():
+        parts = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    else:
+        parts = _SPLITTERS[delimiter](line) if delimiter in _SPLITTERS else line.split(delimiter)
+    return list(map(str.strip, parts))
+
+
+def rows(lines: Sequence[str], delimiter: str) -> Sequence[Row]:
+    """The cells of many lines, quickly. Spaces may be left round them."""
+    with suppress(csv.Error):  # an unclosed quote takes in the lines below it
+        found = [*map(tuple, csv.reader(lines, delimiter=delimiter, skipinitialspace=True))]
+        if len(found) == len(lines) and delimiter not in _SPLITTERS:
+            return found
+    return [cells(line, delimiter) for line in lines]
+
+
+def cell(row: Sequence[Any], column: int) -> Any:
+    return row[column] if column < len(row) else ""
+
+
+def columns(rows: Sequence[Row]) -> list[Row]:
+    return list(islice(zip_longest(*rows, fillvalue=""), 100))
+
+
+def is_heading(text: str, column: ColumnChoice | None) -> bool:
+    return text.strip().lower() == str(column).strip().lower()
+
+
+def position_in(header: Row, column: ColumnChoice, name: object) -> int:
+    """Where a column that the user named is, from 0. Case counts only where it decides."""
+    if isinstance(column, int) and column <= len(header):
+        return column - 1
+    found = [n for n, heading in enumerate(header) if is_heading(heading, column)]
+    if not found:
+        known = ", ".join(excerpt(heading, 30) for heading in header[:20])
+        raise InputError(f"{name} has no column {excerpt(column)}. Its columns are: {known}.")
+    return min(found, key=lambda n: header[n] != column)
+
+
+def find_header(lines: Sequence[str], test: Callable[[str], object]) -> tuple[int, str] | None:
+    """The position and delimiter of a line near the top that has a heading which passes `test`."""
+    for position, line in enumerate(lines[:10]):
+        for delimiter in DELIMITERS:
+            row = cells(line, delimiter)
+            if sum(map(bool, row)) > 1 and not any(map(str.isdigit, row)) and any(map(test, row)):
+                return position, delimiter
+    return None
+
+
+def has_digit(text: str) -> bool:
+    return bool(_DIGIT.search(text))
+
+
+def has_letter(text: str) -> bool:
+    return any(map(str.isalpha, text))
+
+
+def most(items: Sequence[Item], test: Callable[[Item], object]) -> bool:
+    return 2 * sum(bool(test(item)) for item in items) > len(items)
+
+
+def batched(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, size)), [])

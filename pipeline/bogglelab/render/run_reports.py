@@ -1,0 +1,140 @@
+"""What run, status and verify print for people."""
+
+import json
+import shlex
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from bogglelab.messages import counted, duration, progress_line, rate, size
+from bogglelab.store.claim import SET_ASIDE
+from bogglelab.store.folder import RunFolder
+from bogglelab.store.manifest import ManifestEntry
+from bogglelab.store.status import Status
+
+if TYPE_CHECKING:
+    from bogglelab.runner.forecast import Forecast
+    from bogglelab.runner.job import RunResult
+    from bogglelab.runner.verify import Audit
+
+_MOST_VARIANTS = 12
+_MOST_FAULTS = 40
+_LONGEST_BOARD = 80
+_NOTABLE_START_SECONDS = 2
+
+
+def closing_text(result: "RunResult") -> str:
+    folder, lines = result.folder, []
+    if result.boards:
+        pace = f"{duration(result.seconds)}, {rate(result.boards / result.seconds)}"
+        lines.append(f"Solved {counted(result.boards, 'board')} in {pace}.")
+        if result.seconds_starting >= _NOTABLE_START_SECONDS:
+            lines[0] += f" Starting took {duration(result.seconds_starting)} before that."
+    else:
+        lines.append("Solved no boards." if result.is_out_of_time else "Nothing was left to solve.")
+    if not folder.has_every_shard:
+        so_far = progress_line(folder.boards_done, folder.manifest.boards, 0)
+        lines.append(f"{folder} has {so_far}.")
+    started = [entry for entry in folder.entries if folder.finished(entry)]
+    for entry in started[:_MOST_VARIANTS]:
+        lines += ["", str(entry), *_headline(folder, entry)]
+    if started:
+        lines += [*_and_more(started, _MOST_VARIANTS, "variant"), "", *_how_to_load(folder)]
+    return "\n".join(lines)
+
+
+def _headline(folder: RunFolder, entry: ManifestEntry) -> list[str]:
+    from bogglelab.analysis.metric_choice import Metric
+    from bogglelab.analysis.run_variants import variants_of
+    from bogglelab.render.figures import brief, plus_minus
+
+    outcome = variants_of(folder)[entry.index]
+    score, words = (plus_minus(outcome.mean(column)) for column in ("score", "word_count"))
+    best = outcome.tally.best[0]
+    shown = best.board + (f" with bonuses {best.bonuses}" if best.bonuses else "")
+    if len(best.board) > _LONGEST_BOARD:
+        shown = f"board {best.board_id:,}"
+    metrics = (Metric(*named) for named in folder.manifest.metrics.items())
+    tallied = [m for m in metrics if (sums := outcome.tallied_moments(m)) and sums.count]
+    return [
+        f"  mean of {outcome.coverage}: {score} points, {words} words",
+        *(f"  {m.name}: {brief(outcome.mean(m), is_share=m.is_share)}" for m in tallied),
+        f"  best: {shown}, {counted(best.score, 'point')}, {counted(best.word_count, 'word')}",
+    ]
+
+
+def _how_to_load(folder: RunFolder) -> list[str]:
+    output = folder.manifest.output
+    rows = json.dumps(folder.storage.shown(output.folder), ensure_ascii=False)
+    return [
+        f"See more with: bogglelab summary {shlex.quote(str(folder))}",
+        f"Load the {_rows_of(folder)} with: pandas.read_parquet({rows})",
+    ]
+
+
+def _rows_of(folder: RunFolder) -> str:
+    if not folder.manifest.output.keep:
+        return "rows"
+    shards = [shard for entry in folder.entries for shard in folder.finished(entry)]
+    return counted(sum(r.rows for r in folder.storage.map(folder.receipt, shards)), "kept row")
+
+
+def forecast_text(forecast: "Forecast") -> str:
+    (manifest, shards, _), seconds = forecast.work, forecast.seconds
+    boards = sum(shard.boards for shard in shards)
+    lines = [f"{e}: {counted(e.count, 'board')}" for e in manifest.entries]
+    if not shards:
+        return "\n".join([*lines, f"{forecast.folder} has these boards already."])
+    free = "" if forecast.free is None else f", of {size(forecast.free)} free"
+    return "\n".join(
+        [
+            *lines,
+            "",
+            f"To solve: {counted(boards, 'board')} into {forecast.folder}, "
+            f"in {counted(len(shards), 'file')}",
+            f"Time: about {duration(seconds)} on "
+            f"{counted(forecast.workers, 'worker')}, at "
+            f"{rate(boards / seconds)}",
+            f"Disk: about {size(forecast.bytes)}{free}",
+        ]
+    )
+
+
+def status_text(folder: RunFolder, status: Status) -> str:
+    so_far = progress_line(status.boards_done, status.boards_total, status.boards_per_second)
+    lines = [f"{folder} is {status.state}: {so_far}"]
+    for entry in folder.entries[:_MOST_VARIANTS]:
+        done = folder.boards_of(entry)
+        share = f": {progress_line(done, entry.count, 0)}" * folder.manifest.is_experiment
+        lines.append(f"  {entry}{share}")
+    lines += _and_more(folder.entries, _MOST_VARIANTS, "variant")
+    shown = status.damage[:_MOST_FAULTS]
+    lines += [f"{folder.storage.shown(error.name)} {error.fault}." for error in shown]
+    lines += _and_more(status.damage, _MOST_FAULTS, "damaged file")
+    lines += [f"At work: {process}" for process in status.processes]
+    if status.state == "stopped":
+        lines.append("To finish it, run its config again.")
+    return "\n".join(lines)
+
+
+def audit_text(audit: "Audit") -> str:
+    folder, faults = audit.folder, audit.faults
+    lines = [f"{folder.storage.shown(f.name)} {f.problem}" for f in faults[:_MOST_FAULTS]]
+    lines += _and_more(faults, _MOST_FAULTS, "fault")
+    lines.append(
+        f"Checked {counted(audit.shards_checked, 'shard')}, and solved "
+        f"{counted(audit.boards_solved_again, 'board')} again: "
+        f"{counted(len(faults), 'fault') if faults else 'all is sound'}."
+    )
+    if audit.is_repaired:
+        aside = folder.storage.shown(SET_ASIDE)
+        lines.append(f"Any damaged file is now in {aside}. Run the config again to refill the run.")
+    elif faults:
+        lines.append("Verify with --repair, and then run the config again.")
+    elif not folder.has_every_shard:
+        so_far = progress_line(folder.boards_done, folder.manifest.boards, 0)
+        lines.append(f"The run is unfinished: it has {so_far}.")
+    return "\n".join(lines)
+
+
+def _and_more(items: Sequence[object], shown: int, noun: str) -> list[str]:
+    return [f"… and {counted(len(items) - shown, f'more {noun}')}"] if len(items) > shown else []

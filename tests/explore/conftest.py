@@ -1,0 +1,19 @@
+import pytest
+
+from bogglelab.config.resolved_config import ResolvedConfig
+
+
+@pytest.fixture(scope="session")
+def word_file(tmp_path_factory):
+    """Write the words of `us` that use only some letters, so that solvers are quick to build."""
+
+    words = ResolvedConfig.from_keywords(None, {"dictionary": "us"}).rules.words.words
+    folder = tmp_path_factory.mktemp("words")
+
+    def write(letters, longest=30):
+        path = folder / f"{letters}-{longest}.txt"
+        chosen = (word for word in words if set(word) <= set(letters) and len(word) <= longest)
+        path.write_text("\n".join(chosen))
+        return str(path)
+
+    return write
