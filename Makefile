@@ -1,5 +1,5 @@
 PYTHON ?= python3
-CONFIG ?= pipeline/bogglelab/data/examples/dice.toml
+CONFIG ?= configs/dice.toml
 VENV ?= .venv
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt

@@ -80,7 +80,7 @@ def frame(interpreter, _):
 
 def first_run(interpreter, folder):
     """What `make run` does once it has installed: on every core, with nothing compiled."""
-    config = Path(__file__).parents[1] / "pipeline/bogglelab/data/examples/dice.toml"
+    config = Path(__file__).parents[1] / "configs/dice.toml"
     with tempfile.TemporaryDirectory() as cache:
         arguments = "-m", "bogglelab", "run", config, "--out", folder
         took = seconds(python, interpreter, *arguments, BOGGLELAB_CACHE_DIR=cache)

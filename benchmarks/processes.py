@@ -21,8 +21,9 @@ from statistics import median, quantiles
 from measuring import COMMAND, bogglelab, environment_of, heading, row, seconds
 
 from bogglelab.config.run_config import load_run_config
+from bogglelab.runner.board_supply import BoardSupply
 from bogglelab.runner.plan import plan
-from bogglelab.runner.shard import BoardSupply, RowMaker, ShardWriter
+from bogglelab.runner.rows import RowMaker, ShardWriter
 
 BOARDS_PER_WORKER = 5_000_000
 ROUNDS = 3

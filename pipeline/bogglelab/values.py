@@ -1,4 +1,4 @@
-"""Single values as people write them. A message here continues a sentence about its key."""
+"""Parsers of single values as people write them. The caller adds the key to any error."""
 
 import os
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from decimal import Decimal
 from numbers import Integral, Real
 
-from bogglelab.errors import InputError
+from bogglelab.errors import InputError, error_context
 from bogglelab.messages import nearest, one_of, quote_value
 
 MAX_BOARDS = 10**13
@@ -23,12 +23,13 @@ _NUMBER = re.compile(
 
 
 def preset(value: object, names: Iterable[str]) -> str | None:
-    """The name that `value` spells, in any case, if it spells one."""
+    """Return the name that `value` spells, in any case, or None if it spells none."""
     spelled = value.strip().lower().replace("_", "-") if isinstance(value, str) else None
     return next((name for name in names if name.replace("_", "-") == spelled), None)
 
 
 def choice(value: object, choices: Iterable[str]) -> str:
+    """Return the choice that `value` spells, in any case. Refuse any other value."""
     if name := preset(value, choices):
         return name
     guess = nearest(value, choices) if isinstance(value, str) else None
@@ -37,12 +38,14 @@ def choice(value: object, choices: Iterable[str]) -> str:
 
 
 def plain_text(value: object) -> str:
+    """Return printable text without the spaces round it. Refuse any other value."""
     if not isinstance(value, str) or not value.isprintable():
         raise InputError(f"{quote_value(value)} is not plain text in quotes.")
     return value.strip()
 
 
 def flag(value: object) -> bool:
+    """Parse true or false."""
     spelled = str(value).strip().lower() if not isinstance(value, Integral | Real) else None
     if isinstance(value, bool) or spelled in ("true", "false"):
         return value is True or spelled == "true"
@@ -50,7 +53,7 @@ def flag(value: object) -> bool:
 
 
 def number(value: object) -> Decimal:
-    """Exactly the number written: 12, 0.5, 1e6, "10M" or "1,000,000"."""
+    """Parse a number exactly as it is written: 12, 0.5, 1e6, "10M" or "1,000,000"."""
     if isinstance(value, str):
         match = _NUMBER.fullmatch(value.strip().lower())
         if match and match["multiple"] in _MULTIPLES:
@@ -67,6 +70,7 @@ def number(value: object) -> Decimal:
 
 
 def whole_number(value: object, low: int, high: int) -> int:
+    """Parse a whole number from `low` to `high`, inclusive."""
     exact = number(value)
     if exact < low:
         raise InputError(f"{quote_value(value)} is too small: use {low:,} or more.")
@@ -83,6 +87,7 @@ def whole_number(value: object, low: int, high: int) -> int:
 
 
 def weight(value: object) -> float:
+    """Parse a tile's weight, which is zero or positive."""
     exact = number(value)
     if exact != 0 and not Decimal("1e-100") <= exact <= Decimal("1e100"):
         raise InputError(f"{quote_value(value)} is not a weight: use 0, or from 1e-100 to 1e100.")
@@ -90,6 +95,7 @@ def weight(value: object) -> float:
 
 
 def path_text(value: object) -> str:
+    """Return a path as text. Refuse one that is empty or holds a control character."""
     plain_text = os.fspath(value) if isinstance(value, os.PathLike) else value
     if not isinstance(plain_text, str) or not plain_text.strip():
         raise InputError(f"{quote_value(value)} is not a path. Give one, in quotes.")
@@ -102,7 +108,7 @@ def path_text(value: object) -> str:
 
 
 def bounds(value: object) -> tuple[int | None, int | None]:
-    """The ends of "80..150", "1000..", "..5", or of one exact number."""
+    """Parse the ends of "80..150", "1000..", "..5", or of one exact number."""
     if isinstance(value, str) and ".." in value:
         ends: list[object] = [end.strip() or None for end in value.split("..", 1)]
     elif isinstance(value, list | tuple) and len(value) == 2:
@@ -129,7 +135,7 @@ _PERIOD = (
 
 
 def duration_seconds(value: object) -> float:
-    """Seconds in 90, "8h", "1h30m" or, as Slurm writes them, "8:00:00" and "1-12:00:00"."""
+    """Parse 90, "8h", "1h30m", or Slurm's "8:00:00" and "1-12:00:00", as seconds."""
     spelled = str(value).strip().lower()
     total = 0.0
     if clock := re.fullmatch(r"(?:(\d{1,4})-)?(\d{1,6}):([0-5]\d):([0-5]\d)", spelled):
@@ -143,3 +149,37 @@ def duration_seconds(value: object) -> float:
     if total <= 0:
         raise InputError(f"{quote_value(value)} is not a length of time such as 90s, 30m or 1h30m.")
     return total
+
+
+def share(value: object) -> float:
+    """Parse a number that may be written as a percentage: "2%" or 0.02."""
+    text = str(value).strip()
+    if text.endswith("%"):
+        return float(number(text.removesuffix("%"))) / 100
+    return float(number(text))
+
+
+def precision_share(value: object) -> float:
+    """Parse the half-width of an interval, as a share of its estimate."""
+    text = str(value).strip().removeprefix("±")
+    with error_context("precision"):
+        wanted = share(text)
+        if not 0.0001 <= wanted <= 1:
+            raise InputError(f"{text} is out of range. Give 0.01% to 100%, as in 2% or 0.02.")
+    return wanted
+
+
+def one_or_many(value: object) -> list[object]:
+    """Return the items of an argument that takes one value, several of them, or None."""
+    if value is None:
+        return []
+    if hasattr(value, "to_pylist"):  # an Arrow array would give its own kind of scalars
+        return list(value.to_pylist())
+    if isinstance(value, Iterable) and not isinstance(value, str | bytes):
+        return list(value)
+    return [value]
+
+
+def flattened(values: Iterable[object]) -> list[object]:
+    """Gather arguments that may each be one value or several, as `odds("a", ["b", "c"])` has."""
+    return [item for value in values for item in ([None] if value is None else one_or_many(value))]

@@ -9,8 +9,8 @@ from scipy import stats
 import bogglelab
 from bogglelab.analysis import passes
 from bogglelab.analysis.compare import compare_with
-from bogglelab.analysis.metric_choice import Metric
 from bogglelab.analysis.run_variants import open_variants
+from bogglelab.results.metrics import Metric
 from tests.analysis.making import answer, invoke, make_run, rows_of, unfinished_copy
 
 ONE_FACE = {"original": {}, "changed": {"boards.dice.HLNNRZ": "HLNNRS"}}

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from bogglelab.results.estimates import Distribution
+from bogglelab.results.distribution import Distribution
 
 
 def distribution(values):

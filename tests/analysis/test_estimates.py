@@ -9,13 +9,13 @@ from scipy import stats
 from bogglelab.results.estimates import (
     effect_size,
     moments_from_sums,
-    share,
     student,
     variance,
     welch,
     wilson,
 )
 from bogglelab.results.tally import Moments
+from bogglelab.values import share
 
 samples = st.lists(st.integers(0, 10**6), min_size=2, max_size=50).map(np.array)
 

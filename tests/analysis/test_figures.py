@@ -3,7 +3,8 @@ import math
 import pytest
 
 from bogglelab.render import figures
-from bogglelab.results.estimates import Estimate, share
+from bogglelab.results.estimates import Estimate
+from bogglelab.values import share
 
 
 @pytest.mark.parametrize(
@@ -33,11 +34,11 @@ def test_a_percentile_may_be_bounded_on_one_side_only():
 
 def test_figures_in_one_chart_share_decimals_unless_that_would_hide_one():
     vague = [share(500, 1000)]
-    assert figures.reading(share(1234, 10**4), is_share=True, among=vague) == (
+    assert figures.value_and_interval(share(1234, 10**4), is_share=True, among=vague) == (
         "12.3%",
         "11.7 to 13.0",
     )
-    assert figures.reading(share(12, 10**6), is_share=True, among=vague)[0] == "0.0012%"
+    assert figures.value_and_interval(share(12, 10**6), is_share=True, among=vague)[0] == "0.0012%"
 
 
 def test_astronomical_odds_are_a_power_of_ten():

@@ -7,8 +7,8 @@ import pytest
 from scipy import stats
 
 import bogglelab
-from bogglelab.analysis.metric_choice import Metric
 from bogglelab.results.expressions import Expression
+from bogglelab.results.metrics import Metric
 from bogglelab.results.tally import Moments
 from tests.analysis.making import DICE, QUESTION, answer, invoke, make_run, rows_of, shard_files
 from tests.support import ROOT

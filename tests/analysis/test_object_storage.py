@@ -60,4 +60,4 @@ def test_a_failure_under_duckdb_is_not_called_damage(remote, s3, fault, error, m
     check_shards = sql.check_shards
     monkeypatch.setattr(sql, "check_shards", check_and_then_fail)
     with pytest.raises(error):
-        sql.sql(remote, "SELECT sum(score) FROM boards")
+        sql.query_frame(remote, "SELECT sum(score) FROM boards")

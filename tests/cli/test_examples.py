@@ -7,7 +7,7 @@ import bogglelab
 from bogglelab.config.run_config import load_run_config
 from tests.support import ROOT
 
-EXAMPLES = ROOT / "pipeline/bogglelab/data/examples"
+EXAMPLES = ROOT / "configs"
 CONFIGS = sorted(EXAMPLES.glob("*.toml"))
 
 

@@ -7,7 +7,7 @@ from bogglelab import InputError
 from bogglelab.config.output_keys import parse_keep
 from bogglelab.config.run_config import load_run_config
 from bogglelab.game.sources import Bag, Letters
-from bogglelab.results.expressions import Range
+from bogglelab.results.conditions import Range
 
 
 def test_a_count_is_all_that_a_config_needs(load):

@@ -6,7 +6,7 @@ import pytest
 from bogglelab import InputError, load, run
 from bogglelab.config.resolved_config import ResolvedConfig
 from bogglelab.explore.design.design import design
-from bogglelab.explore.faces.face_values import faces
+from bogglelab.plot.dice_faces import faces
 from tests.explore.exact import exact_mean
 
 DICE = ["AZX", "TTZ", "ESX", "RZE"]

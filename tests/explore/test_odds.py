@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from bogglelab import InputError, roll, score_boards
-from bogglelab.explore.odds.odds import odds
+from bogglelab.render.figures import odds
 from tests.explore.exact import exact_odds
 
 WORDS = ["A", "AT", "TAT", "TEA", "QUA", "QAT", "THAT", "HAT", "EQUATE", "ATTA", "TEETH", "ZAT"]

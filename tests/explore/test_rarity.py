@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from bogglelab import InputError
-from bogglelab.explore.odds.odds import odds
 from bogglelab.explore.rarity.rarity import rarity
+from bogglelab.render.figures import odds
 from tests.explore.exact import exact_values
 
 LETTERS = "AEIRSTQUN"

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bogglelab import InputError
-from bogglelab.results.expressions import Condition, Expression, Range
+from bogglelab.results.conditions import Condition, Range
+from bogglelab.results.expressions import Expression
 
 COLUMNS = {"a": np.array([0, 0, 1, 2, 5, 30]), "b": np.array([0, 3, 0, 2, 7, 4])}
 

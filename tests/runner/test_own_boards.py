@@ -7,7 +7,7 @@ import pytest
 
 import bogglelab
 from bogglelab import InputError
-from bogglelab.runner.verify import audit
+from bogglelab.runner.verify import _check_run
 from bogglelab.store.locations import storage_at
 from tests import reference, reference_games
 from tests.runner.runs import WORDS, assert_same, invoke, manifest, run, shards, table
@@ -37,7 +37,7 @@ def logged(config, log, tmp_path):
 
 
 def faults(out):
-    return audit(storage_at(out)).faults
+    return _check_run(storage_at(out)).faults
 
 
 def test_rows_keep_their_positions_and_columns_and_bad_ones_are_listed(logged, log, out):
@@ -134,4 +134,4 @@ def test_a_metric_over_carried_columns_leaves_them_as_they_came(tmp_path):
     rows = table(folder / "boards").select(["id", "won"]).to_pydict()
     assert rows == {"id": [2**53 + 1, None], "won": [True, None]}
     assert bogglelab.load(folder).took.tolist() == frame.took.tolist()
-    assert audit(storage_at(folder)).faults == []
+    assert _check_run(storage_at(folder)).faults == []

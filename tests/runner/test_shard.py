@@ -5,7 +5,7 @@ import pytest
 
 from bogglelab import InputError
 from bogglelab.runner.run_options import Part
-from bogglelab.runner.verify import audit
+from bogglelab.runner.verify import _check_run
 from bogglelab.store.locations import storage_at
 from tests import reference_games
 from tests.runner.runs import WORDS, assert_same, invoke, manifest, run, table
@@ -45,7 +45,7 @@ def assert_right(rows, labels=(), **rules):
 
 
 def assert_sound(out):
-    found = audit(storage_at(out))
+    found = _check_run(storage_at(out))
     assert found.faults == []
     assert found.boards_solved_again > 0
 
@@ -119,7 +119,7 @@ def test_a_lost_tag_list_is_found(game, out):
     run(game, out)
     digest = manifest(out)["variants"][0]["tags"]["rude"]["sha256"]
     (out / f"_inputs/words-{digest[:16]}.txt.gz").unlink()
-    assert [fault.problem for fault in audit(storage_at(out)).faults] == ["is missing"]
+    assert [fault.problem for fault in _check_run(storage_at(out)).faults] == ["is missing"]
     run(game, out)
     assert_sound(out)
 

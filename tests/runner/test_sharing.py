@@ -6,8 +6,9 @@ import pytest
 
 from bogglelab.config.run_config import load_run_config
 from bogglelab.generate.roller import Roller
-from bogglelab.runner.plan import plan, task_ranges, work_per_board
+from bogglelab.runner.plan import plan
 from bogglelab.runner.run_options import Part
+from bogglelab.runner.schedule import task_ranges, work_per_board
 from tests.runner.runs import WORDS, run, shards, snapshot
 
 

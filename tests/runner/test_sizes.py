@@ -5,7 +5,8 @@ import pytest
 from bogglelab import InputError
 from bogglelab.config.run_config import load_run_config
 from bogglelab.messages import duration, progress_line, size
-from bogglelab.runner.plan import batches, plan
+from bogglelab.runner.plan import plan
+from bogglelab.runner.schedule import batches
 
 
 def planned(config, overrides, standing=None):

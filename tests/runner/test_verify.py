@@ -7,7 +7,7 @@ import pytest
 import bogglelab
 from bogglelab.errors import RunError
 from bogglelab.runner.run_options import Part
-from bogglelab.runner.verify import audit
+from bogglelab.runner.verify import _check_run
 from bogglelab.solver.solver import Solvers
 from bogglelab.store.locations import storage_at
 from tests.runner.runs import assert_same, run, shards, snapshot, state
@@ -19,7 +19,7 @@ COUNTS = f"_tallies/{SHARD}.words.parquet"
 
 
 def faults(out):
-    return {fault.name: fault.problem for fault in audit(storage_at(out)).faults}
+    return {fault.name: fault.problem for fault in _check_run(storage_at(out)).faults}
 
 
 def flip(path, other=None, at=None):
@@ -41,7 +41,7 @@ def replace(path, other):
 
 
 def assert_restored(config, out, expected):
-    audit(storage_at(out)).repair()
+    _check_run(storage_at(out)).repair()
     assert state(out) == "stopped"
     run(config, out)
     assert faults(out) == {}
@@ -131,7 +131,7 @@ def test_sound_runs_pass_whether_unfinished_extended_or_filtered(config, out):
     config["output"] |= {"words": True, "keep": {"score": "2.."}}
     for count, part in [(150, Part(0, 2)), (150, None), (450, Part(0, 3)), (450, None)]:
         run(config, out, {"boards.count": count}, part=part)
-        found = audit(storage_at(out))
+        found = _check_run(storage_at(out))
         assert found.faults == []
         assert found.boards_solved_again > 0
 

@@ -6,21 +6,21 @@ import pytest
 
 from bogglelab.config.resolved_config import ResolvedConfig
 from bogglelab.generate.roller import Roller
-from bogglelab.solver.solver import Solver, _Pass
+from bogglelab.solver.solver import Solver
 
 
 def boards_by_solver(monkeypatch, count, **settings):
     setup, done = ResolvedConfig.from_keywords(None, settings), Counter()
 
     def count_boards(name):
-        method = getattr(_Pass, f"_{name}_some")
+        method = getattr(Solver, f"_{name}_some")
 
         def counting(*arguments):
             before = arguments[-2].done
             method(*arguments)
             done[name] += arguments[-2].done - before
 
-        monkeypatch.setattr(_Pass, f"_{name}_some", counting)
+        monkeypatch.setattr(Solver, f"_{name}_some", counting)
 
     count_boards("walk")
     count_boards("sieve")

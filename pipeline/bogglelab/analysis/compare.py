@@ -1,31 +1,36 @@
-"""Comparing each variant or run with a baseline, board by board where that is possible."""
+"""`compare`: each variant or run against a baseline, board by board where that is possible."""
 
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from bogglelab.analysis.metric_choice import Given, Metric, own_metrics, standard_metrics
-from bogglelab.analysis.passes import each_piece, pieces, with_progress
+from bogglelab.analysis.metric_choice import own_metrics, standard_metrics
+from bogglelab.analysis.passes import cut_into_pieces, each_piece
 from bogglelab.analysis.run_variants import RunOrFrame, open_variants
 from bogglelab.analysis.variant_data import VariantData, variant_named, with_boards
 from bogglelab.config.stored import Difference
 from bogglelab.errors import InputError
-from bogglelab.results.estimates import Estimate, effect_size
+from bogglelab.progress import with_progress
+from bogglelab.results.estimates import (
+    Estimate,
+    effect_size,
+    paired_difference,
+    unpaired_difference,
+)
+from bogglelab.results.metrics import GivenMetrics, Metric
 from bogglelab.results.tally import Moments
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _PAIRED_AT_ONCE = 16  # variants that share one reading of the baseline
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """One variant against the baseline."""
+
     baseline: VariantData
     variant: VariantData
     metrics: Sequence[Metric]
@@ -37,91 +42,82 @@ class Comparison:
         return self.baseline.changes_to(self.variant)
 
     @property
-    def method(self) -> str:
-        if self.pairs:
-            return f"paired over {_paired_boards(self.pairs):,} boards"
-        return f"unpaired, {self.variant.boards:,} boards against {self.baseline.boards:,}"
+    def paired_boards(self) -> int | None:
+        """How many boards were paired, or None if the comparison is unpaired."""
+        return _paired_boards(self.pairs) if self.pairs else None
 
     def difference(self, metric: Metric) -> Estimate:
-        """The variant's mean less the baseline's."""
+        """Estimate the variant's mean less the baseline's."""
         if self.pairs:
-            return metric.paired(self.pairs[metric])
-        return metric.unpaired(*self._samples(metric))
+            return paired_difference(self.pairs[metric], is_share=metric.is_share)
+        return unpaired_difference(*self._samples(metric), is_share=metric.is_share)
+
+    def record(self, metric: Metric, difference: Mapping[str, object]) -> dict[str, object]:
+        """Describe the comparison on one metric, round its difference in the caller's form."""
+        ours, theirs = [self.pairs[metric]] * 2 if self.pairs else self._samples(metric)
+        return {
+            "baseline": self.baseline.label,
+            "variant": self.variant.label,
+            "metric": metric.name,
+            **difference,
+            "paired": bool(self.pairs),
+            "effect_size": self.effect_size(metric),
+            "baseline_boards": ours.count,
+            "variant_boards": theirs.count,
+            "changes": {key: [a, b] for key, a, b in self.changes},
+            "note": self.caveat,
+        }
 
     def effect_size(self, metric: Metric) -> float:
         return effect_size(self.difference(metric).value, *self._samples(metric))
-
-    def records(self) -> list[dict[str, Any]]:
-        """The comparison as JSON: one record for each metric."""
-        records = []
-        for metric in self.metrics:
-            ours, theirs = [self.pairs[metric]] * 2 if self.pairs else self._samples(metric)
-            record = {
-                "baseline": self.baseline.label,
-                "variant": self.variant.label,
-                "metric": metric.name,
-                "difference": self.difference(metric).value,
-                "ci95": self.difference(metric).ci95,
-                "paired": bool(self.pairs),
-                "effect_size": self.effect_size(metric),
-                "baseline_boards": ours.count,
-                "variant_boards": theirs.count,
-                "changes": {key: [a, b] for key, a, b in self.changes},
-                "note": self.caveat,
-            }
-            records.append(record)
-        return records
 
     def _samples(self, metric: Metric) -> list[Moments]:
         return [self.baseline.moments(metric), self.variant.moments(metric)]
 
 
-def compare(
-    *runs: RunOrFrame, baseline: str | None = None, metrics: Given = None
-) -> "pd.DataFrame":
-    """Compare each variant, run or DataFrame with the first, or with the one that `baseline` names.
+@dataclass(frozen=True)
+class CompareResult:
+    """The comparison of each variant with one baseline, on the same metrics."""
 
-    There is a row for each variant and metric: the score, the word count, the config's metrics, and
-    any in `metrics`, such as `{"dud": "word_count < 30"}`. `difference` is variant − baseline, and
-    its 95% interval runs from `difference_low` to `difference_high`. Variants that share a seed are
-    `paired` by `board_id`, which reads their rows.
-    """
-    import pandas as pd
+    comparisons: Sequence[Comparison]
 
-    return pd.DataFrame(comparison_rows(compare_runs(runs, baseline, metrics)))
+    def rows(self) -> list[dict[str, object]]:
+        return [
+            each.record(metric, each.difference(metric).to_columns("difference"))
+            for each in self.comparisons
+            for metric in each.metrics
+        ]
 
-
-def comparison_rows(comparisons: Sequence[Comparison]) -> list[dict[str, Any]]:
-    """The records as a table has them, with each interval in two columns."""
-    rows = []
-    for record in (record for comparison in comparisons for record in comparison.records()):
-        names = {key: record.pop(key) for key in ("baseline", "variant", "metric")}
-        difference = Estimate(record.pop("difference"), *record.pop("ci95"))
-        rows.append(names | difference.columns("difference") | record)
-    return rows
+    def to_json(self) -> list[dict[str, object]]:
+        return [
+            each.record(metric, each.difference(metric).to_json("difference"))
+            for each in self.comparisons
+            for metric in each.metrics
+        ]
 
 
 def compare_runs(
-    runs: Sequence[RunOrFrame], baseline: str | None, given: Given
-) -> list[Comparison]:
-    outcomes = open_variants(*runs)
-    metrics = [*standard_metrics(outcomes), *own_metrics(outcomes, given)]
-    if not metrics:
+    runs: Sequence[RunOrFrame], baseline: str | None, given: GivenMetrics
+) -> CompareResult:
+    """Compare every variant of these runs with the first, or with the one named `baseline`."""
+    variants = open_variants(*runs)
+    metrics = [*standard_metrics(variants), *own_metrics(variants, given)]
+    if variants and not metrics:
         raise InputError('The DataFrames share no column "score" or "word_count" to compare.')
-    return compare_variants(outcomes, baseline, metrics)
+    return CompareResult(compare_variants(variants, baseline, metrics))
 
 
 def compare_variants(
-    outcomes: Sequence[VariantData], baseline: str | None, metrics: Sequence[Metric]
+    variants: Sequence[VariantData], baseline: str | None, metrics: Sequence[Metric]
 ) -> list[Comparison]:
     """Compare, and warn of whatever weakens the answer."""
-    if len(outcomes) < 2:
-        found = f"{outcomes[0].run} has only one variant" if outcomes else "No run was given"
+    if len(variants) < 2:
+        found = f"{variants[0].run} has only one variant" if variants else "No run was given"
         raise InputError(
             f"{found}, so there is nothing to compare. Give two runs, or one experiment."
         )
-    reference = outcomes[0] if baseline is None else variant_named(outcomes, baseline)
-    others = [outcome for outcome in outcomes if outcome is not reference]
+    reference = variants[0] if baseline is None else variant_named(variants, baseline)
+    others = [data for data in variants if data is not reference]
     with_boards([reference])
     if not any(other.boards for other in others):
         raise InputError(
@@ -130,7 +126,7 @@ def compare_variants(
     comparisons = compare_with(reference, others, metrics)
     for caveat in dict.fromkeys(comparison.caveat for comparison in comparisons):
         if caveat:
-            logger.warning(caveat)
+            log.warning(caveat)
     return comparisons
 
 
@@ -138,8 +134,8 @@ def compare_with(
     baseline: VariantData, variants: Sequence[VariantData], metrics: Sequence[Metric]
 ) -> list[Comparison]:
     """Compare each variant with the baseline: in pairs if they allow it, and else unpaired."""
-    for outcome in with_progress([baseline, *variants], "Measuring the variants"):
-        outcome.measure(metrics)
+    for data in with_progress([baseline, *variants], "Measuring the variants"):
+        data.measure(metrics)
     obstacles = {variant: _obstacle_to_pairing(baseline, variant, metrics) for variant in variants}
     pairable = [v for v in variants if _same_draws(baseline, v) and not obstacles[v]]
     pairs: dict[VariantData, dict[Metric, Moments]] = {}
@@ -170,7 +166,7 @@ def _same_draws(a: VariantData, b: VariantData) -> bool:
 
 
 def _obstacle_to_pairing(a: VariantData, b: VariantData, metrics: Sequence[Metric]) -> str | None:
-    """Say why two outcomes with the same draws cannot be paired all the same."""
+    """Say why two variants with the same draws cannot be paired, or return None if they can."""
     if not _same_draws(a, b):
         return None
     if kept := a.kept or b.kept:
@@ -193,18 +189,18 @@ def _paired_differences(
         if not shared:
             return []
         numbers, found = baseline.numbers(columns, piece), []
-        before = {metric: metric.values(numbers, len(piece)) for metric in metrics}
+        before = {metric: metric.values(numbers.__getitem__, len(piece)) for metric in metrics}
         for variant, boards in shared:
             numbers = variant.numbers(columns, boards)
             for metric in metrics:
                 ours = before[metric][boards.start - piece.start : boards.stop - piece.start]
-                theirs = metric.values(numbers, len(boards))
+                theirs = metric.values(numbers.__getitem__, len(boards))
                 kind = np.result_type(ours, theirs, np.int8)  # booleans cannot be subtracted
                 found.append((variant, metric, Moments.of(np.subtract(theirs, ours, dtype=kind))))
         return found
 
     totals = {variant: dict.fromkeys(metrics, Moments()) for variant in variants}
-    parts = pieces(baseline.spans, len(columns))
+    parts = cut_into_pieces(baseline.spans, len(columns))
     for found in each_piece(differences, parts, f"Pairing boards with those of {baseline.label}"):
         for variant, metric, moments in found:
             totals[variant][metric] += moments
@@ -222,7 +218,10 @@ def _overlap(ours: Sequence[range], theirs: Sequence[range]) -> list[range]:
         a, b = ours[i], theirs[j]
         if both := range(max(a.start, b.start), min(a.stop, b.stop)):
             common.append(both)
-        i, j = i + (a.stop <= b.stop), j + (b.stop <= a.stop)
+        if a.stop <= b.stop:
+            i += 1
+        if b.stop <= a.stop:
+            j += 1
     return common
 
 

@@ -1,25 +1,25 @@
-"""A DataFrame with a run's columns, as outcomes. A column `variant` divides it into several."""
+"""The variants of a DataFrame that has a run's columns."""
 
 import logging
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from bogglelab.analysis.metric_choice import STANDARD
 from bogglelab.analysis.variant_data import VariantData, label_of
-from bogglelab.boards.score import tiles
+from bogglelab.config.variant_names import is_swept
 from bogglelab.errors import InputError
 from bogglelab.game.arrow_arrays import Integers
-from bogglelab.game.board import Boards, Shape
-from bogglelab.messages import quote_names
-from bogglelab.render.names import readable_settings
+from bogglelab.game.board import Boards
+from bogglelab.messages import Phrase, quote_names
+from bogglelab.readers.board_items import read_as_written
+from bogglelab.readers.dataframes import is_from_bogglelab
 from bogglelab.results.columns import optional_columns
 from bogglelab.results.expressions import Values
+from bogglelab.results.metrics import STANDARD
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 class FrameVariant(VariantData):
@@ -42,7 +42,7 @@ class FrameVariant(VariantData):
         ]
         self.summarised = [name for name in dict.fromkeys(known) if name in self.columns]
         settings = {**rows.attrs, **rows.attrs.get("variants", {}).get(self.name, {}), **labels}
-        self.description = _description(settings)
+        self.phrases = _phrases(settings)
         self._rows = rows.reset_index(drop=True)
         if "board_id" in numeric:
             self._rows = self._rows.sort_values("board_id", kind="stable")
@@ -53,7 +53,7 @@ class FrameVariant(VariantData):
             self.draws = settings.get("seed"), hash(hashes.to_numpy().tobytes())
 
     @property
-    def particulars(self) -> dict[str, Any]:
+    def summary_extras(self) -> dict[str, Any]:
         if not (self.boards and "board" in self._rows and "score" in self.columns):
             return {}
         return {"best_board": self._rows["board"].iloc[self._rows["score"].argmax()]}
@@ -65,32 +65,29 @@ class FrameVariant(VariantData):
         if "board" not in self._rows:
             raise InputError('The worth of a letter needs a column "board" in the DataFrame.')
         rows = self._rows.iloc[boards.start + chosen].dropna(subset=["board", "score"])
-        cells = tiles(rows["board"])
-        shape = Shape(*(int(last) + 1 for last in re.findall(r"\d+", cells.columns[-1])))
-        codes = np.column_stack([cells[cell].cat.codes for cell in cells]).astype(np.uint8)
-        found = Boards(shape, tuple(cells["r0c0"].cat.categories), codes)
-        return [found], _numbers(rows["score"])
+        boards_found = read_as_written(rows["board"], is_stored=is_from_bogglelab(rows))
+        return [] if boards_found is None else [boards_found], _numbers(rows["score"])
 
 
 def frame_variants(frame: pd.DataFrame, run: str, *, alone: bool) -> Iterator[FrameVariant]:
+    """Divide a DataFrame by its column `variant`, or take it whole if it has none."""
     if not frame.columns.is_unique:
         twice = quote_names(map(str, frame.columns[frame.columns.duplicated()]))
         raise InputError(f"The DataFrame has two columns named {twice}. Drop or rename one.")
     if frame.attrs.get("keep"):
-        logger.warning("These rows are from a run with `keep`, so they are no fair sample.")
+        log.warning("These rows are from a run with `keep`, so they are no fair sample.")
     if "variant" not in frame or frame.empty:
         yield FrameVariant(frame, run, run, 0, {})
         return
     groups = frame.groupby(frame["variant"], sort=False, observed=True, dropna=False)
     for index, (name, rows) in enumerate(groups):
-        # A swept column is known by its part in the variant's name, as in "dice=new,seed=1".
-        swept = {str(c): rows[c].iloc[:1].tolist()[0] for c in rows if f",{c}=" in f",{name}"}
+        swept = {str(c): rows[c].iloc[:1].tolist()[0] for c in rows if is_swept(str(c), str(name))}
         label = label_of(run, str(name), alone=alone)
         yield FrameVariant(rows, run, label, index, {"variant": name, **swept})
 
 
 def _numbers(column: "pd.Series[Any]") -> Values:
-    """As integers if they all are, so that `astype(float)` changes no answer."""
+    """Return a column as integers if all its values are, so that `astype(float)` changes no answer."""
     if column.dtype.kind != "f" and not column.hasnans:
         return column.to_numpy(np.int64)
     values = column.to_numpy(np.float64, na_value=np.nan)
@@ -98,9 +95,19 @@ def _numbers(column: "pd.Series[Any]") -> Values:
     return values.astype(np.int64) if is_whole else np.where(np.isinf(values), np.nan, values)
 
 
-def _description(settings: Mapping[str, Any]) -> str:
-    """Say what `attrs` tell of the rules: `score_boards` and `load` each leave their own."""
-    keys = ("dictionary", "min_length", "adjacency", "scoring")
-    known = {key: settings[key] for key in keys if isinstance(settings.get(key), str | int)}
-    rules = settings.get("rules") or readable_settings(known)
-    return f"boards of a DataFrame; {rules}" if rules else "boards of a DataFrame"
+def _phrases(settings: Mapping[str, Any]) -> dict[str, Phrase]:
+    """Describe the rules as far as `attrs` give them: `score_boards` and `load` each leave some."""
+    phrases = {"boards": Phrase("boards of a DataFrame")}
+    if settings.get("rules"):
+        return phrases | {"rules": Phrase(str(settings["rules"]))}
+    known = {key: value for key, value in settings.items() if isinstance(value, str | int)}
+    if "dictionary" in known:
+        phrases["dictionary"] = Phrase(str(known["dictionary"]), after="words")
+    if "min_length" in known:
+        phrases["length"] = Phrase(f"{known['min_length']}+", after="letters")
+    for key in ("adjacency", "scoring"):
+        if key in known:
+            phrases[key] = Phrase(str(known[key]), after=key)
+    if known.get("adjacency") == "none":
+        phrases["adjacency"] = Phrase("any order")
+    return phrases

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from bogglelab.analysis.passes import pieces
+from bogglelab.analysis.passes import cut_into_pieces
 from bogglelab.analysis.run_variants import RunVariant
 from bogglelab.analysis.variant_data import VariantData, with_boards
 from bogglelab.errors import InputError
@@ -15,7 +15,7 @@ from bogglelab.game.alphabet import BLOCKED
 from bogglelab.game.arrow_arrays import Integers
 from bogglelab.game.board import Boards
 from bogglelab.game.topology import CELL_CLASSES
-from bogglelab.results.estimates import Estimate, Z
+from bogglelab.results.estimates import Estimate, normal_interval
 
 PRESENCE = ("with", "without")
 CASES = PRESENCE + CELL_CLASSES
@@ -31,16 +31,12 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True, eq=False)
 class LetterValues:
+    """The mean score with and without each tile, from a sample of `boards` rows."""
+
     data: VariantData
     boards: int
     # The mean score by tile, best first, and by case. A case that few boards show is left out.
     means: Mapping[str, Mapping[str, Estimate]]
-
-    @property
-    def coverage(self) -> str:
-        if self.boards < self.data.boards:
-            return f"a sample of {self.boards:,} of the {self.data.boards:,} boards"
-        return f"all {self.boards:,} finished boards"
 
 
 def measure_letters(data: VariantData, part: float = 1) -> LetterValues:
@@ -83,7 +79,7 @@ def _sample(data: VariantData, cells: int) -> Iterator[tuple[Boards, Floats]]:
         wanted = np.arange(min(size, sum(shard.boards for shard in data.shards[:_MOST_SHARDS])))
     else:
         wanted = np.sort(np.random.default_rng(0).choice(data.boards, size, replace=False))
-    for piece in pieces(data.spans, 4):
+    for piece in cut_into_pieces(data.spans, 4):
         chosen, wanted = wanted[wanted < len(piece)], wanted[wanted >= len(piece)] - len(piece)
         if len(chosen):
             batches, scores = data.scored_boards(piece[: chosen[-1] + 1], chosen)
@@ -95,7 +91,7 @@ def _sample(data: VariantData, cells: int) -> Iterator[tuple[Boards, Floats]]:
 
 
 def _sums(boards: Boards, scores: Floats, classes: Integers) -> Floats:
-    """The `_powers` by case and tile. Those of "without" are left for the caller."""
+    """Sum the `_powers` by case and tile. Those of "without" are left for the caller."""
     size = (len(CELL_CLASSES), len(boards), len(boards.tiles))
     index = (classes * size[1] + np.arange(size[1])[:, None]) * size[2] + boards.codes
     copies = np.bincount(index.ravel(), minlength=np.prod(size)).reshape(size)
@@ -117,6 +113,5 @@ def _means(sums: Floats, centre: float) -> dict[str, Estimate]:
         if boards >= FEWEST_BOARDS:
             mean = ky / k
             scatter = max(kkyy - 2 * mean * kky + mean**2 * kk, 0)
-            margin = Z * (scatter * boards / (boards - 1)) ** 0.5 / k
-            means[case] = Estimate(centre + mean, centre + mean - margin, centre + mean + margin)
+            means[case] = normal_interval(centre + mean, scatter * boards / (boards - 1) / k**2)
     return means

@@ -19,7 +19,7 @@ from bogglelab.errors import InputError
 from bogglelab.messages import quote_names
 from bogglelab.store.folder import RunFolder
 
-Filters: TypeAlias = Sequence[Any] | ds.Expression
+Filters: TypeAlias = Sequence[Sequence[object]] | ds.Expression
 
 _ADVICE = (
     "Take less with `columns=`, `filters=` or `limit=`. "
@@ -27,19 +27,14 @@ _ADVICE = (
 )
 
 
-def load(
+def load_rows(
     run: RunLocation,
     *,
     columns: Sequence[str] | None = None,
     filters: Filters | None = None,
     limit: int | None = None,
 ) -> pd.DataFrame:
-    """The rows of a run, by variant and then by `board_id`, with its settings in `attrs`.
-
-    `filters` is as in `pandas.read_parquet`, such as `[("score", ">=", 500)]`. `limit` is the
-    most rows to take from each variant, after filtering. Warns if the run is unfinished or kept
-    only some rows, and refuses what would not fit in memory. It also opens a search's folder.
-    """
+    """Read a run's rows, or a search's, into a DataFrame. Refuse what would not fit in memory."""
     if limit is not None and not (isinstance(limit, Integral) and limit >= 0):
         raise InputError(f"limit is {limit!r}. Give a whole number of rows, 0 or more.")
     if (found := search_rows(run)) is not None:

@@ -1,47 +1,31 @@
-"""How rare a score is among a run's boards."""
+"""Where a score stands among a run's boards."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
 
-from bogglelab.analysis.run_variants import open_variants
-from bogglelab.analysis.stored_rows import RunLocation
-from bogglelab.analysis.variant_data import variant_named, with_boards
-from bogglelab.render import figures
-from bogglelab.results.estimates import Estimate, share
+from bogglelab.results.distribution import Distribution
+from bogglelab.results.estimates import Estimate, share_interval
 
 
 @dataclass(frozen=True)
-class Percentile:
+class ScoreRank:
+    """Of a run's `boards`, how many score `at_least` as much as some board."""
+
     boards: int
-    at_least: int  # how many of them score as much or more
+    at_least: int
+
+    @classmethod
+    def among(cls, scores: Distribution, score: int) -> "ScoreRank":
+        return cls(scores.boards, scores.at_least(score))
 
     @property
-    def percent(self) -> float:
-        """The percentage of boards that score less."""
-        return 100 * self._below.value
+    def share_below(self) -> Estimate:
+        """The share of the boards that score less."""
+        return share_interval(self.boards - self.at_least, self.boards)
 
     @property
-    def ci95(self) -> list[float]:
-        return [100 * end for end in self._below.ci95]
+    def percentile(self) -> float:
+        """That share on the usual scale of a percentile, from 0 to 100."""
+        return 100 * self.share_below.value
 
-    def as_json(self) -> dict[str, Any]:
-        return {"percent": self.percent, "ci95": self.ci95, **asdict(self)}
-
-    def __str__(self) -> str:
-        percent, interval = figures.percentage(self._below)
-        beaten = {0: "every one", self.boards: "none"}.get(self.at_least, percent)
-        boards = f"{self.boards:,} board{'s' * (self.boards != 1)}"
-        sentence = f"It beats {beaten} of {boards} (95% interval {interval}%)"
-        if 0 < (rate := self.at_least / self.boards) < figures.RARE:
-            return f"{sentence}; about {figures.odds(rate)} does as well."
-        return f"{sentence}."
-
-    @property
-    def _below(self) -> Estimate:
-        return share(self.boards - self.at_least, self.boards)
-
-
-def percentile(run: RunLocation, score: int, variant: str | None = None) -> Percentile:
-    """Where `score` stands among every finished board of a run, or of one of its variants."""
-    (outcome,) = with_boards([variant_named(open_variants(run), variant)])
-    return Percentile(outcome.boards, outcome.distribution("score").at_least(score))
+    def to_json(self) -> dict[str, object]:
+        return self.share_below.scaled(100).to_json("percent") | asdict(self)

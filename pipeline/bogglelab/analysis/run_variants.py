@@ -1,4 +1,4 @@
-"""A run folder's variants as outcomes, and the opening of whatever a user asks about."""
+"""The variants of a run folder, and the opening of any run or table that a user asks about."""
 
 import logging
 import posixpath
@@ -6,16 +6,21 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
-from bogglelab.analysis.metric_choice import STANDARD, Metric
 from bogglelab.analysis.stored_rows import RunLocation, numbers_of, read_range
 from bogglelab.analysis.variant_data import LENGTHS, VariantData, label_of
+from bogglelab.config.keywords import FilePath
 from bogglelab.config.stored import Difference
 from bogglelab.game.arrow_arrays import Integers, to_arrow
 from bogglelab.game.board import Boards, Shape
+from bogglelab.game.codec import decode_boards
+from bogglelab.game.sources import BoardFile
 from bogglelab.game.topology import Topology
-from bogglelab.readers.board_items import parse_boards
-from bogglelab.results.estimates import Distribution, moments_from_sums
-from bogglelab.results.expressions import Range, Values
+from bogglelab.readers.dataframes import ArrowData, is_table, to_pandas
+from bogglelab.results.conditions import Range
+from bogglelab.results.distribution import Distribution
+from bogglelab.results.estimates import moments_from_sums
+from bogglelab.results.expressions import Values
+from bogglelab.results.metrics import STANDARD, Metric
 from bogglelab.results.tally import Moments, Tally
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import ManifestEntry
@@ -24,9 +29,9 @@ from bogglelab.store.shards import ranges_of
 if TYPE_CHECKING:
     import pandas as pd
 
-RunOrFrame: TypeAlias = "RunLocation | pd.DataFrame"
+RunOrFrame: TypeAlias = "FilePath | pd.DataFrame | ArrowData"
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 class RunVariant(VariantData):
@@ -41,13 +46,13 @@ class RunVariant(VariantData):
         self.kept = kept_note(folder)
         output, settings = folder.manifest.output, entry.settings
         self.labels = {name: entry.labels.get(name) for name in output.label_types}
-        self.description, self.metrics = str(settings), folder.manifest.metrics
+        self.phrases, self.metrics = settings.phrases, folder.manifest.metrics
         self.columns = [column.name for column in output.columns if column.is_numeric]
         tallied = [column.name for column in output.columns if column.tally]
         others = [name for name in tallied if name not in (*STANDARD, *LENGTHS, "longest_length")]
         self.run, self.summarised = str(folder), [*STANDARD, *others]
-        is_rolled = settings.source.is_random
-        self.draws = settings.seed if is_rolled else settings.source.contents()["digest"]
+        source = settings.source
+        self.draws = source.digest if isinstance(source, BoardFile) else settings.seed
 
     @cached_property
     def tally(self) -> Tally:
@@ -59,7 +64,7 @@ class RunVariant(VariantData):
         return {self.name, path, f"{path}/", run_name(self.folder)}
 
     @property
-    def particulars(self) -> dict[str, Any]:
+    def summary_extras(self) -> dict[str, Any]:
         best = self.tally.best[0].board if self.boards else None
         return {"best_board": best, "boards_planned": self.planned, "settings": self.description}
 
@@ -77,9 +82,8 @@ class RunVariant(VariantData):
 
     def scored_boards(self, boards: range, chosen: Integers) -> tuple[Iterable[Boards], Values]:
         rows = read_range(self.folder, self.shards, ["board", "score"], boards)
-        rows, settings = rows.take(to_arrow(chosen)), self.entry.settings
-        texts, shape = rows["board"].to_pylist(), settings.source.shape._asdict()
-        return parse_boards(texts, settings.rules.alphabet, **shape), numbers_of(rows["score"])
+        rows = rows.take(to_arrow(chosen))
+        return [decode_boards(rows["board"].combine_chunks())], numbers_of(rows["score"])
 
     def topology(self, shape: Shape) -> Topology:
         return self.entry.settings.rules.topology(shape)
@@ -90,26 +94,26 @@ class RunVariant(VariantData):
 
     def tallied_moments(self, metric: Metric) -> Moments | None:
         column = metric.expression.text
-        if metric.is_standard and column in LENGTHS:
-            sums = self.tally.sums[column]
-            return moments_from_sums(self.boards, sums.total, sums.squares)
         if column in self.columns and self.tally.histogram(column) is not None:
             return self.distribution(column).moments
+        if column in LENGTHS:  # format 1 has only their sums
+            sums = self.tally.sums[column]
+            return moments_from_sums(self.boards, sums.total, sums.squares)
         return self.tally.metric(metric.expression)
 
 
-def open_variants(*runs: RunOrFrame) -> list[VariantData]:
+def open_variants(*runs: "RunOrFrame | RunFolder") -> list[VariantData]:
     """Open every variant of every run or DataFrame, in order. Warns of an unfinished run."""
     variants: list[VariantData] = []
     alone = len(runs) == 1
     for number, run in enumerate(runs, 1):
-        if hasattr(run, "select_dtypes"):
+        if is_table(run):
             from bogglelab.analysis.frame_variants import frame_variants  # which imports pandas
 
             name = "DataFrame" if alone else f"DataFrame {number}"
-            variants += frame_variants(cast("pd.DataFrame", run), name, alone=alone)
+            variants += frame_variants(to_pandas(run), name, alone=alone)
         else:
-            variants += variants_of(open_run(run), alone=alone)
+            variants += variants_of(open_run(cast(RunLocation, run)), alone=alone)
     return variants
 
 
@@ -126,11 +130,12 @@ def open_run(run: RunLocation) -> RunFolder:
     """Open a run for an answer from its tallies, and say so if they are incomplete."""
     folder = RunFolder.open(run)
     if note := unfinished_note(folder):
-        logger.warning(note)
+        log.warning(note)
     return folder
 
 
 def unfinished_note(folder: RunFolder) -> str | None:
+    """Say how much of an unfinished run an answer covers, or return None for a finished one."""
     if folder.has_every_shard:
         return None
     done, planned = folder.boards_done, folder.manifest.boards
@@ -138,8 +143,9 @@ def unfinished_note(folder: RunFolder) -> str | None:
 
 
 def kept_note(folder: RunFolder) -> str | None:
+    """Say which rows a run kept, or return None if it kept them all."""
     if keep := folder.manifest.output.keep:
-        terms = " and ".join([*map(_in_words, keep.ranges), *keep.condition_texts])
+        terms = " and ".join([*map(_in_words, keep.ranges), *keep.expression_texts])
         return f'The run "{run_name(folder)}" kept only the rows with {terms}'
     return None
 

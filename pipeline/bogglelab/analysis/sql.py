@@ -5,8 +5,8 @@ import logging
 import re
 import tempfile
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
@@ -16,6 +16,7 @@ from bogglelab.analysis.memory import MemoryBudget
 from bogglelab.analysis.run_variants import kept_note, open_run
 from bogglelab.analysis.stored_rows import RunLocation, search_rows
 from bogglelab.errors import InputError, RunError
+from bogglelab.parallel import ThreadPool
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.local import LocalStorage
 from bogglelab.store.shard_files import check_shards
@@ -30,25 +31,24 @@ _FRAME_VECTORS = 64  # of 2,048 rows
 _CHECKSUMMED_BOARDS = 2_000_000  # DuckDB ignores page checksums, so a small run is summed whole
 _MAY_MEAN_WORDS = re.compile(r"\bwords\b|tables|_schema|duckdb_", re.IGNORECASE)
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 
 class ResultSet(NamedTuple):
+    """The result of a query, to be taken as it arrives: as rows, or as DataFrames."""
+
     names: list[str]
     rows: Iterator[tuple[Any, ...]]
     next_frame: Callable[[], "pd.DataFrame"]  # another way to take the rows; empty at the end
 
 
-def sql(run: RunLocation, query: str) -> "pd.DataFrame":
-    """Query the tables `boards` and `words` of a run, in DuckDB's dialect.
-
-    The query streams over the rows, so only its result has to fit in memory.
-    """
+def query_frame(run: RunLocation, query: str) -> "pd.DataFrame":
+    """Gather the result of a query into a DataFrame. Refuse one that would not fit in memory."""
     import pandas as pd
 
     budget = MemoryBudget("Add a LIMIT, or stream the rows with `bogglelab sql --csv`.")
     frames, size = [], 0
-    with result_of(run, query) as result:
+    with open_query(run, query) as result:
         while len(frame := result.next_frame()):
             frames.append(frame)
             size += frame.memory_usage(deep=True).sum()
@@ -57,7 +57,7 @@ def sql(run: RunLocation, query: str) -> "pd.DataFrame":
 
 
 @contextmanager
-def result_of(run: RunLocation, query: str) -> Iterator[ResultSet]:
+def open_query(run: RunLocation, query: str) -> Iterator[ResultSet]:
     """Stream the result of a query over the tables `boards` and `words`."""
     if not isinstance(query, str):
         raise InputError(f'The query is {query!r:.60}. Give text: "SELECT * FROM boards LIMIT 5".')
@@ -65,10 +65,11 @@ def result_of(run: RunLocation, query: str) -> Iterator[ResultSet]:
         import duckdb
     except ImportError:
         raise InputError("sql needs DuckDB. Install it with: pip install duckdb") from None
+    pool = ThreadPool(1)  # since a thread that waits inside DuckDB misses Ctrl-C
     with (
         tempfile.TemporaryDirectory() as spill,  # DuckDB would use the current folder
         duckdb.connect(config={"temp_directory": spill}) as connection,
-        ThreadPoolExecutor(1) as worker,  # a thread that waits inside DuckDB misses Ctrl-C
+        pool.running(),
     ):
         connection.execute("SET enable_progress_bar = false")
         tables: AbstractContextManager[object]
@@ -80,12 +81,12 @@ def result_of(run: RunLocation, query: str) -> Iterator[ResultSet]:
             with tables:
                 if not connection.extract_statements(query):
                     raise InputError("The query is empty. Try: SELECT * FROM boards LIMIT 5")
-                cursor = worker.submit(connection.execute, query).result()
-                batches = iter(lambda: worker.submit(cursor.fetchmany, _BATCH_ROWS).result(), [])
+                cursor = pool.call(lambda: connection.execute(query))
+                batches = iter(lambda: pool.call(partial(cursor.fetchmany, _BATCH_ROWS)), [])
                 yield ResultSet(
                     [column[0] for column in cursor.description],
                     (row for batch in batches for row in batch),
-                    lambda: worker.submit(cursor.fetch_df_chunk, _FRAME_VECTORS).result(),
+                    lambda: pool.call(partial(cursor.fetch_df_chunk, _FRAME_VECTORS)),
                 )
         except duckdb.CatalogException as error:
             raise InputError(f"{str(error).strip()}\nThe tables {hint}.") from error
@@ -102,11 +103,11 @@ def _run_tables(connection: "DuckDBPyConnection", folder: RunFolder, query: str)
     import duckdb
 
     storage, output = folder.storage, folder.manifest.output
-    shards = [shard for entry in folder.entries for shard in folder.finished(entry)]
+    shards = folder.finished_shards
     is_small = folder.boards_done <= _CHECKSUMMED_BOARDS
     check_shards(folder, shards, thorough=is_small)
     if kept := kept_note(folder):
-        logger.warning(f"{kept}, so the table boards is not a fair sample.")
+        log.warning(f"{kept}, so the table boards is not a fair sample.")
     if _MAY_MEAN_WORDS.search(query):  # summing their counts takes a while
         connection.register("words", pa.concat_tables(word_tables(folder)))
     remote = None if isinstance(storage, LocalStorage) else RunFiles(storage, output.folder)

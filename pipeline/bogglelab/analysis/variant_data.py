@@ -7,19 +7,20 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from bogglelab.analysis.metric_choice import Metric
-from bogglelab.analysis.passes import each_piece, pieces
+from bogglelab.analysis.passes import cut_into_pieces, each_piece
 from bogglelab.config.stored import Difference
 from bogglelab.config.variant import Label
+from bogglelab.config.variant_names import own_name
 from bogglelab.errors import InputError
 from bogglelab.game.arrow_arrays import Integers
 from bogglelab.game.board import Boards, Shape
 from bogglelab.game.topology import Topology
-from bogglelab.messages import quote_names
-from bogglelab.render.names import readable_settings
+from bogglelab.messages import Phrase, describe, quote_names
 from bogglelab.results.columns import LENGTH_COLUMNS
-from bogglelab.results.estimates import Distribution, Estimate
+from bogglelab.results.distribution import Distribution
+from bogglelab.results.estimates import Estimate
 from bogglelab.results.expressions import Expression, Values
+from bogglelab.results.metrics import Metric
 from bogglelab.results.tally import Moments
 
 AnyVariant = TypeVar("AnyVariant", bound="VariantData")
@@ -28,13 +29,13 @@ LENGTHS = {name: name.removeprefix("words_").replace("_plus", "+") for name in L
 
 
 class VariantData(ABC):
-    """Figures come from a run's tallies where it has them, and else from a pass over the rows."""
+    """One variant's solved boards. Figures come from tallies, or else from a pass over the rows."""
 
     run: str  # the folder or the DataFrame, as messages name it
     label: str  # its name in an answer, unique among the outcomes there
     index: int  # its position among the variants of its run
     labels: Mapping[str, Label | None]  # its values in the columns that an experiment adds
-    description: str  # the boards, the word list and the rules, which go beside every figure
+    phrases: Mapping[str, Phrase]  # the boards, the word list and the rules, in words
     columns: Sequence[str]  # the numeric ones
     summarised: Sequence[str]  # those that a summary describes in full
     boards: int  # finished
@@ -58,8 +59,8 @@ class VariantData(ABC):
 
     @property
     @abstractmethod
-    def particulars(self) -> dict[str, Any]:
-        """The last columns of its summary."""
+    def summary_extras(self) -> dict[str, Any]:
+        """The columns that end its row in a summary, such as its best board."""
 
     def changes_to(self, other: "VariantData") -> list[Difference]:
         """Every setting in which the two are known to differ."""
@@ -82,30 +83,22 @@ class VariantData(ABC):
         name = self.labels.get("variant")
         return None if name is None else str(name)
 
+    @property
+    def description(self) -> str:
+        """The line about its boards and rules that goes beside every figure."""
+        return describe(self.phrases.values())
+
     @cached_property
     def factors(self) -> dict[str, Label]:
-        """Its swept values and, under "variant", whatever the user put in its name."""
+        """Its swept values and, under "variant", the name that the user gave it."""
         swept = {k: v for k, v in self.labels.items() if k != "variant" and v is not None}
-        own = f",{self.name or ''}"
-        for key in swept:
-            own = own.partition(f",{key}=")[0]
-        return {"variant": own[1:], **swept} if own[1:] else swept
-
-    @property
-    def title(self) -> str:
-        """Its name for a reader, such as "new dice, 4+ letters"."""
-        return readable_settings(self.factors) or self.label
+        own = own_name(self.name or "", swept)
+        return {"variant": own, **swept} if own else swept
 
     @property
     def aliases(self) -> set[str | None]:
         """What a user may call it besides its label."""
         return {self.name}
-
-    @property
-    def coverage(self) -> str:
-        if self.boards < self.planned:
-            return f"{self.boards:,} of {self.planned:,} boards (unfinished)"
-        return "1 board" if self.boards == 1 else f"{self.boards:,} boards"
 
     def distribution(self, column: str) -> Distribution:
         if column not in self.columns:
@@ -132,10 +125,12 @@ class VariantData(ABC):
 
         def sums(boards: range) -> list[Moments]:
             numbers = self.numbers(columns, boards)
-            return [Moments.of(metric.values(numbers, len(boards))) for metric in missing]
+            return [
+                Moments.of(metric.values(numbers.__getitem__, len(boards))) for metric in missing
+            ]
 
         totals = [Moments()] * len(missing)
-        for part in each_piece(sums, pieces(self.spans, len(columns)), self._reading):
+        for part in each_piece(sums, cut_into_pieces(self.spans, len(columns)), self._reading):
             totals = [a + b for a, b in zip(totals, part, strict=True)]
         self._moments |= dict(zip(missing, totals, strict=True))
 
@@ -153,7 +148,7 @@ class VariantData(ABC):
         """The mean number of words on a board, by the name of each length's column."""
         names = [name for name in LENGTHS if name in self.columns]
         self.measure(map(Metric.of_column, names))
-        return {name: self.mean(name).at_least_zero() for name in names}
+        return {name: self.mean(name).clipped(0.0) for name in names}
 
     def require_every_row(self, subject: str) -> None:
         if self.kept:
@@ -168,7 +163,7 @@ class VariantData(ABC):
 
     def _counted(self, column: str) -> Distribution:
         self.require_every_row(f"The histogram of {column}")
-        parts = pieces(self.spans, 1)
+        parts = cut_into_pieces(self.spans, 1)
 
         def count(boards: range) -> Distribution:
             values = self.numbers([column], boards)[column]
@@ -178,7 +173,7 @@ class VariantData(ABC):
 
 
 def variant_named(variants: Sequence[AnyVariant], name: str | None) -> AnyVariant:
-    """The outcome with that label, variant name or folder. A lone outcome needs no name."""
+    """Find the variant with that label, name or folder. A lone variant needs no name."""
     if name is None:
         matches = list(variants)
     else:
@@ -197,7 +192,7 @@ def variant_named(variants: Sequence[AnyVariant], name: str | None) -> AnyVarian
 
 
 def varied_keys(variants: Sequence[VariantData]) -> dict[str, list[Label]]:
-    """The factors in which the outcomes differ, each with its values in order."""
+    """Return the factors in which the variants differ, each with its values in order."""
     values: dict[str, dict[Label, None]] = {}
     for key, value in (factor for data in variants for factor in data.factors.items()):
         values.setdefault(key, {})[value] = None
@@ -205,7 +200,7 @@ def varied_keys(variants: Sequence[VariantData]) -> dict[str, list[Label]]:
 
 
 def with_boards(variants: Sequence[AnyVariant]) -> list[AnyVariant]:
-    """The outcomes that have finished boards. Refuses if none has."""
+    """Return the variants that have finished boards. Refuse if none has."""
     started = [data for data in variants if data.boards]
     if not started:
         subject = variants[0].label if len(variants) == 1 else variants[0].run
@@ -214,6 +209,7 @@ def with_boards(variants: Sequence[AnyVariant]) -> list[AnyVariant]:
 
 
 def label_of(run: str, variant: str | None, *, alone: bool) -> str:
+    """Name a variant in an answer. Unless its run is `alone` there, the name includes the run's."""
     if variant is None:
         return run
     return variant if alone else f"{run}:{variant}"

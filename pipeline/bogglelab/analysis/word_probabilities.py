@@ -8,19 +8,15 @@ from bogglelab.analysis.memory import MemoryBudget
 from bogglelab.analysis.run_variants import open_run, variants_of
 from bogglelab.analysis.stored_rows import RunLocation
 from bogglelab.analysis.variant_data import variant_named
-from bogglelab.results.estimates import wilson
+from bogglelab.results.estimates import share_intervals
 from bogglelab.store.word_table import word_tables
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def load_words(run: RunLocation, *, variant: str | None = None) -> "pd.DataFrame":
-    """Every word that the rules allow, for every variant or for the one named.
-
-    `boards` of the `boards_total` finished boards hold the word, which may be none. The 95%
-    interval of its `probability` runs from `probability_low` to `probability_high`.
-    """
+def word_probabilities(run: RunLocation, *, variant: str | None = None) -> "pd.DataFrame":
+    """List every word that the rules allow, with the share of the boards that hold it."""
     folder = open_run(run)
     variants = variants_of(folder)
     if variant is not None:
@@ -28,7 +24,7 @@ def load_words(run: RunLocation, *, variant: str | None = None) -> "pd.DataFrame
     budget = MemoryBudget("Name one with `variant=`, or query them with `bogglelab sql`.")
     tables = []
     for table in word_tables(folder, [data.entry for data in variants], unfound=True):
-        shares = wilson(table["boards"].to_numpy(), table["boards_total"].to_numpy())
+        shares = share_intervals(table["boards"].to_numpy(), table["boards_total"].to_numpy())
         for suffix, column in zip(("", "_low", "_high"), shares, strict=True):
             table = table.append_column(f"probability{suffix}", pa.array(column))
         tables.append(table)

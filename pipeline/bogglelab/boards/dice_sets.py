@@ -1,71 +1,128 @@
-"""Questions about a set of dice: its faces, and the boards and words that it can show."""
+"""`dice`: the faces of a set of dice, and the boards and words that it can show."""
 
 import logging
 import math
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
+from bogglelab.boards.typed_boards import read_tiles
 from bogglelab.config.resolved_config import ResolvedConfig
-from bogglelab.config.source_keys import given_dice, layout_for_dice
+from bogglelab.config.settings import Settings
+from bogglelab.config.source_keys import DICE, given_dice, layout_for_dice
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import BLOCKED
-from bogglelab.game.board import Board
-from bogglelab.game.editions import EDITIONS
+from bogglelab.game.board import Board, Shape
+from bogglelab.game.editions import EDITIONS, Edition
+from bogglelab.store.open_settings import open_settings
 
 log = logging.getLogger(__name__)
 
 
-def dice(
-    name: Any = None,
-    *,
-    can_roll: Any = None,
-    words: bool = False,
-    config: Any = None,
-    variant: str | None = None,
-    **settings: Any,
-) -> Any:
-    """The dice of a preset, a file or a config, as a list of strings that `dice=` takes.
+@dataclass(frozen=True)
+class DiceSet:
+    """A set of dice, each as the text of its faces. Only a preset has an edition."""
 
-    `can_roll=BOARD` gives instead whether they can show that board, and `words=True` the words
-    that they can spell. With no arguments, it gives a DataFrame of the presets.
-    """
-    if name is not None and "dice" in settings:
+    name: str
+    dice: list[str]
+    edition: Edition | None
+
+    @property
+    def shape(self) -> Shape:
+        """The square that a preset's dice fill."""
+        side = math.isqrt(len(self.dice))
+        return Shape(side, side)
+
+    def to_json(self) -> dict[str, object]:
+        if self.edition is None:
+            return {"name": self.name, "dice": self.dice}
+        return {
+            "name": self.name,
+            "edition": self.edition.title,
+            **self.shape._asdict(),
+            "min_length": self.edition.min_length,
+            "scoring": self.edition.scoring,
+            "dice": self.dice,
+        }
+
+    def rows(self) -> list[dict[str, object]]:
+        return [{"die": die} for die in self.dice]
+
+
+@dataclass(frozen=True)
+class DicePresets:
+    """Every preset."""
+
+    sets: list[DiceSet]
+
+    def to_json(self) -> list[dict[str, object]]:
+        return [each.to_json() for each in self.sets]
+
+    def rows(self) -> list[dict[str, object]]:
+        return [each.to_json() | {"dice": " ".join(each.dice)} for each in self.sets]
+
+
+@dataclass(frozen=True)
+class Rollability:
+    """Whether some dice can show a board. They can unless there is a `reason`."""
+
+    board: Board
+    dice_name: str
+    reason: str | None
+
+    def to_json(self) -> dict[str, object]:
+        verdict = {"can_roll": self.reason is None, "reason": self.reason}
+        return {"board": str(self.board), "dice": self.dice_name, **verdict}
+
+    def rows(self) -> list[dict[str, object]]:
+        return [self.to_json()]
+
+
+@dataclass(frozen=True)
+class SpellableWords:
+    """The words that some roll of the dice can spell, if its tiles touch."""
+
+    words: list[str]
+
+    def to_json(self) -> Iterator[str]:
+        return iter(self.words)
+
+    def rows(self) -> Iterator[dict[str, object]]:
+        return ({"word": word} for word in self.words)
+
+
+def examine_dice(
+    settings: Settings, name: object = None, *, can_roll: object = None, words: bool = False
+) -> DicePresets | DiceSet | Rollability | SpellableWords:
+    """Answer one question about some dice. With nothing given at all, list the presets."""
+    if name is not None and DICE.name in settings.overrides:
         raise InputError("The dice are named twice. Give them once.")
     if can_roll is not None and words:
         raise InputError("can_roll and words do not go together. Choose one.")
-    setup = ResolvedConfig.from_keywords(config, {"dice": name} | settings, variant)
+    settings = settings.with_values({DICE.name: name})
+    config = open_settings(settings, "dice")
     if can_roll is not None:
-        if reason := why_not_rollable(setup, board := setup.bare_board(can_roll)):
-            log.info("The %s dice cannot roll %s: %s.", setup.dice[0], board, reason)
-        return reason is None
+        board = read_tiles(config, can_roll)
+        return Rollability(board, config.dice[0], _why_not_rollable(config, board))
     if words:
-        return spellable_words(setup)
-    if name is None and config is None and not settings:
-        import pandas as pd
-
-        return pd.DataFrame(presets())
-    return described(setup)["dice"]
-
-
-def presets() -> list[dict[str, Any]]:
-    return [described(ResolvedConfig.of(None, {"boards.dice": preset})) for preset in EDITIONS]
+        return SpellableWords(_spellable_words(config))
+    if settings.overrides or settings.config is not None:
+        return _dice_set(config)
+    presets = (Settings(overrides={DICE.name: preset}) for preset in EDITIONS)
+    return DicePresets([_dice_set(open_settings(preset, "dice")) for preset in presets])
 
 
-def described(setup: ResolvedConfig) -> dict[str, Any]:
-    name, faces = setup.dice
-    record: dict[str, Any] = {"name": name}
-    if given_dice(setup.draft) == name:
-        edition, side = EDITIONS[name], math.isqrt(len(faces))
-        record |= {"edition": edition.title, "rows": side, "cols": side}
-        record |= {"min_length": edition.min_length, "scoring": edition.scoring}
-    return record | {"dice": ["".join(die) for die in faces]}
+def _dice_set(config: ResolvedConfig) -> DiceSet:
+    name, dice = config.dice
+    edition = EDITIONS[name] if given_dice(config.draft) == name else None
+    return DiceSet(name, ["".join(die) for die in dice], edition)
 
 
-def why_not_rollable(setup: ResolvedConfig, board: Board) -> str | None:
-    """None if the dice can show the board. The holes and tiles of a layout use no die."""
+def _why_not_rollable(config: ResolvedConfig, board: Board) -> str | None:
+    """Say why the dice cannot show the board, or return None. A layout's cells use no die."""
     from bogglelab.game.rollable import bottleneck
 
-    faces = setup.dice[1]
-    layout = layout_for_dice(setup.draft, len(faces))
+    faces = config.dice[1]
+    layout = layout_for_dice(config.draft, len(faces))
     fixed = dict(layout.fixed)
     if fixed and (board.shape != layout.shape or any(board.tiles[c] != fixed[c] for c in fixed)):
         return f"it does not have the layout {layout}"
@@ -80,12 +137,13 @@ def why_not_rollable(setup: ResolvedConfig, board: Board) -> str | None:
     return f"{needed:,} cells need {names}, and {have}" if carriers else f"no die has {names}"
 
 
-def spellable_words(setup: ResolvedConfig) -> list[str]:
-    """The words whose tiles some roll shows, with a layout's, wherever they then lie."""
+def _spellable_words(config: ResolvedConfig) -> list[str]:
+    """List the words whose tiles some roll shows, with a layout's, wherever they then lie."""
     from bogglelab.game.rollable import Speller
 
-    (name, faces), rules = setup.dice, setup.rules
-    layout = layout_for_dice(setup.draft, len(faces))
+    (name, faces), rules = config.dice, config.rules
+    rules.require_supported(Speller.SUPPORTED_RULES, "`dice --words`")
+    layout = layout_for_dice(config.draft, len(faces))
     fixed = [(tile,) for _, tile in layout.fixed if tile != BLOCKED]
     speller = Speller([*faces, *fixed], rules.alphabet, layout.open_count + len(fixed))
     words = list(filter(speller, rules.words.words))

@@ -1,141 +1,144 @@
-"""Solve a board, say whether a word counts on it, and keep the score of a game."""
+"""`solve`: the words and the score of one board, or of each board of a file."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+import logging
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import chain, pairwise
+from typing import TYPE_CHECKING
 
+from bogglelab.boards.scorers import scorer_for
+from bogglelab.boards.typed_boards import apply_bonuses, numbered_batches, read_file, read_tiles
+from bogglelab.config.output_keys import COLUMNS
 from bogglelab.config.resolved_config import ResolvedConfig
+from bogglelab.config.settings import Settings
+from bogglelab.config.source_keys import COLUMN
 from bogglelab.errors import InputError
-from bogglelab.game.board import Board, Boards
-from bogglelab.game.rules import Rules
-from bogglelab.messages import quote_value
-from bogglelab.solver.solution import CellPath, Solution
-from bogglelab.solver.solver import Solver, best_path
+from bogglelab.game.board import Boards
+from bogglelab.results.columns import Column
+from bogglelab.results.scored_batch import ScoredBatch, flat_rows
+from bogglelab.solver.solution import Solution
+from bogglelab.store.open_settings import open_settings
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from bogglelab.analysis.percentiles import ScoreRank
 
-Reason = Literal["too-short", "too-long", "not-on-board", "not-a-word"]
+log = logging.getLogger(__name__)
 
 _BOARDS_AT_ONCE = 4096  # each brings all its words
 
 
-def solve(board: Any, *, config: Any = None, variant: str | None = None, **rules: Any) -> Solution:
-    """Find a board's `.words`, their `.score`, and the `.paths` that spell them.
+@dataclass(frozen=True)
+class SolveResult:
+    """Boards that have been read and checked. Each form of the answer solves them as it goes."""
 
-    `board` is text such as "CATS/QuIEN/ROLP/MUGE", or a list of rows. `config` is a config's
-    path, a dict or a run folder, and `rules` are its keys: `dictionary="us"`, `min_length=4`.
-    """
-    setup = ResolvedConfig.from_keywords(config, rules, variant)
-    parsed = setup.board(board)
-    return setup.solver.solve(parsed)
+    config: ResolvedConfig
+    chunks: list[Boards]
+    is_single: bool  # whether one board was given, rather than a file
+    with_paths: bool
+    rank: "Callable[[int], ScoreRank] | None"  # places a score among the boards of a run
+
+    def solutions(self) -> Iterator[Solution]:
+        return map(scorer_for(self.config.rules).solve, chain.from_iterable(self.chunks))
+
+    def word_lists(self) -> Iterator[list[str]]:
+        """Yield each board's words, far more quickly than its solution would."""
+        words = self.config.rules.words
+        for scored in self._scored(()):
+            found = scored.scores.words
+            assert found is not None
+            spell = (words if len(scored) == 1 else words.words).__getitem__
+            for start, stop in pairwise(found.offsets):
+                yield list(map(spell, found.ids[start:stop].tolist()))
+
+    def rows(self) -> Iterator[dict[str, object]]:
+        has_bonuses = any(chunk.bonuses is not None for chunk in self.chunks)
+        columns = self.config.columns(bonuses=has_bonuses, words=True)
+        for scored in self._scored(columns):
+            scores = scored.numbers("score").tolist()
+            for row, score in zip(flat_rows(scored.table(columns)), scores, strict=True):
+                if self.rank:
+                    row["percentile"] = self.rank(score).percentile
+                yield row
+
+    def to_json(self) -> dict[str, object] | Iterator[dict[str, object]]:
+        records = map(self._record, self.solutions())
+        return next(records) if self.is_single else records
+
+    def _record(self, solution: Solution) -> dict[str, object]:
+        record = solution.to_json()
+        if self.with_paths:
+            record["paths"] = solution.paths
+        if self.rank:
+            rank = self.rank(solution.score)
+            record |= {"percentile": rank.percentile, "against": rank.to_json()}
+        return record
+
+    def _scored(self, columns: Sequence[Column]) -> Iterator[ScoredBatch]:
+        scorer = scorer_for(self.config.rules, columns)
+        for chunk in numbered_batches(self.chunks):
+            for batch in chunk.split(_BOARDS_AT_ONCE):
+                yield scorer.score_each(batch, list_words=True)[0]
 
 
-def check(
-    board: Any, *words: Any, config: Any = None, variant: str | None = None, **rules: Any
-) -> "pd.DataFrame":
-    """Say whether words count on a board: a row each, with `valid`, `reason`, `points` and `path`.
+def solve_boards(
+    settings: Settings,
+    board: object = None,
+    *,
+    file: str | None = None,
+    against: str | None = None,
+    with_paths: bool = False,
+) -> SolveResult:
+    """Solve one board, or else a file's. `against` is a run to take rules and percentiles from."""
+    if against is not None:
+        if settings.config is not None:
+            raise InputError("--against and --config do not go together. Choose one.")
+        settings = replace(settings, config=against)
+    config = open_settings(settings, "solve", [COLUMNS] if file is None else [COLUMNS, COLUMN])
+    chunks = [Boards.of([read_tiles(config, board)])] if file is None else read_file(config, file)
+    chunks = apply_bonuses(config, chunks, deal=False)
+    rank = None if against is None else _ranker(against, config, chunks)
+    return SolveResult(config, chunks, file is None, with_paths, rank)
 
-    Give the words one by one, or as any iterable. The rest is as for `solve`.
-    """
-    import pandas as pd
 
-    words = (*words, rules.pop("words", ()))
-    lists = (w if isinstance(w, Iterable) and not isinstance(w, str) else [w] for w in words)
-    typed = [word for each in lists for word in each]
-    if strangers := [word for word in typed if not isinstance(word, str)]:
-        raise InputError(f"{quote_value(strangers[0])} is not a word. Give each as text.")
-    setup = ResolvedConfig.from_keywords(config, rules, variant)
-    parsed, played = setup.board(board), setup.rules
-    records = [judge(parsed, word, played).record(played) for word in typed]
-    return pd.DataFrame(records, columns=list(Verdict("").record(played)))
+def _ranker(run: str, config: ResolvedConfig, chunks: list[Boards]) -> "Callable[[int], ScoreRank]":
+    """Build what ranks scores among a run's boards, which must have the same shape and rules."""
+    from bogglelab.analysis.percentiles import ScoreRank
+    from bogglelab.analysis.run_variants import open_run, variants_of
+    from bogglelab.analysis.variant_data import with_boards
 
-
-def in_batches(chunks: Iterable[Boards]) -> Iterator[Boards]:
-    """The same boards, few enough at a time to list all their words."""
+    folder = open_run(run)
+    data = next(data for data in variants_of(folder) if data.name == config.draft.name)
+    theirs = folder.variant(data.entry)
+    if config.rules != theirs.rules:
+        raise InputError(f"--against uses the run's rules ({theirs.rules}). Leave out the others.")
     for chunk in chunks:
-        for start in range(0, len(chunk), _BOARDS_AT_ONCE):
-            yield chunk.take(slice(start, start + _BOARDS_AT_ONCE))
+        if (chunk.bonuses is not None) != theirs.source.has_bonuses:
+            have = "have bonuses. Give --bonuses" if chunk.bonuses is None else "have no bonuses"
+            raise InputError(
+                f"The boards of {folder} {have}. To borrow only its rules, use --config."
+            )
+        if chunk.shape != theirs.source.shape:
+            raise InputError(
+                f"A {chunk.shape} board has no percentile among the {theirs.source.shape} boards "
+                f"of {folder}. To borrow only its rules, use --config."
+            )
+    scores = with_boards([data])[0].distribution("score")
+    may_suggest_rarity = theirs.source.is_random
 
+    @cache
+    def rank(score: int) -> ScoreRank:
+        nonlocal may_suggest_rarity
+        found = ScoreRank.among(scores, score)
+        if may_suggest_rarity and not found.at_least:
+            may_suggest_rarity = False
+            command = ["bogglelab", "rarity", f"score >= {score}", "--config", run]
+            if data.name:
+                command += ["--variant", data.name]
+            log.info(
+                "No board of the run scores as much. For how rare that is: %s", shlex.join(command)
+            )
+        return found
 
-def words_on(solver: Solver, chunks: Iterable[Boards]) -> Iterator[list[str]]:
-    """Each board's words in turn, far more quickly than from its solution."""
-    for boards in in_batches(chunks):
-        found, words = solver.score(boards, words=True).words, solver.rules.words
-        assert found is not None
-        spell = (words if len(boards) == 1 else words.words).__getitem__
-        for start, stop in pairwise(found.offsets):
-            yield list(map(spell, found.ids[start:stop].tolist()))
-
-
-class Verdict(NamedTuple):
-    word: str
-    valid: bool = False
-    reason: Reason | None = None
-    points: int = 0
-    path: CellPath | None = None
-    tags: tuple[str, ...] = ()  # those that count the word on this board
-
-    def explanation(self, rules: Rules) -> str:
-        return {
-            None: "",
-            "too-short": f"too short: a word has at least {rules.min_length} letters",
-            "too-long": f"too long: a word has at most {rules.max_length} letters",
-            "not-on-board": "not on the board",
-            "not-a-word": f"not a word in {rules.dictionary_name}",
-        }[self.reason]
-
-    @property
-    def tag_text(self) -> str:
-        return f" ({', '.join(self.tags)})" if self.tags else ""
-
-    def record(self, rules: Rules) -> dict[str, object]:
-        return {key: value for key, value in self._asdict().items() if key != "tags" or rules.tags}
-
-
-def judge(board: Board, typed: str, rules: Rules) -> Verdict:
-    """Whether a word counts, on its best path, or else the first reason that it does not."""
-    word = rules.alphabet.fold(typed.strip())
-    best = best_path(board, word, rules)
-    failures: dict[Reason, object] = {
-        "too-short": len(word) < rules.min_length,
-        "too-long": rules.max_length and len(word) > rules.max_length,
-        "not-on-board": best is None,
-        "not-a-word": word not in rules.dictionary,
-    }
-    reason = next((reason for reason, applies in failures.items() if applies), None)
-    tags = tuple(
-        t.name for t in rules.tags if best and (t.unlisted or not reason) and word in t.words
-    )
-    if reason or not best:
-        return Verdict(word, reason=reason, tags=tags)
-    return Verdict(word, True, None, *best, tags)
-
-
-@dataclass
-class Game:
-    """One player's game on one board."""
-
-    solution: Solution
-    rules: Rules
-    found: dict[str, int] = field(default_factory=dict)  # word to points, as they were entered
-
-    @property
-    def score(self) -> int:
-        return sum(self.found.values())
-
-    def guess(self, typed: str) -> str:
-        """Count a word if it counts, and say what became of it."""
-        verdict = judge(self.solution.board, typed, self.rules)
-        if not verdict.valid:
-            return f"{verdict.word}: {verdict.explanation(self.rules)}"
-        if verdict.word in self.found:
-            return f"{verdict.word}: already found"
-        self.found[verdict.word] = verdict.points
-        return f"{verdict.word}: +{verdict.points}, making {self.score}{verdict.tag_text}"
-
-    def missed(self) -> list[str]:
-        """The words not found, the most valuable first."""
-        points = self.solution.points
-        return sorted(points.keys() - self.found.keys(), key=lambda w: (-points[w], -len(w), w))
+    return rank

@@ -15,8 +15,10 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
-from bogglelab.cli import answers, boards, chances, dice, examples, play, runs, search, solve
+from bogglelab.cli import analysis_commands, board_commands, explore_commands, run_commands
+from bogglelab.cli.init_command import init
 from bogglelab.cli.output import abandon_output, note
+from bogglelab.cli.play import play
 from bogglelab.errors import InputError, RunError
 from bogglelab.version import __version__
 
@@ -25,6 +27,29 @@ _SIGPIPE = 13  # which Windows does not define
 
 # These spend much time importing and compiling, a third of it in collections that find no garbage.
 _QUICK_COMMANDS = {"run", "report", "solve", "check", "roll", "play"}
+
+# In the order of --help.
+_COMMANDS = (
+    init,
+    run_commands.run,
+    run_commands.status,
+    run_commands.verify,
+    analysis_commands.summary,
+    analysis_commands.compare,
+    analysis_commands.report,
+    analysis_commands.sql,
+    board_commands.solve,
+    board_commands.check,
+    board_commands.roll,
+    board_commands.arrangements,
+    play,
+    board_commands.dice,
+    explore_commands.search,
+    explore_commands.odds,
+    explore_commands.rarity,
+    explore_commands.faces,
+    explore_commands.design,
+)
 
 _last_signal = float("-inf")
 
@@ -67,6 +92,7 @@ def _root(
 
 
 def build_app() -> typer.Typer:
+    """Build the command line, with every command."""
     app = typer.Typer(
         cls=_Commands,
         callback=_root,
@@ -76,12 +102,13 @@ def build_app() -> typer.Typer:
         rich_markup_mode=None,  # Rich would double the time that --help takes
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
-    for module in (examples, runs, answers, solve, boards, play, dice, search, chances):
-        module.register(app)
+    for command in _COMMANDS:
+        app.command()(command)
     return app
 
 
 def main() -> None:
+    """Run the command line, with signals, streams and garbage collection set up for it."""
     for name in ("SIGINT", "SIGTERM", "SIGHUP"):
         number = getattr(signal, name, None)
         if number and signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores SIGHUP

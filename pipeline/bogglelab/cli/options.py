@@ -3,26 +3,35 @@
 import functools
 import inspect
 from collections.abc import Callable, Collection
-from typing import Annotated, Any
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from bogglelab.cli.output import Format
 from bogglelab.errors import InputError
 
-Overrides = dict[str, object]
+if TYPE_CHECKING:
+    from bogglelab.config.settings import Settings
+
 Command = Callable[..., None]
+
+
+def option(metavar: str, help_text: str, *names: str) -> object:
+    """Declare an option that takes a value. The command's function checks that value."""
+    return typer.Option(*names, metavar=metavar, help=help_text)
+
+
+def switch(name: str, help_text: str) -> object:
+    """Declare an option that takes no value."""
+    return typer.Option(name, help=help_text)
+
 
 BoardArgument = Annotated[
     str, typer.Argument(metavar="BOARD", help="Such as CATS/QuIEN/ROLP/MUGE.")
 ]
-ConfigOption = Annotated[
-    str | None,
-    typer.Option("--config", metavar="FILE", help="Take settings from a config or a run folder."),
-]
-VariantOption = Annotated[
-    str | None,
-    typer.Option("--variant", metavar="NAME", help="Which variant of an experiment to use."),
-]
+RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run folder, or s3://…")]
+WorkersOption = Annotated[str | None, option("N", "How many cores to use. Default: all.")]
 
 # Each stands for `--set SECTION.NAME=VALUE`.
 _SHORT_FORMS = {
@@ -38,67 +47,111 @@ _SHORT_FORMS = {
     "cols": ("boards", "N", "Columns on a board."),
     "seed": ("boards", "N", "The same seed gives the same boards."),
 }
-_SET_HELP = "Set any key of a config, such as rules.language=fr. Repeatable."
+_FORMAT_HELP = {
+    "json": "Print one JSON document.",
+    "jsonl": "Print one JSON value a line.",
+    "csv": "Print CSV, with a header.",
+    "plain": "Print only the bare list, one item a line.",
+}
 
 
-def with_overrides(command: Command, hidden: Collection[str] = ()) -> Command:
-    """Give a command --set and the short forms, gathered into its parameter `overrides`.
+def with_settings(
+    short_forms: Collection[str] = tuple(_SHORT_FORMS), *, takes_config: bool = True
+) -> Callable[[Command], Command]:
+    """Give a command --config, --variant, --set and short forms, as its parameter `settings`."""
+    added = []
+    if takes_config:
+        added.append(
+            _parameter(
+                "config",
+                str,
+                option("FILE", "Take settings from a config or a run folder.", "--config"),
+            )
+        )
+        added.append(
+            _parameter(
+                "variant",
+                str,
+                option("NAME", "Which variant of an experiment to use.", "--variant"),
+            )
+        )
+    for name in short_forms:
+        _, metavar, help_text = _SHORT_FORMS[name]
+        kind = list[str] if name == "dictionary" else str
+        added.append(
+            _parameter(name, kind, option(metavar, help_text, "--" + name.replace("_", "-")))
+        )
+    help_text = "Set any key of a config, such as rules.language=fr. Repeatable."
+    added.append(_parameter("assignments", list[str], option("KEY=VALUE", help_text, "--set")))
+    return partial(_gathering, "settings", added, _settings)
 
-    A short form is left out if the command has a parameter of that name itself.
-    """
-    own = inspect.signature(command).parameters
-    forms = {name: form for name, form in _SHORT_FORMS.items() if name not in own}
-    added = [_option(name, name, *form[1:], hidden=name in hidden) for name, form in forms.items()]
-    added.append(_option("assignments", "set", "KEY=VALUE", _SET_HELP))
+
+def with_formats(*names: Format) -> Callable[[Command], Command]:
+    """Give a command --json and these other formats, as its parameter `form`."""
+    added = [
+        _parameter(name, bool, switch(f"--{name}", _FORMAT_HELP[name])) for name in ("json", *names)
+    ]
+    return partial(_gathering, "form", added, _format)
+
+
+def refuse_together(**flags: bool) -> None:
+    """Refuse more than one of these flags."""
+    chosen = [f"--{name}" for name, is_set in flags.items() if is_set]
+    if len(chosen) > 1:
+        raise InputError(f"{' and '.join(chosen)} do not go together. Choose one.")
+
+
+def _gathering(
+    name: str, added: list[inspect.Parameter], gather: Callable[..., object], command: Command
+) -> Command:
+    """Show Typer several options in place of one parameter, which `gather` then makes from them."""
 
     @functools.wraps(command)
-    def gathering(assignments: list[str] | None, **arguments: Any) -> None:
-        short = {name: arguments.pop(name) for name in forms}
-        command(overrides=_overrides(assignments or [], short), **arguments)
+    def wrapper(**arguments: object) -> None:
+        gathered = gather(**{each.name: arguments.pop(each.name) for each in added})
+        command(**arguments, **{name: gathered})
 
-    kept = [p.replace(kind=p.KEYWORD_ONLY) for name, p in own.items() if name != "overrides"]
-    gathering.__signature__ = inspect.Signature([*kept, *added])  # type: ignore[attr-defined]
-    gathering.__annotations__ = {p.name: p.annotation for p in [*kept, *added]}
-    return gathering
-
-
-def with_overrides_hiding(*unused: str) -> Callable[[Command], Command]:
-    """For a command on which some short forms have no effect: it takes them, but not its help."""
-    return functools.partial(with_overrides, hidden=unused)
+    own = inspect.signature(command).parameters.values()
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in own if each.name != name] + added
+    wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
+    return wrapper
 
 
-def _option(
-    name: str, flag: str, metavar: str, text: str, hidden: bool = False
-) -> inspect.Parameter:
-    kind = list[str] if flag in ("set", "dictionary") else str
-    option = typer.Option("--" + flag.replace("_", "-"), metavar=metavar, help=text, hidden=hidden)
+def _parameter(name: str, kind: Any, declaration: object) -> inspect.Parameter:
+    default, annotation = (False, bool) if kind is bool else (None, kind | None)
     return inspect.Parameter(
         name,
         inspect.Parameter.KEYWORD_ONLY,
-        default=None,
-        annotation=Annotated[kind | None, option],
+        default=default,
+        annotation=Annotated[annotation, declaration],
     )
 
 
-def _overrides(assignments: list[str], short: dict[str, Any]) -> Overrides:
-    from bogglelab.config.document import parse_value
+def _format(**flags: bool) -> str:
+    refuse_together(**flags)
+    return next((name for name, is_set in flags.items() if is_set), "text")
 
-    overrides: Overrides = {}
-    for assignment in assignments:
+
+def _settings(
+    assignments: list[str] | None,
+    config: str | None = None,
+    variant: str | None = None,
+    **short_forms: str | list[str] | None,
+) -> "Settings":
+    from bogglelab.config.document import parse_value
+    from bogglelab.config.settings import Settings
+
+    overrides: dict[str, object] = {}
+    for assignment in assignments or []:
         key, equals, text = assignment.partition("=")
         if not equals:
             raise InputError(f"--set {assignment}: write KEY=VALUE, as in --set boards.count=5e6.")
         overrides[key.strip()] = parse_value(text)
-    for name, given in short.items():
-        if given is not None and given != []:
-            is_text = name == "dictionary" or not given.lstrip().startswith(("[", "{"))
-            overrides[f"{_SHORT_FORMS[name][0]}.{name}"] = given if is_text else parse_value(given)
-    return overrides
-
-
-def parse_duration(text: str) -> float:
-    from bogglelab.errors import error_context
-    from bogglelab.values import duration_seconds
-
-    with error_context("--time-limit"):
-        return duration_seconds(text)
+    for name, given in short_forms.items():
+        key = f"{_SHORT_FORMS[name][0]}.{name}"
+        if isinstance(given, str) and given.lstrip().startswith(("[", "{")):
+            overrides[key] = parse_value(given)
+        elif given is not None and given != []:
+            overrides[key] = given
+    return Settings(config, overrides, variant)

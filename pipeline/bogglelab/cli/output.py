@@ -1,34 +1,67 @@
-"""Results on standard output, for people or as JSON, and notes on standard error."""
+"""Prints results on standard output, as text, JSON or CSV, and notes on standard error."""
 
 import json
+import math
 import os
-import re
-import shutil
 import sys
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
-from itertools import chain, islice, zip_longest
-from typing import TYPE_CHECKING, Annotated, Any
+from decimal import Decimal
+from itertools import chain, islice
+from typing import Any, Literal, Protocol, runtime_checkable
 
-import typer
-
-from bogglelab.errors import InputError
+from bogglelab.messages import escape_control_characters
 from bogglelab.spreadsheets import csv_lines
 
-if TYPE_CHECKING:
-    import pyarrow as pa
+Format = Literal["text", "json", "jsonl", "csv", "plain"]
 
-    from bogglelab.game.board import Board
 
-JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
-CsvFlag = Annotated[bool, typer.Option("--csv", help="Print CSV, with a header.")]
-JsonlFlag = Annotated[bool, typer.Option("--jsonl", help="Print one JSON value a line.")]
-
-_WIDEST = 100
 _LINES_AT_ONCE = 4096
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_FIGURE = re.compile(r"[-+−±<>≥≤]?\s?\d[\d,.]*(e[-+]?\d+)?%?|[-–—]?")
+
+
+class HasJson(Protocol):
+    """A command's result. An iterator is printed as an array, a value at a time."""
+
+    def to_json(self) -> object: ...
+
+
+@runtime_checkable
+class HasRows(Protocol):
+    """A result that is a table. One that may have no rows also has `columns`."""
+
+    def rows(self) -> Iterable[Mapping[str, object]]: ...
+
+
+def show(result: HasJson, form: Format, text: Callable[[], str | Iterable[str]]) -> None:
+    """Print a result in the chosen format. `text` gives it for people, whole or in paragraphs."""
+    if form == "csv":
+        assert isinstance(result, HasRows)
+        _print_rows(result)
+    elif form in ("json", "jsonl"):
+        document = result.to_json()
+        if isinstance(document, Iterator) or (form == "jsonl" and isinstance(document, list)):
+            print_records(document, lines=form == "jsonl")
+        else:
+            print_json(document, one_line=form == "jsonl")
+    elif isinstance(rendered := text(), str):
+        print(rendered, flush=True)
+    else:
+        print_blocks(rendered)
+
+
+def show_lines(result: HasJson, form: Format, lines: Callable[[], Iterable[str]]) -> None:
+    """As `show`, for a result that people get as a list with one item a line."""
+    if form in ("text", "plain"):
+        print_lines(lines())
+    else:
+        show(result, form, lines)
+
+
+def _print_rows(result: HasRows) -> None:
+    rows = iter(result.rows())
+    first = list(islice(rows, 1))
+    header = list(first[0]) if first else getattr(result, "columns", [])
+    print_csv(header, (row.values() for row in chain(first, rows)))
 
 
 def note(text: str) -> None:
@@ -37,19 +70,8 @@ def note(text: str) -> None:
         print(escape_control_characters(text), file=sys.stderr, flush=True)
 
 
-def escape_control_characters(text: str) -> str:
-    """Escape the control characters in users' text, so that a terminal does not obey them."""
-    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
-
-
-def one_format(**flags: bool) -> None:
-    """Refuse, say, --json with --jsonl. Call it as `one_format(json=..., jsonl=...)`."""
-    chosen = [f"--{name}" for name, is_set in flags.items() if is_set]
-    if len(chosen) > 1:
-        raise InputError(f"{' and '.join(chosen)} do not go together. Choose one.")
-
-
 def print_json(document: object, *, one_line: bool = False) -> None:
+    """Print one JSON document, indented on a terminal unless it must be `one_line`."""
     print(_encode(document, indent=2 if sys.stdout.isatty() and not one_line else None))
 
 
@@ -69,11 +91,16 @@ def _json_array(items: Iterable[str]) -> Iterator[str]:
 
 
 def print_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    """Stream CSV. Pass numbers as numbers: text that looks like a formula is escaped."""
-    print_lines(csv_lines(chain([header], rows)))
+    """Stream CSV. A list or a table in a cell becomes JSON, and NaN an empty cell."""
+    print_lines(csv_lines(chain([header], (map(_csv_cell, row) for row in rows))))
+
+
+def _csv_cell(value: object) -> object:
+    return None if isinstance(value, float) and math.isnan(value) else nested_as_json(value)
 
 
 def print_lines(lines: Iterable[str]) -> None:
+    """Stream lines."""
     remaining = iter(lines)
     batches = iter(lambda: list(islice(remaining, _LINES_AT_ONCE)), [])
     write_stream("\n".join(batch) + "\n" for batch in batches)
@@ -115,65 +142,17 @@ def _plain(value: Any) -> object:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def styled(text: str, **style: Any) -> str:
-    """As `typer.style`, but only on a terminal, and not if the user has set NO_COLOR."""
-    is_wanted = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
-    return typer.style(text, **style) if is_wanted and os.environ.get("TERM") != "dumb" else text
+def nested_as_json(value: Any) -> Any:
+    """Write a list or a table as JSON, for a cell. Other values stay as they are."""
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(without_decimals(value), ensure_ascii=False, default=str)
+    return value
 
 
-def output_width() -> int:
-    return min(shutil.get_terminal_size().columns, _WIDEST) if sys.stdout.isatty() else 80
-
-
-def grid(board: "Board", is_hex: bool) -> str:
-    from bogglelab.render.grids import labels, text_rows
-
-    rows = text_rows(board.shape, labels(board), is_hex=is_hex)
-    return "\n".join(styled(row, bold=True) for row in rows)
-
-
-def board_record(board: "Board") -> dict[str, Any]:
-    return {"board": str(board)} | ({"bonuses": board.bonus_text} if board.bonuses else {})
-
-
-def csv_rows(rows: "pa.Table") -> Iterator[tuple[object, ...]]:
-    """A table's rows for `print_csv`, with spaces between the words of a list."""
-    columns = (column.to_pylist() for column in rows.columns)
-    for row in zip(*columns, strict=True):
-        yield tuple(" ".join(cell) if isinstance(cell, list) else cell for cell in row)
-
-
-def wrap_words(words: Iterable[str], label: str = "") -> str:
-    """Words wrapped to the width of the output, in a block to the right of `label`."""
-    return textwrap.fill(
-        " ".join(words),
-        max(output_width(), len(label) + 20),
-        initial_indent=label,
-        subsequent_indent=" " * len(label),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )
-
-
-def text_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Aligned columns, with figures to the right. Empty `headers` leave out the first line."""
-    cells = [[_cell(value) for value in row] for row in rows]
-    lines = (
-        [[escape_control_characters(header) for header in headers], *cells] if headers else cells
-    )
-    columns = list(zip_longest(*lines, fillvalue=""))
-    padded = []
-    for column in columns:
-        is_figures = all(_FIGURE.fullmatch(cell) for cell in column[bool(headers) :])
-        size = max(map(len, column))
-        padded.append([cell.rjust(size) if is_figures else cell.ljust(size) for cell in column])
-    text = ["  ".join(line).rstrip() for line in zip(*padded, strict=True)]
-    if headers:
-        text[0] = styled(text[0], bold=True)
-    return "\n".join(text)
-
-
-def _cell(value: object) -> str:
-    if isinstance(value, int) and not isinstance(value, bool):
-        return f"{value:,}"
-    return "" if value is None else escape_control_characters(str(value)).replace("\n", "\\n")
+def without_decimals(value: Any) -> Any:
+    """Turn Decimals, which JSON would quote, into numbers. To DuckDB even 1.5 is one."""
+    if isinstance(value, Decimal):
+        return int(value) if value.as_tuple().exponent == 0 else float(value)
+    if isinstance(value, dict):
+        return {str(key): without_decimals(part) for key, part in value.items()}
+    return list(map(without_decimals, value)) if isinstance(value, list | tuple) else value

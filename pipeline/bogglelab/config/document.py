@@ -1,14 +1,20 @@
-"""TOML text as plain dicts."""
+"""A config's TOML text, as plain dicts."""
 
+import os
 import re
 import tomllib
+from collections.abc import Mapping
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from bogglelab.config.keys import KEYS
 from bogglelab.errors import InputError, error_context
+from bogglelab.messages import quote_value
 from bogglelab.readers.text import read_text
+from bogglelab.values import path_text
+
+Config = Path | Mapping[str, object] | None
 
 MAX_CONFIG_BYTES = 1 << 20
 
@@ -29,6 +35,7 @@ _HINTS = {
 
 
 def read_document(path: Path) -> dict[str, Any]:
+    """Read a TOML file. A syntax error is explained in terms of its likely cause."""
     text = read_text(path, limit=MAX_CONFIG_BYTES, what="config")
     text = _PASTED_SPACES.sub(lambda found: found["quoted"] or " ", text)
     try:
@@ -42,7 +49,7 @@ def read_document(path: Path) -> dict[str, Any]:
 
 
 def parse_value(text: str) -> object:
-    """What follows `--set KEY=`: a TOML value, or else the text itself."""
+    """Parse what follows `--set KEY=`: a TOML value, or else the text itself."""
     try:
         document = _loads(f"value = {text}")
     except _UNREADABLE:
@@ -98,3 +105,13 @@ def _spell_out_entries(variants: dict[str, Any], text: str) -> None:
         if not (has_header or isinstance(table, InlineTable)):
             entries = variants[name][section].pop(field)
             variants[name][section] |= {f"{field}.{key}": value for key, value in entries.items()}
+
+
+def as_config(config: object) -> Config:
+    """Check that a user's config is a path, a dict or None, and expand a path's `~`."""
+    if config is None or isinstance(config, Mapping):
+        return config
+    if not isinstance(config, str | os.PathLike):
+        raise InputError(f"A config is a path or a dict, not {quote_value(config)}.")
+    with error_context("config"):
+        return Path(os.path.expanduser(path_text(config)))  # noqa: PTH111 (raises on ~nobody)

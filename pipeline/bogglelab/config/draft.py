@@ -72,10 +72,21 @@ class Key(Generic[T]):
         return self.name
 
 
+@dataclass(frozen=True)
+class Named:
+    """A value for a key, with the name that it goes by, such as a stored run's "new" dice."""
+
+    name: str
+    value: object
+
+
 class Setting(NamedTuple):
+    """One assignment: a key or one of its entries, and the parsed value."""
+
     key: Key[Any]
     entry: Any  # such as "E"; None if the whole value is set
     value: Any
+    value_name: str | None = None  # if it was given as `Named`
 
     def __str__(self) -> str:
         return self.key.name if self.entry is None else f"{self.key}.{self.entry}"
@@ -89,12 +100,14 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True)
 class Draft:
-    """The settings that are in force, in the order in which they were made."""
+    """One variant's settings, each well-formed, before any file is read."""
 
     settings: tuple[Setting, ...] = ()
     origin: str = ""  # the config, for messages
     name: str | None = None
     swept: dict[str, Label] = field(default_factory=dict)
+
+    config_path: Path | None = None
 
     def __getitem__(self, key: Key[T]) -> T | None:
         values = (s.value for s in self.settings if s.key == key and s.entry is None)
@@ -104,6 +117,20 @@ class Draft:
     def edits_of(self, key: Key[Any]) -> Table:
         """The single entries that were set after its whole value."""
         return tuple((s.entry, s.value) for s in self.settings if s.key == key and s.entry)
+
+    def value_name(self, key: Key[Any]) -> str | None:
+        """Return the name that a key's value was given with, if any."""
+        return next((s.value_name for s in self.settings if s.key == key and s.entry is None), None)
+
+    def sets(self, key: Key[Any]) -> bool:
+        """Say whether the key, or one of its entries, is set."""
+        return any(setting.key == key for setting in self.settings)
+
+    @property
+    def input_paths(self) -> list[Path]:
+        """The config, and every file that the settings name."""
+        paths = [] if self.config_path is None else [self.config_path]
+        return paths + paths_in(tuple(setting.value for setting in self.settings))
 
     def values_for(self, wanted: Iterable[Field[Any]]) -> dict[str, Any]:
         """The whole values that are set under [rules], for the fields of their names."""
@@ -120,7 +147,8 @@ class Draft:
         variant = "" if self.name is None else f"variant {self.name}"
         return ", ".join(filter(None, [self.origin, variant]))
 
-    def with_(self, settings: Iterable[Setting]) -> "Draft":
+    def updated(self, settings: Iterable[Setting]) -> "Draft":
+        """Return the draft with these settings made in turn. Each replaces what it overrides."""
         draft = self
         for new in settings:
             kept = [old for old in draft.settings if not new.overrides(old)]
@@ -131,7 +159,7 @@ class Draft:
 
 
 class InputFile(NamedTuple):
-    """A file as it is now: once it is edited, a new InputFile is unequal to this one."""
+    """A file that a setting names, with a stamp of its state, so that caches see an edit."""
 
     path: Path
     written: str
@@ -158,6 +186,15 @@ class InputFile(NamedTuple):
             message = f"{quote_value(self.written)} is not {one_of(presets)}, and {message}"
             raise InputError(message + (f'. Did you mean "{guess}"?' if guess else "."))
         raise InputError(message + ". Check the path.")
+
+
+def paths_in(value: object) -> list[Path]:
+    """List the files in a parsed value, however deep they lie in its tuples."""
+    if isinstance(value, InputFile):
+        return [value.path]
+    if isinstance(value, tuple):
+        return [path for item in value for path in paths_in(item)]
+    return []
 
 
 def _stamp(path: Path) -> object:

@@ -9,20 +9,20 @@ from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
-from bogglelab.config.document import read_document
+from bogglelab.config.document import Config, read_document
 from bogglelab.config.draft import Draft, InputFile, Setting
 from bogglelab.config.layers import MAX_VARIANTS, Layers, depth
 from bogglelab.config.layout_keys import BONUSES
 from bogglelab.config.source_keys import COUNT, DICE
 from bogglelab.config.tag_keys import TagDraft
 from bogglelab.config.variant import Label
+from bogglelab.config.variant_names import variant_name
 from bogglelab.config.word_keys import DICTIONARY, EXCLUDE, WordLists, name_of
 from bogglelab.errors import InputError, error_context
 from bogglelab.game.words import MAX_WORD_LETTERS
 
 log = logging.getLogger(__name__)
 
-Config = Path | Mapping[str, object] | None
 
 _LONGEST_LABEL = 32
 
@@ -38,7 +38,11 @@ def read_drafts(config: Config, overrides: Mapping[str, object]) -> list[Draft]:
     given = Layers.of(overrides, Path())
     with error_context(origin):
         _override(layers, given)
-        base = Draft(origin=origin).with_(layers.base).with_(given.base)
+        base = (
+            Draft(origin=origin, config_path=config if isinstance(config, Path) else None)
+            .updated(layers.base)
+            .updated(given.base)
+        )
         return _expand(base, layers)
 
 
@@ -68,13 +72,12 @@ def _expand(base: Draft, layers: Layers) -> list[Draft]:
     _check_sweep(layers)
     drafts: dict[str, Draft] = {}
     for name, own in (layers.variants or {"": []}).items():
-        variant = base.with_(own)
+        variant = base.updated(own)
         for swept in itertools.product(*layers.sweep.values()):
-            parts = (f"{_column(setting)}={_name(setting)}" for setting in swept)
-            full_name = ",".join(filter(None, [name, *parts]))
+            full_name = variant_name(name, {_column(setting): _name(setting) for setting in swept})
             if full_name in drafts:
                 raise InputError(f"Two variants are named {full_name}. Rename one.")
-            draft = variant.with_(sorted(swept, key=depth))
+            draft = variant.updated(sorted(swept, key=depth))
             columns = {_column(setting): _label(setting) for setting in swept}
             drafts[full_name] = replace(draft, name=full_name, swept=columns)
     return list(drafts.values())
@@ -117,8 +120,10 @@ def _name(setting: Setting) -> str:
     if isinstance(value, InputFile):
         return value.written
     if isinstance(value, TagDraft):
-        options = f" top {value.top}" * bool(value.top) + " unlisted" * value.unlisted
-        return _lists_name(value.words) + options
+        name = _lists_name(value.words)
+        if value.top:
+            name += f" top {value.top}"
+        return f"{name} unlisted" if value.unlisted else name
     if setting.key in (DICTIONARY, EXCLUDE) or str(setting.entry).endswith(".words"):
         return _lists_name(value)
     if not isinstance(value, tuple):

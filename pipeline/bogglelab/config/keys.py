@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from bogglelab.config import layout_keys, output_keys, rule_keys, source_keys, tag_keys, word_keys
-from bogglelab.config.draft import Key, Setting
+from bogglelab.config.draft import Key, Named, Setting
 from bogglelab.errors import InputError, error_context
 from bogglelab.messages import nearest, quote_value
 
@@ -31,24 +31,26 @@ def parse_setting(path: Sequence[str], value: object, folder: Path) -> Setting:
         if key is tag_keys.TAGS and deeper:
             return tag_keys.tag_setting(deeper, value, folder)
         if not deeper:
-            return Setting(
-                key, None, key.read(value, folder) if key.names_files else key.read(value)
-            )
+            name = None
+            if isinstance(value, Named):
+                name, value = value.name, value.value
+            parsed = key.read(value, folder) if key.names_files else key.read(value)
+            return Setting(key, None, parsed, name)
         if key.entries is None or len(deeper) > 1:
             raise InputError(f"there is no such key. Set {key} itself.")
         return Setting(key, key.entries.key(deeper[0]), key.entries.value(value))
 
 
 def known_key(path: Sequence[str]) -> Key[Any]:
+    """Return the key that a dotted path starts with. Refuse an unknown one, with advice."""
     if path[1:] and (key := KEYS.get(".".join(path[:2])) or KEYS.get(path[0])):
         return key
     raise InputError(_unknown(path[:2]))
 
 
 def key_of_keyword(keyword: str) -> str:
-    """The key that a Python keyword argument stands for: "rules.min_length" for min_length."""
-    known = {key.field: name for name, key in KEYS.items() if not output_keys.is_for_whole_run(key)}
-    known["columns"] = output_keys.COLUMNS.name
+    """Return the key that a Python keyword stands for: "rules.min_length" for min_length."""
+    known = {key.field: name for name, key in KEYS.items() if key is not output_keys.DIR}
     if keyword in known:
         return known[keyword]
     guess = nearest(_OTHER_NAMES.get(keyword, keyword), known)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from bogglelab.config.draft import Setting
+from bogglelab.config.draft import Key, Setting
 from bogglelab.config.keys import SECTIONS, known_key, parse_setting
 from bogglelab.config.output_keys import is_for_whole_run
 from bogglelab.errors import InputError, error_context
@@ -20,6 +20,8 @@ KeyPath = tuple[str, ...]
 
 @dataclass
 class Layers:
+    """The settings of a config, or of the command line, before they are combined into drafts."""
+
     base: list[Setting] = field(default_factory=list)
     sweep: dict[str, list[Setting]] = field(default_factory=dict)  # a key's values, in turn
     variants: dict[str, list[Setting]] = field(default_factory=dict)
@@ -75,14 +77,21 @@ class Layers:
                 _check_varies(setting)
 
 
+def keys_set_by(document: Mapping[str, object]) -> Iterator[Key[Any]]:
+    """Yield the key of each assignment outside a sweep or a variant, without parsing its value."""
+    for path, value in _assignments((), document):
+        parts = _parts(path)
+        if value is not None and parts[1:] and parts[0] not in ("sweep", "variants"):
+            yield known_key(parts)
+
+
 def _assignments(path: KeyPath, node: object) -> Iterator[tuple[KeyPath, object]]:
     """Go down through the tables, but not into a table that is one key's value."""
     depth_of_values = 4 if path[:1] in [("variants",), ("sweep",)] else 2
-    depth_of_values += path[-2:] == ("boards", "dice")  # a table here names dice to replace
-    # A tag's table with no words only changes some options.
-    depth_of_values += (
-        path[-2:-1] == ("tags",) and isinstance(node, Mapping) and "words" not in node
-    )
+    if path[-2:] == ("boards", "dice"):  # a table here names dice to replace
+        depth_of_values += 1
+    if path[-2:-1] == ("tags",) and isinstance(node, Mapping) and "words" not in node:
+        depth_of_values += 1  # a tag's table with no words only changes some options
     if not isinstance(node, Mapping) or len(path) >= depth_of_values or (path and not node):
         yield path, node
         return
@@ -114,7 +123,7 @@ def _add(settings: list[Setting], path: KeyPath, value: object, folder: Path) ->
 
 
 def depth(setting: Setting) -> int:
-    """Settings are made in this order, so that a whole value comes before changes to it."""
+    """Return a setting's sort key, which puts a whole value before the changes to its entries."""
     return 0 if setting.entry is None else 1 + str(setting.entry).count(".")
 
 

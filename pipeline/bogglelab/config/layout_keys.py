@@ -9,8 +9,9 @@ from bogglelab import values
 from bogglelab.config.draft import Draft, Key, Table, TableReader
 from bogglelab.config.word_keys import alphabet_of
 from bogglelab.errors import InputError, error_context
-from bogglelab.game.alphabet import BLOCKED, Alphabet, continues_tile
+from bogglelab.game.alphabet import BLOCKED, Alphabet
 from bogglelab.game.board import MAX_CELLS, Shape, parse_bonuses
+from bogglelab.game.codec import split_row
 from bogglelab.game.sources import BonusCounts, Source
 from bogglelab.messages import one_of, quote_value
 from bogglelab.values import whole_number
@@ -26,6 +27,8 @@ SomeSource = TypeVar("SomeSource", bound=Source)
 
 
 class Layout(NamedTuple):
+    """A board's shape, and its holes and fixed tiles as (cell, tile) pairs."""
+
     shape: Shape
     fixed: tuple[tuple[int, str], ...] = ()
 
@@ -35,7 +38,7 @@ class Layout(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, alphabet: Alphabet | None) -> "Layout":
-        """With no alphabet, tiles are taken to be in stored form."""
+        """Parse rows such as "#..#/.E..". With no alphabet, the tiles are in stored form."""
         rows = [_cells(row, alphabet) for row in text.rstrip("/").split("/")]
         for number, row in enumerate(rows, 1):
             if len(row) != len(rows[0]) or not row:
@@ -52,15 +55,11 @@ class Layout(NamedTuple):
 
 
 def _cells(row: str, alphabet: Alphabet | None) -> list[str]:
-    """Small letters continue a capital's tile. After anything else, each is a tile."""
-    cells = [""]
-    for part in re.findall(r"\([^)]*\)|qu|.", row):
-        if continues_tile(part[0]) and cells[-1][:1].isalpha() and not continues_tile(cells[-1][0]):
-            cells[-1] += part
-        else:
-            cells.append(part)
+    if alphabet is None:
+        return split_row(row)
+    cells = split_row(row.replace("qu", "Qu"))
     try:
-        return [cell if cell == OPEN or not alphabet else alphabet.tile(cell) for cell in cells[1:]]
+        return [cell if cell == OPEN else alphabet.tile(cell) for cell in cells]
     except ValueError as error:
         raise InputError(f"{error}. Write . for a cell to fill, # for a hole, or a tile.") from None
 
@@ -103,7 +102,7 @@ BONUSES = Key("boards.bonuses", _bonuses, "none", entries=_COUNTS)
 
 
 def layout_of(draft: Draft, side: int = DEFAULT_SIDE) -> Layout:
-    """`side` is the size of the board where the draft gives none."""
+    """Return the draft's layout. `side` is the size of the board where the draft gives none."""
     rows, cols, text = draft[ROWS], draft[COLS], draft[LAYOUT] or "none"
     layout = Layout(Shape(rows or side, cols or side))
     if text != "none":
@@ -117,6 +116,11 @@ def layout_of(draft: Draft, side: int = DEFAULT_SIDE) -> Layout:
             f"cells; the limit is {MAX_CELLS:,}."
         )
     return layout
+
+
+def sets_bonuses(draft: Draft) -> bool:
+    """Say whether the draft puts bonuses on its boards."""
+    return draft[BONUSES] != "none" or bool(draft.edits_of(BONUSES))
 
 
 def bonuses_of(draft: Draft, shape: Shape) -> tuple[tuple[int, ...] | None, BonusCounts | None]:
@@ -133,7 +137,8 @@ def bonuses_of(draft: Draft, shape: Shape) -> tuple[tuple[int, ...] | None, Bonu
         return parse_bonuses(given, shape), None
 
 
-def with_bonuses(source: SomeSource, draft: Draft) -> SomeSource:
+def add_bonuses(source: SomeSource, draft: Draft) -> SomeSource:
+    """Return the source with the draft's bonuses. Refuse any that do not fit its boards."""
     fixed, counts = bonuses_of(draft, source.shape)
     cells = source.shape.cells - len(source.holes)
     with error_context(BONUSES.name):

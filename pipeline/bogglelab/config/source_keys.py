@@ -15,17 +15,17 @@ import numpy as np
 from bogglelab import values
 from bogglelab.config.draft import Draft, InputFile, Key, Table, TableReader
 from bogglelab.config.layout_keys import (
-    BONUSES,
     COLS,
     DEFAULT_SIDE,
     LAYOUT,
     ROWS,
     Layout,
+    add_bonuses,
     layout_of,
-    with_bonuses,
+    sets_bonuses,
 )
 from bogglelab.config.tag_keys import TAGS
-from bogglelab.config.word_keys import ENCODING, alphabet_of, column
+from bogglelab.config.word_keys import ENCODING, alphabet_of, column_choice
 from bogglelab.errors import InputError, error_context
 from bogglelab.game.alphabet import BLANK, Alphabet
 from bogglelab.game.board import tile_set
@@ -37,12 +37,17 @@ from bogglelab.messages import quote_value
 from bogglelab.readers.board_files import in_file
 from bogglelab.readers.board_items import in_memory
 from bogglelab.readers.board_parser import BoardParser
+from bogglelab.readers.dataframes import is_from_bogglelab, is_table, named_columns
 from bogglelab.readers.dice_files import parse_dice, read_dice
 from bogglelab.readers.tables import ColumnChoice
 from bogglelab.results.columns import every_column
 from bogglelab.values import MAX_BOARDS, MAX_INT64, whole_number
 
 log = logging.getLogger(__name__)
+
+
+# A preset's name, a file, or each die as text or as its faces.
+GivenDice = str | InputFile | tuple[str | tuple[str, ...], ...]
 
 
 def _die(value: object) -> str | tuple[str, ...]:
@@ -53,7 +58,7 @@ def _die(value: object) -> str | tuple[str, ...]:
     )
 
 
-def _dice(value: object, folder: Path) -> object:
+def _dice(value: object, folder: Path) -> GivenDice:
     if isinstance(value, list | tuple) and value:
         return tuple(map(_die, value))
     if not isinstance(value, str | Path):
@@ -65,24 +70,27 @@ def _dice(value: object, folder: Path) -> object:
 
 
 class InMemory:
-    """A value for `boards.file` that holds the boards: a DataFrame, a Series or any iterable."""
+    """A value for `boards.file` that holds the boards: a table, a Series or any iterable."""
 
-    def __init__(self, boards: Any) -> None:
-        if isinstance(boards, str | bytes | Mapping) or not isinstance(boards, Iterable):
+    def __init__(self, boards: object) -> None:
+        is_listing = isinstance(boards, Iterable) and not isinstance(boards, str | bytes | Mapping)
+        if not (is_table(boards) or is_listing):
             raise InputError(
                 f"{quote_value(boards)} is not a DataFrame, a Series or a list of boards."
             )
-        self._boards: Any = boards
+        self._boards = boards
 
-    def take(self) -> Any:
+    def take(self) -> object:
+        """Hand the boards over, which an iterator allows only once."""
         if (boards := self._boards) is None:
             raise InputError("the variants read the boards in different ways. Give them as a list.")
-        self._boards = None if isinstance(boards, Iterator) else boards
+        if isinstance(boards, Iterator):
+            self._boards = None
         return boards
 
 
-def _file(value: object, folder: Path) -> InputFile | InMemory:
-    return value if isinstance(value, InMemory) else InputFile.at(value, folder)
+def _file(value: object, folder: Path) -> InputFile | InMemory | BoardFile:
+    return value if isinstance(value, InMemory | BoardFile) else InputFile.at(value, folder)
 
 
 def _carry(value: object) -> bool | tuple[str, ...]:
@@ -100,19 +108,20 @@ _COUNTS = TableReader(
 COUNT = Key("boards.count", partial(whole_number, low=1, high=MAX_BOARDS))
 SEED = Key("boards.seed", partial(whole_number, low=0, high=MAX_INT64))
 
-# In a draft of a stored run, the value of one of these is the `Source` itself.
-_source_key: Callable[..., Key[Any]] = partial(Key, is_source=True)
-DICE = _source_key("boards.dice", _dice, "new", _DICE, names_files=True)
-LETTERS = _source_key("boards.letters", _WEIGHTS.or_preset("uniform", "dictionary"), None, _WEIGHTS)
-BAG = _source_key("boards.bag", _COUNTS.table, None, _COUNTS)
-FILE = _source_key("boards.file", _file, names_files=True)
+DICE = Key("boards.dice", _dice, "new", _DICE, names_files=True, is_source=True)
+LETTERS = Key(
+    "boards.letters", _WEIGHTS.or_preset("uniform", "dictionary"), None, _WEIGHTS, is_source=True
+)
+BAG = Key("boards.bag", _COUNTS.table, None, _COUNTS, is_source=True)
+FILE = Key("boards.file", _file, names_files=True, is_source=True)
 
-COLUMN = Key("boards.column", column)
+
+COLUMN = Key("boards.column", column_choice)
 CARRY = Key("boards.carry", _carry, ())
 ON_BAD = Key("boards.on_bad", partial(values.choice, choices=["error", "skip"]))
 
 
-def given_dice(draft: Draft) -> Any:
+def given_dice(draft: Draft) -> GivenDice | None:
     """The value of `boards.dice`, or None if the boards come from elsewhere."""
     return draft[DICE] if draft.source_key in (None, DICE) else None
 
@@ -129,7 +138,7 @@ class SourceResolver:
 
     def source(self, draft: Draft) -> Source:
         makers = {DICE: self._rolled, LETTERS: self._letters, BAG: _bag, FILE: self._board_file}
-        return with_bonuses(makers[draft.source_key or DICE](draft), draft)
+        return add_bonuses(makers[draft.source_key or DICE](draft), draft)
 
     def note_fit(self, source: Source, rules: Rules) -> None:
         """Warn, once, of letters that only the words have, or only the tiles."""
@@ -147,11 +156,10 @@ class SourceResolver:
             if isinstance(given, InputFile):
                 name, dice = given.name, self._read_dice(given, alphabet, draft[ENCODING])
             elif isinstance(given, tuple):
-                name, dice = "custom", parse_dice(given, alphabet)
+                name, dice = draft.value_name(DICE) or "custom", parse_dice(given, alphabet)
             else:
-                known = EDITIONS[given] if isinstance(given, str) else given
-                name = given if isinstance(given, str) else given.name
-                dice = tuple(tuple(map(alphabet.tile, die)) for die in known.dice)
+                name = given
+                dice = tuple(tuple(map(alphabet.tile, die)) for die in EDITIONS[given].dice)
             for old, new in draft.edits_of(DICE):
                 dice = _replace_die(
                     dice, *parse_dice([old], alphabet), *parse_dice([new], alphabet)
@@ -172,13 +180,12 @@ class SourceResolver:
 
     def _letters(self, draft: Draft) -> Source:
         alphabet, given, layout = alphabet_of(draft), draft[LETTERS], layout_of(draft)
-        name = given if isinstance(given, str) else "weighted"
+        name = given if isinstance(given, str) else draft.value_name(LETTERS) or "weighted"
         if given == "uniform":
             table: Table = tuple((letter, 1.0) for letter in alphabet.letters)
         elif isinstance(given, str):
             table = self._frequencies(self._dictionary(draft))
-        elif isinstance(given, Letters):
-            name, table = given.name, given.weights
+
         else:
             table = given or ()
         if draft.edits_of(LETTERS):
@@ -197,12 +204,14 @@ class SourceResolver:
         skip = draft[ON_BAD] == "skip"
         with error_context(FILE.name):
             source = self._scan(file, parser, carry, draft[ENCODING], skip, taken)
-        if source.own_bonuses and (draft[BONUSES] not in (None, "none") or draft.edits_of(BONUSES)):
+        if source.own_bonuses and sets_bonuses(draft):
             raise InputError(f"boards.bonuses: {source.name} has its own. Remove the key.")
         return source
 
 
 class BoardColumns(NamedTuple):
+    """What to read from a table of boards: which column, and which others beside it."""
+
     column: ColumnChoice | None
     bonuses: bool
     carry: bool | tuple[str, ...]
@@ -221,7 +230,7 @@ def _read_dice(file: InputFile, alphabet: Alphabet, encoding: str | None) -> tup
 
 
 def _scan(
-    file: Any,
+    file: InputFile | InMemory,
     parser: BoardParser,
     carry: bool | tuple[str, ...],
     encoding: str | None,
@@ -235,14 +244,19 @@ def _scan(
         name, batches = path.name, in_file(path, parser, encoding)
     else:
         boards, name, path = file.take(), "memory", None
-        is_frame = hasattr(boards, "columns")
-        columns = boards if is_frame else {"board": boards}
-        batches = in_memory(columns, parser if is_frame else replace(parser, column=1))
+        if is_table(boards):
+            batches = in_memory(named_columns(boards), parser)
+        else:
+            parser = replace(parser, column=1)
+            batches = in_memory([("board", boards)], parser, is_stored=is_from_bogglelab(boards))
     return scan_boards(batches, parser, name, path, skip=skip, carry=carry, taken=taken)
 
 
 def _note_fit(on_tiles: str, dictionary: WordList, kind: str, is_edition: bool) -> None:
-    """Letters from A to Z may be left out on purpose, unless the dice are those of an edition."""
+    """Warn of letters that only the tiles have, or only the words.
+
+    Missing letters from A to Z pass as deliberate, unless the dice are those of an edition.
+    """
     text, tile = dictionary.text, "die" if kind == "dice" else "tile"
     if unused := sorted({sign for sign in on_tiles if not sign.isascii() and sign not in text}):
         log.warning("No word has the letters %s. Check rules.dictionary.", ", ".join(unused))
@@ -251,15 +265,14 @@ def _note_fit(on_tiles: str, dictionary: WordList, kind: str, is_edition: bool) 
     if lacking and kind != "file":
         share = len(re.findall(f"[{''.join(lacking)}].*", text)) / len(dictionary)
         if share >= 0.005:
+            *others, last = lacking
             log.warning(
                 "No %s has %s, so %.0f%% of the words can never appear. Use other %s, or spell "
                 'such letters another way, as with rules.spell = {"Ä" = "AE"}.',
-                *(
-                    tile,
-                    " or ".join(filter(None, [", ".join(lacking[:-1]), lacking[-1]])),
-                    100 * share,
-                    "dice" if kind == "dice" else "tiles",
-                ),
+                tile,
+                f"{', '.join(others)} or {last}" if others else last,
+                100 * share,
+                "dice" if kind == "dice" else "tiles",
             )
 
 
@@ -281,7 +294,7 @@ def _replace_die(dice: tuple[Die, ...], old: Die, new: Die) -> tuple[Die, ...]:
 
 def _bag(draft: Draft) -> Source:
     given, layout = draft[BAG], layout_of(draft)
-    counts = _amounts(given.counts if isinstance(given, Bag) else given or (), draft, BAG)
+    counts = _amounts(given or (), draft, BAG)
     total = sum(count for _, count in counts)
     if total > MAX_BAG_TILES:
         raise InputError(f"boards.bag holds {total:,} tiles; the limit is {MAX_BAG_TILES:,}.")
@@ -313,7 +326,7 @@ def _amounts(table: Table, draft: Draft, key: Key[Any]) -> Table:
 
 
 def by_tile(table: Table, alphabet: Alphabet) -> Mapping[str, Any]:
-    """A table whose keys name tiles, with each in its stored form."""
+    """Return a table whose keys name tiles, with each key in its stored form."""
     amounts = {}
     for written, amount in table:
         try:
@@ -327,6 +340,6 @@ def by_tile(table: Table, alphabet: Alphabet) -> Mapping[str, Any]:
 
 
 def layout_for_dice(draft: Draft, count: int) -> Layout:
-    """Unless the draft gives a shape, it is the square that the dice fill."""
+    """Return the layout for `count` dice. With no shape set, it is the square that they fill."""
     side = math.isqrt(count)
     return layout_of(draft, side if side * side == count else DEFAULT_SIDE)

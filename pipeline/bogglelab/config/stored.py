@@ -11,7 +11,7 @@ table of its contents and a `name`, which is for people and never affects a row:
                "scoring": "standard", "q_is_qu": true, "language": "en", "keep_letters": ""}}
 
 A key that format 1 lacks is written only when it is not at its default. So fingerprints stay as
-they were, and a run that uses nothing new is still in format 1.
+they were.
 """
 
 import json
@@ -24,24 +24,21 @@ import msgspec
 
 from bogglelab.config.layout_keys import Layout
 from bogglelab.config.variant import Label, Variant
-from bogglelab.game.alphabet import BLOCKED
-from bogglelab.game.board import BONUS_SIGNS, Shape, parse_bonuses
+from bogglelab.game.board import Shape, format_bonuses, parse_bonuses
 from bogglelab.game.rules import RuleKeys, Rules, Tag
 from bogglelab.game.sources import SOURCES, BonusCounts, Source
 from bogglelab.game.words import WordList
+from bogglelab.messages import Phrase, describe
 
 Json = dict[str, Any]
 
 _ITEMS_SHOWN = 3
 
-# All that the first release understands: each key, and its names if it has any. Never extend it.
-_FORMAT_1: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(["count", "seed", "rows", "cols", "dice", "letters", "bag", "file"], ()),
-    **dict.fromkeys(["dictionary", "min_length", "max_length", "q_is_qu", "keep_letters"], ()),
-    "adjacency": ("standard", "orthogonal", "none"),
-    "scoring": ("standard", "length", "super-big"),
-    "language": ("en", "fr", "de", "es", "tr", "ru"),
-}
+# The rule keys of format 1. They are written even at their defaults, because every stored
+# fingerprint includes them. Never extend it.
+_FORMAT_1 = frozenset(
+    {"adjacency", "min_length", "max_length", "scoring", "q_is_qu", "language", "keep_letters"}
+)
 
 
 class UnknownKeyError(Exception):
@@ -49,6 +46,8 @@ class UnknownKeyError(Exception):
 
 
 class Difference(NamedTuple):
+    """A setting in which two variants differ, with both values as text."""
+
     key: str  # as in a config, such as "rules.min_length"
     a: str
     b: str
@@ -72,11 +71,15 @@ class StoredList:
 
 @dataclass(frozen=True)
 class StoredTag(StoredList):
+    """A tag, with its word list as a `StoredList`."""
+
     unlisted: bool = False
 
 
 @dataclass(frozen=True)
 class StoredRules(RuleKeys):
+    """`Rules` whose word lists are known only by their hashes."""
+
     dictionary: StoredList
     tags: dict[str, StoredTag] = field(default_factory=dict, hash=False)
 
@@ -99,12 +102,12 @@ class StoredRules(RuleKeys):
         return Rules(load(self.dictionary.sha256), self.dictionary.name, tuple(tags), **_keys(self))
 
     def __str__(self) -> str:
-        return self.described(self.dictionary.name)
+        return ", ".join(map(str, self.phrases(self.dictionary.name).values()))
 
 
 @dataclass(frozen=True)
 class StoredVariant:
-    """A `Variant` without its words."""
+    """A `Variant` whose word lists are known only by their hashes."""
 
     source: Source
     rules: StoredRules
@@ -119,7 +122,9 @@ class StoredVariant:
         seed = variant.seed if source.needs_seed else None
         return cls(source, rules, variant.count, seed, variant.name, variant.swept)
 
-    def with_rules(self, rules: Rules) -> Variant:
+    def with_words(self, load: Callable[[str], WordList]) -> Variant:
+        """Return the whole variant. `load` gives a word list by its digest."""
+        rules = self.rules.with_words(load)
         return Variant(self.source, rules, self.count, self.seed, self.name, self.swept)
 
     def to_json(self) -> Json:
@@ -145,25 +150,8 @@ class StoredVariant:
         rules = msgspec.convert(nested, StoredRules, str_keys=True)
         return cls(_source_from_json(boards), rules, count, seed, data["name"], data["swept"])
 
-    @property
-    def is_format_1(self) -> bool:
-        """Whether the first release would play it just as this one does."""
-        data = self.to_json()
-        keys = data["boards"] | data["rules"]
-        return (
-            not self.rules.tags
-            and all(tile.isalpha() or tile == BLOCKED for tile in self.source.tiles)
-            and keys.keys() <= _FORMAT_1.keys()
-            and keys.get("file", {}).keys() <= {"name", "boards", "tiles", "digest"}
-            and all(
-                keys[key] in names or isinstance(keys[key], dict)
-                for key, names in _FORMAT_1.items()
-                if names
-            )
-        )
-
     def determining(self) -> Json:
-        """Only what determines rows. With equal "boards", two variants share every board."""
+        """Return the settings that determine the rows, from which the fingerprint is made."""
         return {
             section: {key: _unnamed(value) for key, value in keys.items()}
             for section, keys in self._sections().items()
@@ -178,7 +166,7 @@ class StoredVariant:
                 default = defaults.get(key) if section == "rules" else None
                 ours, theirs = own.get(key, default), others.get(key, default)
                 if _unnamed(ours) != _unnamed(theirs):
-                    shown = _shown(ours, theirs), _shown(theirs, ours)
+                    shown = _value_text(ours, theirs), _value_text(theirs, ours)
                     found.append(Difference(f"{section}.{key}", *shown))
         return found
 
@@ -191,9 +179,14 @@ class StoredVariant:
             for key, value in (data["boards"] | data["rules"]).items()
         } | ({"tags": tags} if tags else {})
 
+    @property
+    def phrases(self) -> dict[str, Phrase]:
+        """The boards and each rule, in words."""
+        return {"boards": self.source.phrase(), **self.rules.phrases(self.rules.dictionary.name)}
+
     def __str__(self) -> str:
         """Such as "4×4 new dice; yawl words, 3+ letters, standard adjacency, standard scoring"."""
-        return f"{self.source}; {self.rules}"
+        return describe(self.phrases.values())
 
     def _sections(self) -> dict[str, Json]:
         data = self.to_json()
@@ -217,7 +210,7 @@ def _source_to_json(source: Source) -> Json:
     if source.fixed:
         data["layout"] = str(Layout(shape, source.fixed))
     if source.fixed_bonuses is not None:
-        data["bonuses"] = shape.written([BONUS_SIGNS[code] for code in source.fixed_bonuses])
+        data["bonuses"] = format_bonuses(source.fixed_bonuses, shape)
     if source.random_bonuses is not None:
         data["bonuses"] = source.random_bonuses._asdict()
     return data
@@ -242,8 +235,8 @@ def _unnamed(value: Any) -> Any:
     return value
 
 
-def _shown(value: Any, other: Any) -> str:
-    """`value` in a few words, which tell it from `other` even if the two have one name."""
+def _value_text(value: Any, other: Any) -> str:
+    """Put a value in a few words that tell it from `other`, even if the two have one name."""
     if value is None or isinstance(value, str):
         return "none" if value is None else value or '""'
     if not isinstance(value, dict | list):
@@ -261,7 +254,9 @@ def _shown(value: Any, other: Any) -> str:
         return f"{name} (in the order … {moved} …)"
     is_near_copy = len(own) <= _ITEMS_SHOWN and ("faces" in value or len(own) < len(ours))
     if own and (is_near_copy or name == _name(other) or "counts" in value):
-        return f"{name} ({', '.join(own[:_ITEMS_SHOWN])}{', …' * (len(own) > _ITEMS_SHOWN)})"
+        if len(own) > _ITEMS_SHOWN:
+            own[_ITEMS_SHOWN:] = ["…"]
+        return f"{name} ({', '.join(own)})"
     return name
 
 
@@ -278,7 +273,7 @@ def _items(value: Any) -> list[str]:
     if "faces" in value:
         return [die.replace(" ", "") for die in value["faces"]]
     if "sha256" in value:
-        unlisted = ", unlisted" * value.get("unlisted", False)
+        unlisted = ", unlisted" if value.get("unlisted") else ""
         return [f"{value['words']:,} words, hash {value['sha256'][:8]}{unlisted}"]
     if "digest" in value:
         carried = (f"{name} as {kind[:20]}" for name, kind in value.get("carried", ()))

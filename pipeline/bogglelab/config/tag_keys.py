@@ -24,6 +24,8 @@ TAGS = Key[None]("tags", lambda _: None)  # only ever set a tag at a time, by `t
 
 
 class TagDraft(NamedTuple):
+    """A tag's settings, before its word lists are read."""
+
     words: WordLists
     top: int | None = None
     unlisted: bool = False
@@ -49,7 +51,7 @@ def tag_setting(path: Sequence[str], value: object, folder: Path) -> Setting:
 
 
 def tags_of(draft: Draft, words: WordsResolver) -> tuple[Tag, ...]:
-    """In the order of their names."""
+    """Read the draft's tags, and return them in the order of their names."""
     drafts: dict[str, TagDraft] = {}
     for entry, value in draft.edits_of(TAGS):
         name, _, option = entry.partition(".")

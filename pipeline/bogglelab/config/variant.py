@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from bogglelab.game.rules import Rules
 from bogglelab.game.sources import Source
 from bogglelab.results.columns import Column, columns_for
-from bogglelab.results.expressions import Condition, Expression
+from bogglelab.results.conditions import Condition
+from bogglelab.results.expressions import Expression
 
 Label = str | int | float | bool
 
@@ -25,12 +26,16 @@ class Variant:
 
 @dataclass(frozen=True)
 class RunConfig:
+    """All that a run is asked to do: its variants, its folder and the form of its rows."""
+
     variants: tuple[Variant, ...]
     out: str | None = None  # a local folder or a URL
     shard_size: int | None = None
     keep: Condition = field(default_factory=Condition)
     columns: tuple[Column, ...] = field(default_factory=columns_for)
     metrics: Mapping[str, Expression] = field(default_factory=dict)
+
+    is_from_folder: bool = False  # whether these are the settings that `out` itself stores
 
     @property
     def words(self) -> bool:

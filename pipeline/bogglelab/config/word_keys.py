@@ -3,11 +3,11 @@
 import codecs
 import logging
 import unicodedata
-from dataclasses import fields, replace
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bogglelab import values
 from bogglelab.config.draft import Draft, InputFile, Key, Table, TableReader
@@ -17,6 +17,7 @@ from bogglelab.game.editions import EDITIONS, Edition
 from bogglelab.game.languages import LANGUAGES
 from bogglelab.game.words import WordList
 from bogglelab.messages import one_of, quote_value
+from bogglelab.readers.dataframes import is_column
 from bogglelab.readers.tables import ColumnChoice
 from bogglelab.readers.word_lists import BUNDLED, FORMS, MAX_ENTRIES, read_word_list
 from bogglelab.values import choice
@@ -24,8 +25,9 @@ from bogglelab.values import choice
 log = logging.getLogger(__name__)
 
 
-class StoredWords(NamedTuple):
-    """A word list that a run folder kept."""
+@dataclass(frozen=True)
+class StoredWords:
+    """A word list that is resolved already, such as one that a run folder kept."""
 
     words: WordList
     name: str
@@ -42,7 +44,7 @@ class GivenWords(NamedTuple):
         return f"a set of {len(self.entries):,}"
 
 
-class _Reading(NamedTuple):
+class _ReadOptions(NamedTuple):
     """The options of `read_word_list`."""
 
     encoding: str | None
@@ -56,20 +58,26 @@ Item = str | InputFile | StoredWords | GivenWords
 WordLists = tuple[Item, ...]
 
 
-def word_lists(value: Any, folder: Path) -> WordLists:
+def word_lists(value: object, folder: Path) -> WordLists:
+    """Parse one word list or several: bundled names, files, and sets or Series of words."""
     lists: list[Item] = []
     for item in value if isinstance(value, list | tuple) else [value]:
-        if isinstance(item, set | frozenset) or getattr(item, "ndim", None) == 1:
-            is_ordered = not isinstance(item, set | frozenset)
-            entries = [entry if isinstance(entry, str) else f"<{entry}>" for entry in item]
-            words = GivenWords(tuple(entries if is_ordered else sorted(entries)), is_ordered)
-            lists += [words] * bool(entries)
+        if isinstance(item, StoredWords):
+            lists.append(item)
+        elif isinstance(item, set | frozenset) or is_column(item):
+            is_ordered = is_column(item)
+            entries = [x if isinstance(x, str) else f"<{x}>" for x in values.one_or_many(item)]
+            if entries:
+                lists.append(
+                    GivenWords(tuple(entries if is_ordered else sorted(entries)), is_ordered)
+                )
         else:
             lists.append(values.preset(item, BUNDLED) or InputFile.at(item, folder))
     return tuple(dict.fromkeys(lists))
 
 
 def some_word_lists(value: object, folder: Path) -> WordLists:
+    """Parse word lists as `word_lists` does, and refuse to have none."""
     if lists := word_lists(value, folder):
         return lists
     raise InputError(f"the list is empty. Name a file, or {one_of(BUNDLED)}.")
@@ -83,7 +91,8 @@ def _keep_letters(value: object) -> str:
     return letters
 
 
-def column(value: object) -> ColumnChoice:
+def column_choice(value: object) -> ColumnChoice:
+    """Parse the heading of a column, or its position from 1."""
     return (
         values.plain_text(value)
         if isinstance(value, str)
@@ -123,7 +132,7 @@ DICTIONARY = Key("rules.dictionary", some_word_lists, ("yawl",), names_files=Tru
 EXCLUDE = Key("rules.exclude", word_lists, (), names_files=True)
 PROPER_NOUNS = Key("rules.proper_nouns", values.flag, True)
 DICTIONARY_FORMAT = Key("rules.dictionary_format", partial(choice, choices=FORMS))
-DICTIONARY_COLUMN = Key("rules.dictionary_column", column)
+DICTIONARY_COLUMN = Key("rules.dictionary_column", column_choice)
 ENCODING = Key("rules.encoding", _encoding)
 Q_IS_QU = Key("rules.q_is_qu", values.flag)
 LANGUAGE = Key("rules.language", partial(choice, choices=LANGUAGES))
@@ -132,7 +141,7 @@ SPELL = Key("rules.spell", _SPELLINGS.table, entries=_SPELLINGS)
 
 
 def alphabet_of(draft: Draft) -> Alphabet:
-    """Where no language is set, preset dice bring their own."""
+    """Return the draft's alphabet. Where no language is set, preset dice bring their own."""
     base = Alphabet() if draft[LANGUAGE] else _edition(draft).alphabet
     alphabet = replace(base, **draft.values_for(fields(Alphabet)))
     spell: Table = tuple(sorted((dict(alphabet.spell) | dict(draft.edits_of(SPELL))).items()))
@@ -150,6 +159,7 @@ def _edition(draft: Draft) -> Edition:
 
 
 def name_of(lists: WordLists) -> str:
+    """Name the union of some word lists, as in "us+uk"."""
     return "+".join(item if isinstance(item, str) else item.name for item in lists)
 
 
@@ -163,8 +173,7 @@ class WordsResolver:
 
     def dictionary(self, draft: Draft, excluding: WordLists = ()) -> WordList:
         language, made_for = draft[LANGUAGE] or "en", _edition(draft).language
-        is_default = all(setting.key is not DICTIONARY for setting in draft.settings)
-        if is_default and (language, made_for) != ("en", "English"):
+        if not draft.sets(DICTIONARY) and (language, made_for) != ("en", "English"):
             cause = f'language is "{language}"' if language != "en" else f"dice are {made_for}"
             self._warn(f"The {cause}, but the words are English (yawl). Set rules.dictionary.")
         reading = _reading(draft)._replace(proper_nouns=bool(draft[PROPER_NOUNS]))
@@ -176,7 +185,7 @@ class WordsResolver:
         return read[0] if len(read) == 1 else WordList.of(w for each in read for w in each.words)
 
     def _read_and_combine(
-        self, included: WordLists, excluded: WordLists, alphabet: Alphabet, reading: _Reading
+        self, included: WordLists, excluded: WordLists, alphabet: Alphabet, reading: _ReadOptions
     ) -> WordList:
         with error_context(DICTIONARY.name):
             lists = [self._read(item, alphabet, reading) for item in included]
@@ -198,11 +207,11 @@ class WordsResolver:
         return WordList.of(words)
 
     def _read_beside(
-        self, item: Item, alphabet: Alphabet, reading: _Reading, top: int | None = None
+        self, item: Item, alphabet: Alphabet, reading: _ReadOptions, top: int | None = None
     ) -> WordList:
-        """Read another list. The dictionary's settings only decide what cannot be guessed."""
+        """Read a list other than the dictionary, whose format is used only if guessing fails."""
         try:
-            return self._read(item, alphabet, _Reading(reading.encoding, None, None, top=top))
+            return self._read(item, alphabet, _ReadOptions(reading.encoding, None, None, top=top))
         except InputError:
             if not (reading.form or reading.column):
                 raise
@@ -213,11 +222,11 @@ def _of_words(draft: Draft) -> Alphabet:
     return replace(alphabet_of(draft), q_is_qu=True)  # Q is only special as a tile
 
 
-def _reading(draft: Draft) -> _Reading:
-    return _Reading(draft[ENCODING], draft[DICTIONARY_FORMAT], draft[DICTIONARY_COLUMN])
+def _reading(draft: Draft) -> _ReadOptions:
+    return _ReadOptions(draft[ENCODING], draft[DICTIONARY_FORMAT], draft[DICTIONARY_COLUMN])
 
 
-def _read(item: Item, alphabet: Alphabet, reading: _Reading) -> WordList:
+def _read(item: Item, alphabet: Alphabet, reading: _ReadOptions) -> WordList:
     if reading.top and isinstance(item, GivenWords) and not item.is_ordered:
         raise InputError("top needs counts or an order, and a set has neither. Give a Series.")
     if isinstance(item, str) and reading.top:

@@ -5,7 +5,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
+from bogglelab.errors import InputError
 from bogglelab.game.languages import LANGUAGES
+from bogglelab.game.words import MAX_WORD_LETTERS
+from bogglelab.messages import quote_value
 
 BLOCKED = "#"
 BLANK = "?"
@@ -19,7 +22,7 @@ _TURKISH_SMALLS = str.maketrans("Iİ", "ıi")
 
 
 def continues_tile(sign: str) -> bool:
-    """In stored text, small letters continue a tile. ß also stands among capitals."""
+    """Say whether a sign continues a stored tile. Small letters do, except for ß."""
     return sign.islower() and sign != "ß"
 
 
@@ -53,7 +56,7 @@ class Alphabet:
         return LANGUAGES[self.language].encodings
 
     def foreign(self, text: str) -> str:
-        """The letters of `text` that `fold` changes, though the language has no such letters."""
+        """List the letters of `text` that `fold` changes although the language lacks them."""
         own = self.letters + LANGUAGES[self.language].folded + "".join(self._respelled)
         signs = {self._capital(sign) for sign in set(text) if sign.isalpha()} - set(own)
         return "".join(sorted(s for s in signs if len(s) == 1 and self.fold(s) != s))
@@ -79,6 +82,16 @@ class Alphabet:
         if len(choices) > MAX_TILE_CHOICES:
             raise ValueError(f"an either/or tile has at most {MAX_TILE_CHOICES} choices")
         return f"({'|'.join(choices)})" if len(choices) > 1 else choices[0]
+
+    def typed_word(self, typed: object) -> str:
+        """Fold one word as a user typed it. Refuse anything but 1 to 255 letters."""
+        word = self.fold(typed.strip()) if isinstance(typed, str) else ""
+        if not word.isalpha() or len(word) > MAX_WORD_LETTERS:
+            raise InputError(
+                f"{quote_value(typed)} is not a word. "
+                f"Give each word on its own, in 1 to {MAX_WORD_LETTERS} letters."
+            )
+        return word
 
     def spellings(self, tile: str) -> tuple[str, ...]:
         """The letters that a stored tile may add to a word: `(I|Qu)` gives `I` and `QU`."""

@@ -1,6 +1,5 @@
 """What a set of dice can show. Each die shows one face, so this is bipartite matching."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
@@ -8,70 +7,78 @@ from numpy.typing import NDArray
 
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.sources import Die
+from bogglelab.game.tiling import Cut, Tiling
 from bogglelab.jit import kernel
 
 _NONE = -1
 
 
 class DiceMatcher:
-    """Gives each wanted tile a die of its own. `tiles` are those to be asked about. One thread."""
+    """Gives each wanted tile a die of its own. `tiles` lists all that may be asked about."""
 
     def __init__(self, dice: Sequence[Collection[str]], tiles: Sequence[str]) -> None:
-        self._tiles, self._codes = tiles, {tile: code for code, tile in enumerate(tiles)}
+        self._tiles, self._dice_count = tiles, len(dice)
+        self._codes = {tile: code for code, tile in enumerate(tiles)}
         carriers = [[n for n, die in enumerate(dice) if tile in die] for tile in tiles]
-        self._tables = (
-            np.array([die for some in carriers for die in some], np.int64),
-            np.cumsum([0, *map(len, carriers)], dtype=np.int64),
-            np.empty(len(dice), np.int64),
-            *np.empty((3, len(tiles)), np.int64),
-        )
+        self._carriers = np.array([die for some in carriers for die in some], np.int64)
+        self._starts = np.cumsum([0, *map(len, carriers)], dtype=np.int64)
 
     def unmatched(self, codes: NDArray[np.integer]) -> NDArray[np.int64]:
-        """For each row of tile codes, how many of its tiles are left without a die."""
-        counts = np.zeros(len(codes), np.int64)
-        _match(np.ascontiguousarray(codes, np.int16), counts, False, *self._tables)
-        return counts
+        """For each row of tile codes, count the tiles that are left without a die."""
+        return self._match(np.ascontiguousarray(codes, np.int16), stop_at_first=False)[0]
 
     def bottleneck(self, tiles: Iterable[str]) -> set[str]:
-        """Tiles that between them need more dice than carry them. Empty if all can be shown."""
+        """Find tiles that together need more dice than carry them. Empty if all can be shown."""
         codes = np.array([[self._codes[tile] for tile in tiles]], np.int16)
-        _match(codes, counts := np.zeros(1, np.int64), True, *self._tables)
-        reached = (self._tables[-1] != _NONE).nonzero()[0] if counts[0] else ()
-        return {self._tiles[code] for code in reached}
+        unmatched, freed_for = self._match(codes, stop_at_first=True)
+        if not unmatched[0]:
+            return set()
+        return {self._tiles[code] for code in np.flatnonzero(freed_for != _NONE).tolist()}
+
+    def _match(
+        self, codes: NDArray[np.int16], *, stop_at_first: bool
+    ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        # The scratch arrays are made for each call, so that threads can share one matcher.
+        unmatched, showing = np.zeros(len(codes), np.int64), np.empty(self._dice_count, np.int64)
+        queue, freed_die, freed_for = np.empty((3, len(self._tiles)), np.int64)
+        tables = self._carriers, self._starts
+        _match(codes, unmatched, stop_at_first, *tables, showing, queue, freed_die, freed_for)
+        return unmatched, freed_for
 
 
 def bottleneck(dice: Sequence[Die], tiles: Collection[str]) -> set[str]:
-    """Tiles that between them need more dice than carry them. Empty if all can be shown."""
+    """Find tiles that together need more dice than carry them. Empty if all can be shown."""
     return DiceMatcher(dice, sorted(set(tiles))).bottleneck(tiles)
 
 
 class Speller:
     """Says whether some faces, on at most `cells` of the dice, spell a folded word."""
 
+    # The answer ignores where tiles lie, so it holds under any of these rules.
+    SUPPORTED_RULES = frozenset(
+        {
+            "adjacency",
+            "wrap",
+            "min_length",
+            "max_length",
+            "scoring",
+            "letter_values",
+            "length_multiplier",
+            "alphabet",
+        }
+    )
+
     def __init__(self, dice: Sequence[Die], alphabet: Alphabet, cells: int | None = None) -> None:
         carried = [{piece for face in die for piece in alphabet.spellings(face)} for die in dice]
-        self._pieces = {piece for pieces in carried for piece in pieces}
-        self._matcher, self._cells = DiceMatcher(carried, sorted(self._pieces)), cells or len(dice)
-        self._long = sorted(piece for piece in self._pieces if len(piece) > 1)
-        self._before_long = re.compile("|".join([*(f"(?={piece})" for piece in self._long), "$"]))
+        pieces = sorted(set().union(*carried))
+        self._tiling, self._matcher = Tiling(pieces), DiceMatcher(carried, pieces)
+        self._cells = cells or len(dice)
 
     def __call__(self, word: str) -> bool:
-        """Try each way to cut the word into faces, but only one order of the same faces."""
-        todo: list[tuple[list[str], str]] = [([], word)]
-        seen = set()
-        while todo:
-            used, rest = todo.pop()
-            single = next(self._before_long.finditer(rest)).start()
-            used, rest = sorted([*used, *rest[:single]]), rest[single:]
-            if len(used) > self._cells or not self._pieces.issuperset(used):
-                continue
-            if tuple(used) not in seen and not self._matcher.bottleneck(used):
-                if not rest:
-                    return True
-                seen.add(tuple(used))
-                starts = filter(rest.startswith, [rest[0], *self._long])
-                todo += [([*used, piece], rest[len(piece) :]) for piece in starts]
-        return False
+        return self._tiling.has_cut(word, self._can_show)
+
+    def _can_show(self, pieces: Cut) -> bool:
+        return len(pieces) <= self._cells and not self._matcher.bottleneck(pieces)
 
 
 @kernel
@@ -86,8 +93,11 @@ def _match(
     freed_die: NDArray[np.int64],  # [tile]: the die that it would give up…
     freed_for: NDArray[np.int64],  # …and the tile that would get it; _NONE if not reached
 ) -> None:
-    """For each tile, search breadth first for a chain of tiles that can each move to another
-    die, ending at a free one."""
+    """Match tiles to dice by augmenting paths.
+
+    For each tile, it searches breadth first for a chain of tiles that can each move to another die,
+    and that ends at a free die.
+    """
     for row in range(len(codes)):
         showing.fill(_NONE)
         for cell in range(codes.shape[1]):

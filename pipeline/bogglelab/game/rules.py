@@ -1,21 +1,30 @@
 """What counts as a word on a board, and what it is worth."""
 
-import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, fields, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import BLANK, Alphabet
-from bogglelab.game.board import LETTER_FACTORS, WORD_FACTORS, Shape
+from bogglelab.game.board import Shape
 from bogglelab.game.points import LETTER_VALUES, SCORINGS, by_length
 from bogglelab.game.topology import Adjacency, Topology
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
+from bogglelab.messages import Phrase
 
 _topology = lru_cache(16)(Topology)
+
+_APPLIED_AFTER_SEARCH = ("min_length", "max_length", "scoring")  # as the word lists are
+_HAVE_PHRASES = (
+    *_APPLIED_AFTER_SEARCH,
+    *("adjacency", "wrap", "letter_values", "length_multiplier", "alphabet"),
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +47,30 @@ class RuleKeys:
     def topology(self, shape: Shape) -> Topology:
         return _topology(shape, self.adjacency, self.wrap)
 
+    def unsupported(self, supported: Collection[str]) -> list[str]:
+        """List the fields that are not at their defaults, and are not among `supported`.
+
+        Code that finds paths or reasons about them lists the fields that it takes into account. So a
+        new field makes that code fall back or refuse, until someone has added it to the list.
+        """
+        names = (key.name for key in fields(RuleKeys) if key.name not in supported)
+        return [name for name in names if getattr(self, name) != getattr(_DEFAULTS, name)]
+
+    def require_supported(self, supported: Collection[str], method: str) -> None:
+        """Refuse rules that a method would ignore. `method` names it in the message."""
+        if ignored := self.unsupported(supported):
+            raise InputError(f"{method} does not support rules.{ignored[0]}. Leave that rule out.")
+
+    @property
+    def search_key(self) -> str:
+        """A text that is equal for sets of rules that one search of a board can serve together."""
+        names = (key.name for key in fields(RuleKeys) if key.name not in _APPLIED_AFTER_SEARCH)
+        return repr([getattr(self, name) for name in names])
+
+    def allows_length(self, lengths: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """For each of these lengths, whether a word of that many letters may count."""
+        return (lengths >= self.min_length) & (lengths <= (self.max_length or MAX_WORD_LETTERS))
+
     @cached_property
     def points(self) -> tuple[int, ...]:
         """Points by word length. A word shorter than a table's first entry gets none."""
@@ -51,7 +84,7 @@ class RuleKeys:
         return by_length(table, Fraction(1))
 
     def tile_value(self, tile: str, spelled: str) -> int:
-        """What a tile is worth where it spells those letters. Refuses one that has no value."""
+        """Return what a tile is worth where it spells those letters. Refuse one with no value."""
         given = self.letter_values
         table = LETTER_VALUES[given] if isinstance(given, str) else given
         if table is None or tile == BLANK:
@@ -72,36 +105,40 @@ class RuleKeys:
             for spelled in self.alphabet.spellings(tile):
                 self.tile_value(tile, spelled)
 
-    def word_points(self, word: str, tiles: Sequence[str], bonuses: Sequence[int] = ()) -> int:
-        """The points of a word along a path, given each step's tile and its code of bonus."""
-        best = {0: 0}  # by the letters spelled so far, since `(S|St)` may be read in two ways
-        for tile, bonus in zip(tiles, bonuses or [0] * len(tiles), strict=True):
-            best, before = {}, best
-            for done, value in before.items():
-                for spelled in self.alphabet.spellings(tile):
-                    if word.startswith(spelled, done):
-                        end = done + len(spelled)
-                        total = value + self.tile_value(tile, spelled) * LETTER_FACTORS[bonus]
-                        best[end] = max(total, best.get(end, 0))
-        value = best[len(word)] * math.prod(WORD_FACTORS[bonus] for bonus in bonuses)
-        return math.floor(value * self.multipliers[len(word)]) + self.points[len(word)]
+    def phrases(self, dictionary_name: str) -> dict[str, Phrase]:
+        """Describe the rules, with a phrase for each field that is worth a mention."""
+        lengths = f"{self.min_length}+"
+        if self.max_length:
+            lengths = f"{self.min_length} to {self.max_length}"
+        adjacency = self.adjacency if isinstance(self.adjacency, str) else "custom"
+        phrases = {
+            "dictionary": Phrase(dictionary_name, after="words"),
+            "length": Phrase(lengths, after="letters"),
+            "adjacency": Phrase(adjacency, after="adjacency"),
+        }
+        if adjacency == "none":
+            phrases["adjacency"] = Phrase("any order")
+        if self.wrap:
+            phrases["wrap"] = Phrase("wrapped")
+        if self.scoring != "none":
+            phrases["scoring"] = Phrase(_table_text(self.scoring), after="scoring")
+        if self.letter_values:
+            phrases["values"] = Phrase(
+                _table_text(self.letter_values, most=6), after="letter values"
+            )
+        if self.length_multiplier:
+            multiplier = _table_text(self.length_multiplier)
+            phrases["multiplier"] = Phrase(multiplier, after="length multiplier")
+        if not self.alphabet.q_is_qu:
+            phrases["q_is_qu"] = Phrase("plain Q")
+        if self.alphabet.language != "en":
+            phrases["language"] = Phrase(self.alphabet.language, before="language")
+        for name in self.unsupported(_HAVE_PHRASES):
+            phrases[name] = Phrase(str(getattr(self, name)).lower(), before=f"{name} =")
+        return phrases
 
-    def described(self, dictionary_name: str) -> str:
-        """The line that goes beside every printed figure."""
-        lengths = f"{self.min_length}" + (f" to {self.max_length}" if self.max_length else "+")
-        name = self.adjacency if isinstance(self.adjacency, str) else "custom"
-        parts = [
-            f"{dictionary_name} words",
-            f"{lengths} letters",
-            "any order" if name == "none" else f"{name} adjacency",
-            self.wrap and "wrapped",
-            self.scoring != "none" and f"{_shown(self.scoring)} scoring",
-            self.letter_values and f"{_shown(self.letter_values, most=6)} letter values",
-            self.length_multiplier and f"{_shown(self.length_multiplier)} length multiplier",
-            not self.alphabet.q_is_qu and "plain Q",
-            self.alphabet.language != "en" and f"language {self.alphabet.language}",
-        ]
-        return ", ".join(str(part) for part in parts if part)
+
+_DEFAULTS = RuleKeys()
 
 
 @dataclass(frozen=True)
@@ -116,6 +153,8 @@ class Tag:
 
 @dataclass(frozen=True)
 class Rules(RuleKeys):
+    """All that decides which words count on a board, and what they are worth."""
+
     dictionary: WordList  # without the excluded words, but with words of every length
     dictionary_name: str = field(default="custom", compare=False)
     tags: tuple[Tag, ...] = ()
@@ -123,21 +162,19 @@ class Rules(RuleKeys):
     @cached_property
     def words(self) -> WordList:
         """The words that count. Word ids everywhere are positions in this list."""
-        return _of_lengths(self.dictionary, self.min_length, self.max_length or MAX_WORD_LETTERS)
+        return self.dictionary.where(self.allows_length(self.dictionary.lengths))
 
     def with_only(self, words: WordList) -> "Rules":
-        """These rules, but exactly those words count, however long they are, and no tags."""
+        """Return these rules with no tags, and with exactly those words, of any length."""
         return replace(self, dictionary=words, min_length=1, max_length=None, tags=())
 
     def __str__(self) -> str:
-        return self.described(self.dictionary_name)
+        return ", ".join(map(str, self.phrases(self.dictionary_name).values()))
 
 
-def _of_lengths(words: WordList, shortest: int, longest: int) -> WordList:
-    return words.where((words.lengths >= shortest) & (words.lengths <= longest))
-
-
-def _shown(table: str | Mapping[Any, object], most: int = MAX_WORD_LETTERS) -> str:
-    if isinstance(table, str) or len(table) > most:
-        return table if isinstance(table, str) else "custom"
+def _table_text(table: str | Mapping[Any, object], most: int = MAX_WORD_LETTERS) -> str:
+    if isinstance(table, str):
+        return table
+    if len(table) > most:
+        return "custom"
     return "{" + ", ".join(f"{key}={value}" for key, value in sorted(dict(table).items())) + "}"

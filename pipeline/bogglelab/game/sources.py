@@ -5,11 +5,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import BLOCKED
-from bogglelab.game.board import Shape, TileSet, tile_set
+from bogglelab.game.board import BoardBatch, Shape, TileSet, tile_set
+from bogglelab.messages import Phrase
 
 MAX_BAG_TILES = 1_000_000
 
@@ -25,13 +29,17 @@ class BonusCounts(NamedTuple):
     DW: int = 0
     TW: int = 0
 
+    def codes(self) -> NDArray[np.uint8]:
+        """Return the code of each bonus that is to be placed."""
+        return np.repeat(np.arange(1, len(self) + 1, dtype=np.uint8), self)
+
     def __str__(self) -> str:
         return " ".join(f"{n} {kind}" for kind, n in self._asdict().items() if n) or "0"
 
 
 @dataclass(frozen=True)
 class Source(ABC):
-    """A supply of tiles for the open cells, and what stays the same on every board."""
+    """Where boards come from: a supply of tiles, and the layout and bonuses of every board."""
 
     key: ClassVar[str]  # in a config's [boards], and in a manifest
     is_random: ClassVar[bool] = True
@@ -49,7 +57,7 @@ class Source(ABC):
 
     @cached_property
     def open_cells(self) -> tuple[int, ...]:
-        """Those that the supply fills."""
+        """The cells that the supply fills."""
         return tuple(sorted(set(range(self.shape.cells)) - {cell for cell, _ in self.fixed}))
 
     @property
@@ -70,7 +78,7 @@ class Source(ABC):
         return self.is_random or self.random_bonuses is not None
 
     def as_dice(self) -> "Dice | None":
-        """The same boards from dice, or None where no tile limits another."""
+        """Return dice that give the same boards, or None if no tile limits another."""
         return None
 
     @abstractmethod
@@ -81,26 +89,38 @@ class Source(ABC):
     def contents(self) -> Json:
         """The supply, as a manifest keeps it. Stored runs must stay readable: only add."""
 
+    @abstractmethod
+    def config_value(self) -> object:
+        """Return the supply as the value of its key in a config."""
+
     @classmethod
     @abstractmethod
     def from_contents(cls, shape: Shape, data: Json) -> Self: ...
 
     @abstractmethod
-    def _supply_text(self) -> str: ...
+    def _supply_phrase(self) -> Phrase: ...
+
+    def phrase(self) -> Phrase:
+        """Describe the boards, as in "4×4 new dice with fixed bonuses"."""
+        value, before, after = self._supply_phrase()
+        extras = []
+        if self.fixed:
+            extras.append("a layout")
+        if self.fixed_bonuses:
+            extras.append("fixed bonuses")
+        if self.random_bonuses:
+            extras.append(f"{self.random_bonuses} at random")
+        if extras:
+            after = f"{after} with {' and '.join(extras)}".lstrip()
+        return Phrase(value, f"{self.shape} {before}".rstrip(), after)
 
     def __str__(self) -> str:
-        extras = [
-            self.fixed and "a layout",
-            self.fixed_bonuses and "fixed bonuses",
-            self.random_bonuses and f"{self.random_bonuses} at random",
-        ]
-        rest = " and ".join(str(extra) for extra in extras if extra)
-        return f"{self.shape} {self._supply_text()}" + (f" with {rest}" if rest else "")
+        return str(self.phrase())
 
 
 @dataclass(frozen=True)
 class Dice(Source):
-    """Shuffled into the cells, then rolled. Spare dice sit out at random."""
+    """Dice that are shuffled into the cells, and then rolled. Spare dice sit out at random."""
 
     key = "dice"
     dice: tuple[Die, ...]
@@ -119,13 +139,16 @@ class Dice(Source):
     def from_contents(cls, shape: Shape, data: Json) -> Self:
         return cls(shape, tuple(tuple(die.split()) for die in data["faces"]), data["name"])
 
-    def _supply_text(self) -> str:
-        return f"{self.name} dice"
+    def config_value(self) -> list[list[str]]:
+        return [list(die) for die in self.dice]
+
+    def _supply_phrase(self) -> Phrase:
+        return Phrase(self.name, after="dice")
 
 
 @dataclass(frozen=True)
 class Letters(Source):
-    """Each cell is drawn on its own."""
+    """Weights, by which each cell's tile is drawn on its own."""
 
     key = "letters"
     weights: tuple[tuple[str, float], ...]  # in tile order, each above zero
@@ -141,13 +164,16 @@ class Letters(Source):
     def from_contents(cls, shape: Shape, data: Json) -> Self:
         return cls(shape, tuple(sorted(data["weights"].items())), data["name"])
 
-    def _supply_text(self) -> str:
-        return f"{self.name} letters"
+    def config_value(self) -> dict[str, float]:
+        return dict(self.weights)
+
+    def _supply_phrase(self) -> Phrase:
+        return Phrase(self.name, after="letters")
 
 
 @dataclass(frozen=True)
 class Bag(Source):
-    """Tiles are drawn without replacement."""
+    """A bag of tiles, which are drawn without replacement."""
 
     key = "bag"
     counts: tuple[tuple[str, int], ...]  # in tile order, each above zero
@@ -172,13 +198,29 @@ class Bag(Source):
     def from_contents(cls, shape: Shape, data: Json) -> Self:
         return cls(shape, tuple(sorted(data["counts"].items())))
 
-    def _supply_text(self) -> str:
-        return f"from a bag of {sum(count for _, count in self.counts):,} tiles"
+    def config_value(self) -> dict[str, int]:
+        return dict(self.counts)
+
+    def _supply_phrase(self) -> Phrase:
+        return Phrase(f"{sum(count for _, count in self.counts):,}", "from a bag of", "tiles")
+
+
+class BoardScan(Protocol):
+    """The boards of a file, held by the process that read it."""
+
+    def batches(self) -> Iterator[BoardBatch]:
+        """Yield the good boards in order."""
+
+    def rejected(self) -> Iterator[tuple[int, str, str]]:
+        """Yield the line, the text and the fault of each row that was skipped."""
+
+    def digest(self, count: int) -> str:
+        """Hash the first `count` boards."""
 
 
 @dataclass(frozen=True)
 class BoardFile(Source):
-    """Boards from elsewhere, known by what one pass over the file found."""
+    """Boards from a file or from memory, described by what one pass over them found."""
 
     key = "file"
     is_random = False
@@ -190,8 +232,7 @@ class BoardFile(Source):
     columns: tuple[tuple[str, str], ...] = ()
     own_bonuses: bool = False
     skipped: int = 0  # bad rows before the last board, which leave gaps in the ids
-    # The `settings.scanning.Scan` with the boards, in the process that read them.
-    scan: Any = field(default=None, compare=False, repr=False)
+    scan: BoardScan | None = field(default=None, compare=False, repr=False)  # None in a stored run
 
     @property
     def carried(self) -> tuple[tuple[str, str], ...]:
@@ -201,11 +242,11 @@ class BoardFile(Source):
     def has_bonuses(self) -> bool:
         return self.own_bonuses or super().has_bonuses
 
-    def parts(self) -> Iterator[Any]:
-        """The boards, in `settings.scanning.Part`s."""
+    def batches(self) -> Iterator[BoardBatch]:
+        """Yield the boards in order. Only the process that read the file has them."""
         if self.scan is None:
             raise InputError(f"The boards of {self.name} are needed again. Give them to the run.")
-        yield from self.scan.parts()
+        return self.scan.batches()
 
     def starts_with(self, earlier: "BoardFile") -> bool:
         """Whether this is `earlier`, perhaps with more boards at the end."""
@@ -228,14 +269,21 @@ class BoardFile(Source):
     @classmethod
     def from_contents(cls, shape: Shape, data: Json) -> Self:
         return cls(
-            *(shape, tuple(data["tiles"]), data["boards"], data["digest"], data["name"]),
+            shape,
+            tuple(data["tiles"]),
+            data["boards"],
+            data["digest"],
+            data["name"],
             columns=tuple((name, kind) for name, kind in data.get("carried", ())),
             own_bonuses=data.get("bonuses", False),
             skipped=data.get("skipped", 0),
         )
 
-    def _supply_text(self) -> str:
-        return f"boards from {self.name}"
+    def config_value(self) -> "BoardFile":
+        return self  # a run's copy has no path
+
+    def _supply_phrase(self) -> Phrase:
+        return Phrase(self.name, before="boards from")
 
 
 SOURCES: dict[str, type[Source]] = {kind.key: kind for kind in (Dice, Letters, Bag, BoardFile)}

@@ -53,7 +53,7 @@ def with_bonuses(boards: Boards, source: Source, seed: int | None, start: int) -
     if source.random_bonuses is None:
         return boards
     assert seed is not None
-    kinds = np.repeat(np.arange(1, 5, dtype=np.uint8), source.random_bonuses)
+    kinds = source.random_bonuses.codes()
     hole = boards.tiles.index(BLOCKED) if BLOCKED in boards.tiles else -1
     codes, bonuses = np.array(boards.codes, order="C"), np.zeros(boards.codes.shape, np.uint8)
     free, first = np.empty(boards.shape.cells, np.int64), _BONUS_STREAM + start

@@ -13,21 +13,23 @@ from bogglelab.analysis.variant_data import VariantData
 from bogglelab.errors import InputError
 from bogglelab.game.arrow_arrays import Integers
 from bogglelab.game.board import parse_bonuses
-from bogglelab.game.sources import BonusCounts
+from bogglelab.game.codec import decode_board
 from bogglelab.html_report.rankings import bars
-from bogglelab.readers.board_items import parse_board
+from bogglelab.parallel import ThreadPool
+from bogglelab.render.grids import BONUS_NAMES
 from bogglelab.render.names import value_text
-from bogglelab.results.estimates import Estimate, share
+from bogglelab.results.estimates import Estimate, share_interval
 from bogglelab.results.tally import BestBoard
 
 _WORDS_SHOWN = 10
 _ODDS_PRECISION = 0.1
 _BOARDS_SHOWN = 6
 _COLUMNS_SHOWN = 27  # as many as fit side by side
-_BONUS_NAMES = ("", *BonusCounts._fields)
 
 
-class Word(NamedTuple):
+class WordRow(NamedTuple):
+    """A word in the report, with the boards that held it and its probability if that is known."""
+
     text: str
     boards: int
     chance: Estimate | None
@@ -38,7 +40,7 @@ def details_of(data: RunVariant, part: float) -> dict[str, Any]:
     shape = data.entry.settings.source.shape
     shown = data.tally.best[: min(_BOARDS_SHOWN, max(_COLUMNS_SHOWN // shape.cols, 1))]
     return {
-        "outcome": data,
+        "data": data,
         "letters": _letters(data, part),
         "best": [(best, _cells(data, best)) for best in shown],
         "is_hex": data.topology(shape).is_hex,
@@ -48,11 +50,10 @@ def details_of(data: RunVariant, part: float) -> dict[str, Any]:
 
 def _cells(data: RunVariant, best: BestBoard) -> list[list[tuple[str, str]]]:
     """A board's rows, with each cell's tile and the name of its bonus."""
-    settings = data.entry.settings
-    shape = settings.source.shape
-    tiles = parse_board(best.board, settings.rules.alphabet, **shape._asdict()).tiles
+    board = decode_board(best.board)
+    shape, tiles = board.shape, board.tiles
     bonuses = parse_bonuses(best.bonuses, shape) if best.bonuses else [0] * shape.cells
-    cells = [(tile, _BONUS_NAMES[code]) for tile, code in zip(tiles, bonuses, strict=True)]
+    cells = [(tile, BONUS_NAMES[code]) for tile, code in zip(tiles, bonuses, strict=True)]
     return [cells[at : at + shape.cols] for at in range(0, shape.cells, shape.cols)]
 
 
@@ -78,24 +79,28 @@ def _words(data: RunVariant) -> dict[str, Any]:
     return {
         "allowed": len(words),
         "found": len(ids),
-        "commonest": [Word(w, n, share(n, data.boards)) for w, n in first_by(-boards).items()],
-        "rarest": [Word(word, n, odds.get(word)) for word, n in rarest.items()],
+        "commonest": [
+            WordRow(w, n, share_interval(n, data.boards)) for w, n in first_by(-boards).items()
+        ],
+        "rarest": [WordRow(word, n, odds.get(word)) for word, n in rarest.items()],
         "tied": int(np.count_nonzero(boards == boards.min(initial=data.boards))),
     }
 
 
 def _true_odds(data: RunVariant, words: list[str]) -> dict[str, Estimate]:
-    """Work out the words' odds. Their counts flatter words that were picked for turning up."""
-    from bogglelab.explore.odds.odds import word_odds  # which imports Numba
+    """Estimate the words' odds, since their counts flatter words that were picked for turning up."""
+    from bogglelab.explore.odds.odds import estimate_odds  # which imports Numba
 
     settings = data.entry.settings
     try:
-        found = word_odds(settings.source, settings.rules, words, _ODDS_PRECISION)
-    except InputError:  # boards from a file, or too large
+        found = estimate_odds(
+            settings.source, settings.rules, words, _ODDS_PRECISION, 0, ThreadPool(1)
+        )
+    except (
+        InputError
+    ):  # boards from a file, too large, or under a rule that the odds do not support
         return {}
-    return {
-        each.word: Estimate(each.probability, each.low, each.high) for each in found if each.settled
-    }
+    return {each.word: each.probability for each in found if each.settled}
 
 
 def settings_of(variants: Sequence[RunVariant]) -> dict[str, dict[str, list[VariantData]]]:
@@ -122,7 +127,7 @@ def _setting_text(name: str, value: Any) -> str:
         case {"digest": digest}:
             return f"{value['name']}: {value['boards']:,} boards, hash {digest[:12]}"
         case {"sha256": digest}:
-            unlisted = ", unlisted" * value.get("unlisted", False)
+            unlisted = ", unlisted" if value.get("unlisted") else ""
             return f"{value['name']}: {value['words']:,} words, hash {digest[:12]}{unlisted}"
         case dict():
             return ", ".join(f"{key}={value_text(part)}" for key, part in value.items())

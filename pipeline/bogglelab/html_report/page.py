@@ -1,18 +1,15 @@
-"""Gathering a run's answers, and writing them out as one page."""
+"""`report`: gathers a run's answers, and writes them as one page."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import jinja2
 
 from bogglelab.analysis.compare import compare_with
 from bogglelab.analysis.letter_values import CASES, FEWEST_BOARDS
-from bogglelab.analysis.metric_choice import STANDARD, Given, Metric, own_metrics, standard_metrics
-from bogglelab.analysis.passes import with_progress
+from bogglelab.analysis.metric_choice import own_metrics, standard_metrics
 from bogglelab.analysis.run_variants import RunVariant, kept_note, open_run, run_name, variants_of
 from bogglelab.analysis.stored_rows import RunLocation
 from bogglelab.analysis.variant_data import (
@@ -22,16 +19,30 @@ from bogglelab.analysis.variant_data import (
     varied_keys,
     with_boards,
 )
-from bogglelab.errors import InputError, RunError
 from bogglelab.html_report.details import details_of, settings_of
 from bogglelab.html_report.images import image
 from bogglelab.html_report.rankings import Ranking, extremes
 from bogglelab.plot import overlays, style, sweeps
+from bogglelab.progress import with_progress
 from bogglelab.render import figures
-from bogglelab.render.names import and_joined, joint_description, key_name
+from bogglelab.render.names import (
+    and_joined,
+    comparison_method,
+    coverage,
+    joint_description,
+    key_name,
+    metric_noun,
+    metric_title,
+    readable_condition,
+    sample_coverage,
+    variant_title,
+)
+from bogglelab.results.metrics import STANDARD, GivenMetrics, Metric
 from bogglelab.store.folder import REPORT, RunFolder
-from bogglelab.store.locations import storage_at
+from bogglelab.store.out_files import FileKind, OutFile
 from bogglelab.version import __version__
+
+_PAGE_FILE = FileKind((".html", ".htm"), takes_any_new_name=True, goes_anywhere=True)
 
 _MOST_HEADLINES = 6  # metrics on the first page
 _MOST_PICKED = 6  # variants that get a colour and details, where there are too many for all to
@@ -39,50 +50,19 @@ _FULL_SAMPLES = 2  # more variants than this share the rows that are sampled for
 
 
 def write_report(
-    run: RunLocation,
-    out: str | os.PathLike[str] | None,
-    title: str | None,
-    baseline: str | None,
-    given: Given,
+    run: RunLocation, out: object, title: str | None, baseline: str | None, given: GivenMetrics
 ) -> str:
     """Write the page to `out`, or into the run folder, and return where it went."""
     folder = open_run(run)
-    target = None if out is None else _checked(os.fspath(out), folder)
-    page = _template().render(_contents(folder, title, baseline, given)).encode(errors="replace")
-    shown = target or folder.storage.shown(REPORT)
-    try:
-        if target is None:
-            folder.storage.write(REPORT, page)
-        elif "://" in target:
-            parent, _, name = target.rpartition("/")
-            storage_at(parent).write(name, page)
-        else:
-            Path(target).expanduser().parent.mkdir(parents=True, exist_ok=True)
-            Path(target).expanduser().write_bytes(page)
-    except OSError as error:
-        reason = error.strerror or error
-        raise RunError(f"Cannot write {shown}: {reason}. Give another --out.") from error
-    return shown
-
-
-def report(
-    run: RunLocation,
-    out: str | os.PathLike[str] | None = None,
-    *,
-    title: str | None = None,
-    baseline: str | None = None,
-    metrics: Given = None,
-) -> Path | str:
-    """Write one HTML page about a run, to `out` or to RUN/report.html, and return where it went.
-
-    It leads with the config's metrics and any in `metrics`, such as `{"dud": "word_count < 30"}`.
-    """
-    written = write_report(run, out, title, baseline, metrics)
-    return written if "://" in written else Path(written).expanduser()
+    file = OutFile(folder.storage.shown(REPORT) if out is None else out, _PAGE_FILE)
+    file.write(
+        _template().render(_contents(folder, title, baseline, given)).encode(errors="replace")
+    )
+    return str(file)
 
 
 def _contents(
-    folder: RunFolder, title: str | None, baseline: str | None, given: Given
+    folder: RunFolder, title: str | None, baseline: str | None, given: GivenMetrics
 ) -> dict[str, Any]:
     variants = variants_of(folder)
     started = with_boards(variants)
@@ -104,7 +84,7 @@ def _contents(
     return {
         "title": title or _title(variants),
         "run_name": run_name(folder),
-        "description": joint_description(data.description for data in variants),
+        "description": joint_description(variants),
         "folder": folder,
         "kept": kept_note(folder),
         "outcomes": variants,
@@ -130,7 +110,7 @@ def _title(variants: Sequence[RunVariant]) -> str:
     keys = varied_keys(variants)
     if keys and "variant" not in keys:
         return f"The effect of {_varied(variants)}"
-    names = and_joined(data.title for data in variants)
+    names = and_joined(map(variant_title, variants))
     return f"A comparison of {names if len(names) <= 50 else f'{len(variants):,} variants'}"
 
 
@@ -152,7 +132,8 @@ def _plots(
     variants: Sequence[VariantData], colours: Mapping[VariantData, str], headlines: Sequence[Metric]
 ) -> dict[object, partial[Any]]:
     """How to draw each image, under the key by which the page asks for it."""
-    drawn = {data: style.BACKDROP for data in variants if data not in colours} | {**colours}
+    drawn = {data: style.BACKDROP for data in variants if data not in colours}
+    drawn.update(colours)
     plots: dict[object, partial[Any]] = {"lengths": partial(image, overlays.draw_lengths, drawn)}
     for column in STANDARD:
         plots["distribution", column] = partial(image, overlays.draw_distribution, drawn, column)
@@ -164,25 +145,6 @@ def _plots(
     return plots
 
 
-def _checked(out: str, folder: RunFolder) -> str:
-    """Refuse, before any work, a target that cannot be written or would harm the run."""
-    if "://" in out:
-        storage_at(out)
-        target, root = out, folder.storage.location
-    else:
-        target = Path(out).expanduser().resolve().as_posix()
-        root = Path(folder.storage.location).resolve().as_posix()
-    if out.endswith("/") or Path(target).is_dir():
-        raise InputError(f'--out "{out}" is a folder. Name a file, such as {REPORT}.')
-    inside = target.removeprefix(f"{root}/")
-    if inside != target and ("/" in inside or not inside.endswith((".html", ".htm"))):
-        raise InputError(
-            f"--out {out} is among the run's own files. "
-            "Name an .html file at the top of the run folder, or any file outside it."
-        )
-    return out
-
-
 def _template() -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("bogglelab", "data/report"),
@@ -191,7 +153,16 @@ def _template() -> jinja2.Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"number": figures.number}
+    environment.filters |= {
+        "number": figures.number,
+        "variant_title": variant_title,
+        "coverage": coverage,
+        "sample_coverage": sample_coverage,
+        "comparison_method": comparison_method,
+        "metric_noun": metric_noun,
+        "metric_title": metric_title,
+        "readable_condition": readable_condition,
+    }
     environment.globals |= {
         "figures": figures,
         "CASES": CASES,

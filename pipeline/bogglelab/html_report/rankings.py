@@ -9,11 +9,11 @@ from statistics import NormalDist
 from typing import Generic, NamedTuple, TypeVar
 
 from bogglelab.analysis.compare import Comparison, compare_with
-from bogglelab.analysis.metric_choice import Metric
 from bogglelab.analysis.variant_data import VariantData
-from bogglelab.render.figures import reading
-from bogglelab.render.names import readable_settings
-from bogglelab.results.estimates import TAIL, Estimate, Z
+from bogglelab.render.figures import value_and_interval
+from bogglelab.render.names import readable_settings, variant_title
+from bogglelab.results.estimates import TAIL, Estimate, Z, unpaired_difference
+from bogglelab.results.metrics import Metric
 
 T = TypeVar("T")
 
@@ -41,7 +41,9 @@ def bars(estimates: Mapping[T, Estimate], origin: float = 0) -> list[Bar[T]]:
     return sorted(found, key=lambda bar: (math.isnan(bar.estimate.value), -bar.estimate.value))
 
 
-class End(NamedTuple):
+class RankingEnd(NamedTuple):
+    """The highest or the lowest variant, as the answer names it."""
+
     data: VariantData
     name: str
     rivals: list[str]  # those that are level with it, or a runner-up too close to call
@@ -49,6 +51,8 @@ class End(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Ranking:
+    """The variants in the order of one metric's mean."""
+
     metric: Metric
     variants: Sequence[VariantData]
     comparisons: Sequence[Comparison]  # with the baseline
@@ -77,12 +81,15 @@ class Ranking:
         strictness = NormalDist().inv_cdf(1 - TAIL / pairs) / Z
         return self._exceeds(self.ranked[0], self.ranked[-1], strictness)
 
-    def reading(self, data: VariantData, *, signed: bool = False) -> tuple[str, str]:
+    def value_and_interval(self, data: VariantData, *, signed: bool = False) -> tuple[str, str]:
         """Its mean, or its difference from the baseline, with as many decimals as the others."""
-        estimate, among = (self._differences if signed else self._means)[data], self._vaguest
-        return reading(estimate, is_share=self.metric.is_share, signed=signed, among=among[signed])
+        estimates = self._differences if signed else self._means
+        among = self._widest_difference if signed else self._widest_mean
+        return value_and_interval(
+            estimates[data], is_share=self.metric.is_share, signed=signed, among=among
+        )
 
-    def end(self, at: int) -> End:
+    def end(self, at: int) -> RankingEnd:
         """The highest (0) or the lowest (-1)."""
         first, *rest = self.ranked if at == 0 else reversed(self.ranked)
         level = [o for o in rest if self._means[o].value == self._means[first].value]
@@ -92,11 +99,13 @@ class Ranking:
         )
         alike = [o for o in rest if shared.items() <= o.factors.items()]
         if level and level != alike:
-            return End(first, first.title, [_contrast(other, first) for other in level])
+            return RankingEnd(
+                first, variant_title(first), [_contrast(other, first) for other in level]
+            )
         runner_up = rest[len(level)]
         higher, lower = (first, runner_up) if at == 0 else (runner_up, first)
         rivals = [] if self._exceeds(higher, lower) else [_contrast(runner_up, first)]
-        return End(first, readable_settings(shared) or first.title, rivals)
+        return RankingEnd(first, readable_settings(shared) or variant_title(first), rivals)
 
     @cached_property
     def _means(self) -> dict[VariantData, Estimate]:
@@ -107,12 +116,12 @@ class Ranking:
         return {each.variant: each.difference(self.metric) for each in self.comparisons}
 
     @cached_property
-    def _vaguest(self) -> list[list[Estimate]]:
-        """The mean with the widest interval, if any has one, and likewise the difference."""
-        return [
-            nlargest(1, (each for each in group.values() if each.margin > 0), lambda e: e.margin)
-            for group in (self._means, self._differences)
-        ]
+    def _widest_mean(self) -> list[Estimate]:
+        return _widest(self._means.values())
+
+    @cached_property
+    def _widest_difference(self) -> list[Estimate]:
+        return _widest(self._differences.values())
 
     def _exceeds(self, higher: VariantData, lower: VariantData, strictness: float = 1) -> bool:
         """Whether one mean is clearly above another. Boards are paired only if it takes that."""
@@ -124,16 +133,23 @@ class Ranking:
         for each in self.comparisons:
             if {each.baseline, each.variant} == {higher, lower}:
                 return is_clear(each.difference(self.metric))
-        if is_clear(self.metric.unpaired(lower.moments(self.metric), higher.moments(self.metric))):
+        samples = lower.moments(self.metric), higher.moments(self.metric)
+        if is_clear(unpaired_difference(*samples, is_share=self.metric.is_share)):
             return True
         return is_clear(compare_with(lower, [higher], [self.metric])[0].difference(self.metric))
+
+
+def _widest(estimates: Iterable[Estimate]) -> list[Estimate]:
+    """Return the estimate with the widest interval, in a list that is empty if none has one."""
+    return nlargest(1, (each for each in estimates if each.margin > 0), lambda each: each.margin)
 
 
 def _contrast(data: VariantData, other: VariantData) -> str:
     """Name an outcome by just the settings in which it differs from another."""
     own = {key: value for key, value in data.factors.items() if other.factors.get(key) != value}
-    return readable_settings(own) or data.title
+    return readable_settings(own) or variant_title(data)
 
 
 def extremes(rankings: Iterable[Ranking]) -> list[VariantData]:
+    """List the highest and the lowest variant of each ranking."""
     return [each.ranked[end] for each in rankings if each.ranked for end in (0, -1)]

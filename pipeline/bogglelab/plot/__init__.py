@@ -8,13 +8,16 @@ from matplotlib.axes import Axes
 
 from bogglelab.analysis.compare import compare_variants
 from bogglelab.analysis.letter_values import PRESENCE, measure_letters
-from bogglelab.analysis.metric_choice import Given, one_metric
+from bogglelab.analysis.metric_choice import one_metric
 from bogglelab.analysis.run_variants import RunOrFrame, open_variants
 from bogglelab.analysis.variant_data import VariantData, variant_named, with_boards
 from bogglelab.errors import InputError
 from bogglelab.game.topology import CELL_CLASSES
 from bogglelab.plot import intervals, overlays, style, sweeps
 from bogglelab.plot.dice_faces import faces
+from bogglelab.readers.dataframes import ArrowData, is_table, to_pandas
+from bogglelab.render.names import metric_title, sample_coverage
+from bogglelab.results.metrics import GivenMetrics
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,35 +33,63 @@ __all__ = [
     "words_by_length",
 ]
 
-Names = str | Sequence[str] | None
-
 
 def metric(
     run: RunOrFrame,
     metric: str = "score",
     *,
-    metrics: Given = None,
-    variants: Names = None,
+    metrics: GivenMetrics = None,
+    variants: str | Sequence[str] | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each variant's mean of a metric: as ranked dots, or for a sweep as a line or a grid.
+    """Draw each variant's mean of a metric: as ranked dots, or for a sweep as a line or a grid.
 
-    `metric` is a metric's name, a column, or an expression such as "word_count < 30".
+    Args:
+        run: A run folder, or a table of its rows.
+        metric: A metric's name, a column, an expression, or `NAME=EXPRESSION`.
+        metrics: Further metrics that `metric` may name, as `bogglelab.summary` takes them.
+        variants: The names of the variants to draw. By default, all are drawn.
+        ax: The axes to draw on. By default a new figure is opened.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> bogglelab.plot.metric("outputs/pilot", "word_count < 30").get_xlabel()
+        'Boards with under 30 words'
     """
-    outcomes = _chosen(run, variants)
-    chosen = one_metric(outcomes, metric, metrics)
-    for outcome in outcomes:
-        outcome.measure([chosen])
-    ax = sweeps.draw_metric(style.axes(ax, sweeps.height_of(outcomes)), outcomes, chosen)
-    if sweeps.kind_of(outcomes) != "dots":
-        ax.set_title(style.label(chosen.title), loc="left", fontsize=11, parse_math=False)
-    return style.caption(ax, outcomes)
+    chosen = _chosen(run, variants)
+    measured = one_metric(chosen, metric, metrics)
+    for data in chosen:
+        data.measure([measured])
+    ax = sweeps.draw_metric(style.axes(ax, sweeps.height_of(chosen)), chosen, measured)
+    if sweeps.kind_of(chosen) != "dots":
+        ax.set_title(style.label(metric_title(measured)), loc="left", fontsize=11, parse_math=False)
+    return style.caption(ax, chosen)
 
 
 def distribution(
-    run: RunOrFrame, column: str = "score", *, variants: Names = None, ax: Axes | None = None
+    run: RunOrFrame,
+    column: str = "score",
+    *,
+    variants: str | Sequence[str] | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
-    """The histogram of any numeric column, with variants overlaid."""
+    """Draw the histogram of a column, up to its 99.8th percentile, with the variants overlaid.
+
+    Args:
+        run: A run folder, or a table of its rows.
+        column: Any numeric column.
+        variants: The names of the variants to draw. By default, all are drawn.
+        ax: The axes to draw on. By default a new figure is opened.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> bogglelab.plot.distribution("outputs/pilot", "word_count").get_xlabel()
+        'Words on a board'
+    """
     return _overlay(overlays.draw_distribution, _chosen(run, variants), ax, column)
 
 
@@ -66,95 +97,168 @@ def tail(
     run: RunOrFrame,
     column: str = "score",
     *,
-    variants: Names = None,
-    rarity: "pd.DataFrame | None" = None,
+    variants: str | Sequence[str] | None = None,
+    rarity: "pd.DataFrame | ArrowData | None" = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The share of boards that reach each value, on a log scale, with its 95% band.
+    """Draw the share of boards that reach each value, on a log scale, with its 95% band.
 
-    `rarity` is a curve from `bogglelab.rarity`, which carries the tail on past the run's boards.
+    Args:
+        run: A run folder, or a table of its rows.
+        column: Any numeric column.
+        variants: The names of the variants to draw. By default, all are drawn.
+        rarity: A curve from `bogglelab.rarity`, which carries the tail on past the run's boards.
+        ax: The axes to draw on. By default a new figure is opened.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> bogglelab.plot.tail("outputs/pilot", variants="dice=new").get_yscale()
+        'log'
     """
-    outcomes = _chosen(run, variants)
+    chosen = _chosen(run, variants)
     if rarity is None:
-        return _overlay(overlays.draw_tail, outcomes, ax, column)
-    _check_curve(rarity, column)
-    game = f"{rarity.attrs.get('boards')}; {rarity.attrs.get('rules')}"
-    alike = [outcome for outcome in outcomes if outcome.description == game]
-    colour = style.colour_of(alike[0]) if alike else style.INK
-    note = "dashed: estimated by rarity" + f" for {game}" * (not alike and "rules" in rarity.attrs)
-    ax = _overlay(overlays.draw_tail, outcomes, ax, column, note=note)
-    return overlays.draw_rarity(ax, rarity, colour)
+        return _overlay(overlays.draw_tail, chosen, ax, column)
+    curve = _checked_curve(rarity, column)
+    game = f"{curve.attrs.get('boards')}; {curve.attrs.get('rules')}"
+    same_game = [data for data in chosen if data.description == game]
+    note = "dashed: estimated by rarity"
+    if not same_game and "rules" in curve.attrs:
+        note += f" for {game}"
+    ax = _overlay(overlays.draw_tail, chosen, ax, column, note=note)
+    return overlays.draw_rarity(
+        ax, curve, style.colour_of(same_game[0]) if same_game else style.INK
+    )
 
 
-def words_by_length(run: RunOrFrame, *, variants: Names = None, ax: Axes | None = None) -> Axes:
-    """The mean number of words of each length on a board, with 95% intervals."""
-    outcomes = _chosen(run, variants)
-    if not outcomes[0].by_length:
+def words_by_length(
+    run: RunOrFrame, *, variants: str | Sequence[str] | None = None, ax: Axes | None = None
+) -> Axes:
+    """Draw the mean number of words of each length on a board, with 95% intervals.
+
+    Args:
+        run: A run folder, or a table of its rows.
+        variants: The names of the variants to draw. By default, all are drawn.
+        ax: The axes to draw on. By default a new figure is opened.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> bogglelab.plot.words_by_length("outputs/pilot").get_xlabel()
+        'Letters in a word'
+    """
+    chosen = _chosen(run, variants)
+    if not chosen[0].by_length:
         raise InputError("The DataFrame has none of the columns words_1 to words_10_plus.")
-    return _overlay(overlays.draw_lengths, outcomes, ax)
+    return _overlay(overlays.draw_lengths, chosen, ax)
 
 
 def differences(
     *runs: RunOrFrame,
     metric: str = "score",
-    metrics: Given = None,
+    metrics: GivenMetrics = None,
     baseline: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """What `compare` finds: each mean of a metric less the baseline's, with its 95% interval."""
-    outcomes = open_variants(*runs)
-    chosen = [one_metric(outcomes, metric, metrics)] if outcomes else []
-    comparisons = compare_variants(outcomes, baseline, chosen)
+    """Draw what `compare` finds: each variant's mean less the baseline's, with its 95% interval.
+
+    Args:
+        runs: One experiment, or several run folders or tables of rows.
+        metric: A metric's name, a column, an expression, or `NAME=EXPRESSION`.
+        metrics: Further metrics that `metric` may name, as `bogglelab.summary` takes them.
+        baseline: The name of the variant or run to compare with. By default, it is the first.
+        ax: The axes to draw on. By default a new figure is opened.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> bogglelab.plot.differences("outputs/pilot").get_xlabel()
+        'Mean score, less that of dice=classic'
+    """
+    variants = open_variants(*runs)
+    chosen = [one_metric(variants, metric, metrics)] if variants else []
+    comparisons = compare_variants(variants, baseline, chosen)
     ax = style.axes(ax, intervals.differences_height(comparisons))
-    return style.caption(intervals.draw_differences(ax, comparisons, chosen[0]), outcomes)
+    return style.caption(intervals.draw_differences(ax, comparisons, chosen[0]), variants)
 
 
 def letter_values(run: RunOrFrame, *, variant: str | None = None, ax: Axes | None = None) -> Axes:
-    """The mean score of boards with and without each tile, from a sample of rows."""
+    """Draw the mean score of the boards with and without each tile, from a sample of rows.
+
+    Args:
+        run: A run folder, or a table of its rows.
+        variant: The name of the variant to draw. An experiment needs one.
+        ax: The axes to draw on. By default a new figure is opened.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> len(bogglelab.plot.letter_values("outputs/pilot", variant="dice=new").get_yticks())
+        26
+    """
     return _letters(run, variant, PRESENCE, ax)
 
 
 def letter_positions(
     run: RunOrFrame, *, variant: str | None = None, ax: Axes | None = None
 ) -> Axes:
-    """The mean score with each tile in a corner, on an edge or inside, from a sample of rows."""
+    """Draw the mean score with each tile in a corner, on an edge or inside, from a sample of rows.
+
+    Args:
+        run: A run folder, or a table of its rows.
+        variant: The name of the variant to draw. An experiment needs one.
+        ax: The axes to draw on. By default a new figure is opened.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> ax = bogglelab.plot.letter_positions("outputs/pilot", variant="dice=new")
+        >>> [text.get_text() for text in ax.get_legend().get_texts()]
+        ['in a corner', 'on an edge', 'inside']
+    """
     return _letters(run, variant, CELL_CLASSES, ax)
 
 
-def _chosen(run: RunOrFrame, variants: Names) -> list[VariantData]:
-    outcomes = open_variants(run)
-    if variants:
-        names = [variants] if isinstance(variants, str) else variants
-        outcomes = [variant_named(outcomes, name) for name in dict.fromkeys(names)]
-    return with_boards(outcomes)
+def _chosen(run: RunOrFrame, names: str | Sequence[str] | None) -> list[VariantData]:
+    variants = open_variants(run)
+    if names:
+        wanted = [names] if isinstance(names, str) else names
+        variants = [variant_named(variants, name) for name in dict.fromkeys(wanted)]
+    return with_boards(variants)
 
 
 def _overlay(
     draw: Callable[..., Axes],
-    outcomes: list[VariantData],
+    variants: list[VariantData],
     ax: Axes | None,
     *columns: str,
     note: str = "",
 ) -> Axes:
-    for column, outcome in product(columns, outcomes):
-        if not outcome.distribution(column).boards:  # before a figure is opened
-            raise InputError(f"The column {column} is empty in {outcome.label}.")
-    colours = {outcome: style.colour_of(outcome) for outcome in outcomes}
-    ax = draw(style.axes(ax, variants=len(outcomes)), colours, *columns)
-    if outcomes[0].name is not None:
-        style.variant_legend(ax, outcomes)
-    return style.caption(ax, outcomes, note=note)
+    for column, data in product(columns, variants):
+        if not data.distribution(column).boards:  # before a figure is opened
+            raise InputError(f"The column {column} is empty in {data.label}.")
+    colours = {data: style.colour_of(data) for data in variants}
+    ax = draw(style.axes(ax, variants=len(variants)), colours, *columns)
+    if variants[0].name is not None:
+        style.variant_legend(ax, variants)
+    return style.caption(ax, variants, note=note)
 
 
 def _letters(run: RunOrFrame, variant: str | None, cases: Sequence[str], ax: Axes | None) -> Axes:
     values = measure_letters(variant_named(open_variants(run), variant))
     ax = intervals.draw_letters(style.axes(ax, intervals.letters_height(values)), values, cases)
-    return style.caption(ax, [values.data], values.coverage)
+    return style.caption(ax, [values.data], sample_coverage(values))
 
 
-def _check_curve(curve: "pd.DataFrame", column: str) -> None:
+def _checked_curve(rarity: object, column: str) -> "pd.DataFrame":
     needed = {"value", "probability", "probability_low", "probability_high"}
-    if not needed <= set(getattr(curve, "columns", ())):
+    if not is_table(rarity) or not needed <= set((curve := to_pandas(rarity)).columns):
         raise InputError('rarity is a curve, such as bogglelab.rarity("score >= 2500") returns.')
     if curve.attrs.get("column", column) != column or not curve.attrs.get("upwards", True):
         raise InputError(f'The tail of {column} needs the rarity of "{column} >= …".')
+    return curve

@@ -1,38 +1,62 @@
 """What each face is worth: a row for each die, with its faces as letters along it."""
 
+import io
 import math
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter
 
 from bogglelab.errors import InputError
 from bogglelab.plot import style
+from bogglelab.readers.dataframes import ArrowData, is_table, to_pandas
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from bogglelab.explore.faces.face_values import FacesResult
 
 _COLUMNS = ["die", "face", "difference", "difference_low", "difference_high"]
 _MOST_ROWS = 100
 _CROWDED = 0.025  # of the plot's width; a face this near the last is written on the other side
 
 
-def faces(table: "pd.DataFrame", *, ax: Axes | None = None) -> Axes:
-    """Draw the table that `bogglelab.faces` returns, with its 95% intervals."""
+def faces(table: "pd.DataFrame | ArrowData", *, ax: Axes | None = None) -> Axes:
+    """Draw what each face of each die is worth, with its 95% interval.
+
+    Args:
+        table: The table that `bogglelab.faces` returns.
+        ax: The axes to draw on. By default a new figure is opened.
+
+    Returns:
+        The axes.
+
+    Example:
+        >>> table = bogglelab.faces(boards=20_000, dictionary="us", seed=1)
+        >>> len(bogglelab.plot.faces(table).get_yticks())
+        16
+    """
+    if not is_table(table) or not set(_COLUMNS) <= set((frame := to_pandas(table)).columns):
+        raise InputError("Give the table that bogglelab.faces returns.")
+    return _draw(frame, ax)
+
+
+def _draw(table: "pd.DataFrame", ax: Axes | None) -> Axes:
     rows = _rows(table)
     ax = style.axes(ax, _height(rows))
     span = table["difference"].max() - table["difference"].min()
     for y, (_, row) in enumerate(rows):
-        last, lift = -math.inf, 0
+        last, is_below = -math.inf, False
         for _, face, value, low, high in row.sort_values("difference")[_COLUMNS].to_numpy():
             colour = style.PALETTE[int(value < 0)]
             ax.plot([low, high], [y, y], color=colour, linewidth=1.2)
             ax.plot(value, y, "o", color=colour, markersize=3.5)
-            lift, last = 1 - lift if value - last < _CROWDED * span else 0, value
+            is_below = value - last < _CROWDED * span and not is_below
+            last = value
             if row["die"].notna().all():
-                place = {"xytext": (0, -10 if lift else 4), "textcoords": "offset points"}
+                place = {"xytext": (0, -10 if is_below else 4), "textcoords": "offset points"}
                 ax.annotate(face, (value, y), ha="center", size=8.5, color=style.INK, **place)  # type: ignore[arg-type]
     ax.axvline(0, color=style.MUTED, linewidth=0.8, linestyle=(0, (3, 3)), zorder=1)
     ax.set_yticks(
@@ -41,25 +65,28 @@ def faces(table: "pd.DataFrame", *, ax: Axes | None = None) -> Axes:
     ax.set_ylim(len(rows) - 0.3, -0.8)
     ax.grid(axis="y", color=style.FAINT, linewidth=0.6)
     style.number_ticks(ax)
+    if table.attrs.get("is_share"):
+        ax.xaxis.set_major_formatter(FuncFormatter(style.percent))
     metric = style.label(table.attrs.get("metric", "the metric"), 36)
     about = "\n".join(
         style.label(table.attrs[k], 90) for k in ("boards", "rules") if k in table.attrs
     )
     ax.set_title(about, loc="left", fontsize=8, color=style.MUTED, parse_math=False)
-    return style.dress(ax, f"Mean of {metric} where it shows, less the mean overall")
+    return style.label_axes(ax, f"Mean of {metric} where it shows, less the mean overall")
 
 
-def save_faces(table: "pd.DataFrame", path: Path) -> None:
-    """Draw it into a file, with no need of a display."""
+def faces_image(result: "FacesResult", suffix: str) -> bytes:
+    """Draw the result as the contents of an image file, with no need of a display."""
+    table, image = result.to_frame(), io.BytesIO()
     figure = Figure((7, _height(_rows(table)) + 0.9), layout="constrained")
     faces(table, ax=figure.subplots())
-    figure.savefig(path, dpi=150)
+    figure.savefig(image, format=suffix.removeprefix("."), dpi=150)
+    return image.getvalue()
 
 
 def _rows(table: "pd.DataFrame") -> list[tuple[str, "pd.DataFrame"]]:
     """Each die, or without dice each tile, the best first. Equal dice are drawn once."""
-    if not set(_COLUMNS) <= set(getattr(table, "columns", ())):
-        raise InputError("Give the table that bogglelab.faces returns.")
+
     known = table.dropna(subset="difference").drop_duplicates(["die", "face"])
     ranked = known.sort_values("difference", ascending=False)
     groups = ranked.groupby(ranked["die"].fillna(ranked["face"]), sort=False)

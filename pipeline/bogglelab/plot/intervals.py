@@ -9,10 +9,10 @@ from matplotlib.colors import to_rgb
 
 from bogglelab.analysis.compare import Comparison
 from bogglelab.analysis.letter_values import LetterValues
-from bogglelab.analysis.metric_choice import Metric
 from bogglelab.plot import style
 from bogglelab.render import figures
-from bogglelab.results.estimates import Estimate
+from bogglelab.render.names import metric_title
+from bogglelab.results.metrics import Metric
 
 _NAME_LETTERS = 62
 # Its name in the legend, its marker, and how strongly it is filled.
@@ -26,6 +26,7 @@ _CASES = {
 
 
 def differences_height(comparisons: Sequence[Comparison]) -> float:
+    """Return the height, in inches, that `draw_differences` needs."""
     return 0.85 + 0.46 * len(comparisons)
 
 
@@ -49,9 +50,10 @@ def draw_differences(ax: Axes, comparisons: Sequence[Comparison], metric: Metric
         )
         ax.vlines(0, row - 0.2, row + 0.3, color=style.MUTED, linewidth=1, zorder=1)
     ax.use_sticky_edges = False
-    scale, unit = (100, "%") if metric.is_share else (1, "")
-    scaled = (Estimate(*np.multiply(each.difference(metric), scale)) for each in comparisons)
-    texts = [figures.plus_minus(difference, signed=True) + unit for difference in scaled]
+    texts = [
+        figures.plus_minus(each.difference(metric), is_share=metric.is_share, signed=True)
+        for each in comparisons
+    ]
     ax.set_yticks(range(len(comparisons)), texts, fontweight="bold")
     ax.tick_params(labelleft=False, labelright=True)
     ax.set_ylim(len(comparisons) - 0.6, -0.7)
@@ -59,16 +61,18 @@ def draw_differences(ax: Axes, comparisons: Sequence[Comparison], metric: Metric
     ax.xaxis.set_major_formatter(style.metric_ticks(metric))
     baseline = style.label(comparisons[0].baseline.label)
     that = "those" if metric.is_share else "that"
-    return style.dress(
-        ax, textwrap.fill(f"{style.label(metric.title)}, less {that} of {baseline}", 44)
+    return style.label_axes(
+        ax, textwrap.fill(f"{style.label(metric_title(metric))}, less {that} of {baseline}", 44)
     )
 
 
 def letters_height(values: LetterValues) -> float:
+    """Return the height, in inches, that `draw_letters` needs."""
     return 1.1 + 0.18 * max(len(values.means), 3)
 
 
 def draw_letters(ax: Axes, values: LetterValues, cases: Sequence[str]) -> Axes:
+    """Draw a row for each tile, with its mean score in each of these cases."""
     tiles, colour = list(values.means), style.colour_of(values.data)
     rows = np.arange(len(tiles))
     for case in cases:
@@ -88,4 +92,4 @@ def draw_letters(ax: Axes, values: LetterValues, cases: Sequence[str]) -> Axes:
     if ax.get_legend_handles_labels()[0]:
         spacing = {"handletextpad": 0, "columnspacing": 0.8, "borderaxespad": 0}
         ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, frameon=False, **spacing)
-    return style.dress(ax, "Mean score (dashed: of all boards)")
+    return style.label_axes(ax, "Mean score (dashed: of all boards)")

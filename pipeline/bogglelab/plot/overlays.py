@@ -12,7 +12,8 @@ from bogglelab.analysis.variant_data import LENGTHS, VariantData
 from bogglelab.game.arrow_arrays import Integers
 from bogglelab.plot import style
 from bogglelab.render import figures
-from bogglelab.results.estimates import Distribution, Estimate, wilson
+from bogglelab.results.distribution import Distribution
+from bogglelab.results.estimates import Estimate, share_intervals
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,6 +29,7 @@ _TAIL_STEPS = 30
 
 
 def draw_distribution(ax: Axes, colours: Colours, column: str) -> Axes:
+    """Draw each variant's histogram of a column."""
     distributions = [data.distribution(column) for data in colours]
     is_log = _scale_x(ax, distributions)
     for colour, found in zip(colours.values(), distributions, strict=True):
@@ -46,21 +48,24 @@ def draw_distribution(ax: Axes, colours: Colours, column: str) -> Axes:
     ax.margins(x=0.01)
     if is_log:
         ax.set_yticks([])
-        return style.dress(ax, f"{_AXES.get(column, column)} (log scale)", "Relative frequency")
+        return style.label_axes(
+            ax, f"{_AXES.get(column, column)} (log scale)", "Relative frequency"
+        )
     ax.yaxis.set_major_formatter(FuncFormatter(style.percent))
     ax.locator_params(axis="y", nbins=5)
     ax.grid(axis="y", color=style.FAINT)
-    return style.dress(ax, _AXES.get(column, column), "Share of boards at each value")
+    return style.label_axes(ax, _AXES.get(column, column), "Share of boards at each value")
 
 
 def draw_tail(ax: Axes, colours: Colours, column: str) -> Axes:
+    """Draw the share of each variant's boards that reach each value, on a log scale."""
     distributions = [data.distribution(column) for data in colours]
     is_log = _scale_x(ax, distributions)
     for colour, found in zip(colours.values(), distributions, strict=True):
         values = _tail_points(found, is_log)
         at = np.searchsorted(found.values, values)
         reaching = found.boards - found.up_to[at] + found.counts[at]
-        shares, low, high = wilson(reaching, found.boards)
+        shares, low, high = share_intervals(reaching, found.boards)
         if colour == style.BACKDROP:
             ax.plot(values, shares, color=colour, linewidth=0.7)
         else:
@@ -68,9 +73,8 @@ def draw_tail(ax: Axes, colours: Colours, column: str) -> Axes:
             ax.fill_between(values, low, high, color=colour, alpha=0.18, linewidth=0)
     _log_y(ax, FuncFormatter(_odds))
     ax.set_ylim(0.5 / max(10, *(found.boards for found in distributions)), 1.5)
-    return style.dress(
-        ax, _AXES.get(column, column) + " (log scale)" * is_log, "Boards that reach it"
-    )
+    name = _AXES.get(column, column)
+    return style.label_axes(ax, f"{name} (log scale)" if is_log else name, "Boards that reach it")
 
 
 def draw_rarity(ax: Axes, curve: "pd.DataFrame", colour: str) -> Axes:
@@ -84,6 +88,7 @@ def draw_rarity(ax: Axes, curve: "pd.DataFrame", colour: str) -> Axes:
 
 
 def draw_lengths(ax: Axes, colours: Colours) -> Axes:
+    """Draw each variant's mean number of words of each length."""
     means = np.array([[o.by_length.get(name, Estimate(0)) for name in LENGTHS] for o in colours])
     used = np.flatnonzero(means[:, :, 0].any(axis=0))
     for colour, estimates in zip(colours.values(), means, strict=True):
@@ -95,7 +100,7 @@ def draw_lengths(ax: Axes, colours: Colours) -> Axes:
         found = means[:, :, 0][means[:, :, 0] > 0]
         _log_y(ax, FuncFormatter(style.plain_number))
         ax.set_ylim(found.min() / 4, found.max() * 4)
-    return style.dress(ax, "Letters in a word", "Words on a board (log scale)")
+    return style.label_axes(ax, "Letters in a word", "Words on a board (log scale)")
 
 
 def _scale_x(ax: Axes, distributions: Sequence[Distribution]) -> bool:

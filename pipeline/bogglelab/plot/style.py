@@ -8,14 +8,24 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from bogglelab.analysis.metric_choice import Metric
 from bogglelab.analysis.variant_data import VariantData
-from bogglelab.render.names import joint_description
+from bogglelab.render.names import coverage, joint_description
+from bogglelab.results.metrics import Metric
 
 # The first six stay apart under the common kinds of colour blindness.
 PALETTE = (
-    *("#1f66b0", "#e0701a", "#12917a", "#b5367f", "#5bb4e5", "#d9a900"),
-    *("#6b4cb8", "#8c5a38", "#7fae2b", "#c9302f", "#ee8fb8", "#3c4652"),
+    "#1f66b0",
+    "#e0701a",
+    "#12917a",
+    "#b5367f",
+    "#5bb4e5",
+    "#d9a900",
+    "#6b4cb8",
+    "#8c5a38",
+    "#7fae2b",
+    "#c9302f",
+    "#ee8fb8",
+    "#3c4652",
 )
 INK, MUTED, FAINT = "#1f2733", "#5d6878", "#e4e7ec"
 ACCENT = PALETTE[0]
@@ -36,15 +46,17 @@ def colour_of(data: VariantData) -> str:
 
 
 def axes(ax: Axes | None, height: float = HEIGHT, *, variants: int = 1) -> Axes:
+    """Return `ax`, or else the axes of a new figure that has room for so many variants' legend."""
     if ax is not None:
         return ax
     from matplotlib import pyplot  # chooses a display, which the report does without
 
-    width = _WIDTH + _LEGEND_WIDTH * (variants > _MOST_INSIDE)
+    width = _WIDTH + _LEGEND_WIDTH if variants > _MOST_INSIDE else _WIDTH
     return pyplot.subplots(figsize=(width, height + _CAPTION_HEIGHT), layout="constrained")[1]
 
 
-def dress(ax: Axes, x_label: str, y_label: str = "") -> Axes:
+def label_axes(ax: Axes, x_label: str, y_label: str = "") -> Axes:
+    """Label the axes, and give them the shared look."""
     ax.set_xlabel(x_label, color=MUTED, parse_math=False)
     ax.set_ylabel(y_label, color=MUTED, parse_math=False)
     ax.spines[["top", "right", "left"]].set_visible(False)
@@ -61,14 +73,17 @@ def number_ticks(ax: Axes, *, whole: bool = False) -> None:
 
 
 def metric_ticks(metric: Metric) -> FuncFormatter:
+    """Return a formatter of a metric's values, in percent for a share."""
     return FuncFormatter(percent if metric.is_share else plain_number)
 
 
 def percent(share: float, _position: object = None) -> str:
+    """Format a share as a tick's label."""
     return f"{plain_number(100 * share)}%"
 
 
 def plain_number(value: float, _position: object = None) -> str:
+    """Format a number as a tick's label, with no needless zeros."""
     text = f"{value:.3g}" if abs(value) >= 1e7 else f"{value:,.12f}".rstrip("0").rstrip(".")
     return "0" if text == "-0" else text.replace("-", "−")
 
@@ -80,6 +95,7 @@ def label(text: str, letters: int = _LABEL_LETTERS) -> str:
 
 
 def variant_legend(ax: Axes, variants: Sequence[VariantData]) -> None:
+    """Add a legend of the variants, beside the plot if it is long."""
     handles = [Line2D([], [], color=colour_of(data), linewidth=2) for data in variants]
     place: dict[str, Any] = {"loc": "best", "fontsize": 9.5}
     if len(variants) > _MOST_INSIDE:
@@ -91,18 +107,17 @@ def variant_legend(ax: Axes, variants: Sequence[VariantData]) -> None:
 
 
 def caption(
-    ax: Axes, variants: Sequence[VariantData], coverage: str | None = None, note: str = ""
+    ax: Axes, variants: Sequence[VariantData], covered: str | None = None, note: str = ""
 ) -> Axes:
     """Name the boards, the word list and the rules, which every figure depends on."""
-    if coverage is None:
-        coverages = {data.coverage for data in variants}
-        each = f"{coverages.pop()}{' each' if len(variants) > 1 else ''}"
-        coverage = f"{sum(o.boards for o in variants):,} boards in all" if coverages else each
+    if covered is None:
+        coverages = set(map(coverage, variants))
+        if len(coverages) > 1:
+            covered = f"{sum(data.boards for data in variants):,} boards in all"
+        else:
+            covered = coverages.pop() + (" each" if len(variants) > 1 else "")
     inches = min(ax.bbox.width / ax.figure.dpi, _WIDTH)
-    text = _printable(
-        f"{joint_description(o.description for o in variants)}; {coverage}"
-        + f"; {note}" * bool(note)
-    )
+    text = _printable("; ".join(filter(None, [joint_description(variants), covered, note])))
     ax.annotate(
         textwrap.fill(text, max(int(_CAPTION_LETTERS_PER_INCH * inches), 20)),
         xy=(0, 0),

@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
-from bogglelab.analysis.metric_choice import Metric
 from bogglelab.analysis.variant_data import VariantData, varied_keys
 from bogglelab.config.variant import Label
 from bogglelab.plot import style
 from bogglelab.render import figures
-from bogglelab.render.names import key_name, value_text
+from bogglelab.render.names import key_name, metric_title, value_text, variant_title
 from bogglelab.results.estimates import Estimate
+from bogglelab.results.metrics import Metric
 
 _SHADES = LinearSegmentedColormap.from_list("shades", ["#f1f6fc", "#8db8e3", "#15497f"])
 _MOST_WRITTEN = (14, 6)  # a grid with more rows or columns has a colour bar, and no figures
@@ -34,6 +34,7 @@ def kind_of(variants: Sequence[VariantData]) -> str:
 
 
 def height_of(variants: Sequence[VariantData]) -> float:
+    """Return the height, in inches, that `draw_metric` needs for these variants."""
     match kind_of(variants):
         case "grid":
             columns = min(map(len, varied_keys(variants).values()))
@@ -44,6 +45,7 @@ def height_of(variants: Sequence[VariantData]) -> float:
 
 
 def draw_metric(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Axes:
+    """Draw each variant's mean of a metric, in the kind of plot that suits them."""
     draw = {"line": _draw_line, "grid": _draw_grid, "dots": _draw_dots}[kind_of(variants)]
     return draw(ax, variants, metric)
 
@@ -54,12 +56,12 @@ def _draw_dots(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Axe
     rows = np.arange(len(ranked))
     ax.hlines(rows, low, high, color=style.ACCENT, linewidth=1.4)
     ax.plot(value, rows, "o", color=style.ACCENT, markersize=5)
-    ax.set_yticks(rows, [style.label(data.title, 36) for data in ranked], parse_math=False)
+    ax.set_yticks(rows, [style.label(variant_title(data), 36) for data in ranked], parse_math=False)
     ax.set_ylim(-0.7, len(ranked) - 0.3)
     ax.grid(axis="y", color=style.FAINT, linewidth=0.6)
     style.number_ticks(ax)
     ax.xaxis.set_major_formatter(style.metric_ticks(metric))
-    return style.dress(ax, style.label(metric.title))
+    return style.label_axes(ax, style.label(metric_title(metric)))
 
 
 def _draw_line(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Axes:
@@ -72,7 +74,7 @@ def _draw_line(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Axe
     style.number_ticks(ax, whole=bool((x == x.round()).all()))
     ax.yaxis.set_major_formatter(style.metric_ticks(metric))
     ax.grid(axis="y", color=style.FAINT)
-    return style.dress(ax, _axis_name(key))
+    return style.label_axes(ax, _axis_name(key))
 
 
 def _draw_grid(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Axes:
@@ -88,7 +90,7 @@ def _draw_grid(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Axe
     is_written = len(rows) <= _MOST_WRITTEN[0] and len(columns) <= _MOST_WRITTEN[1]
     edges = [np.arange(len(line) + 1) - 0.5 for line in (columns, rows)]
     mesh = ax.pcolormesh(
-        *edges, means[:, :, 0], cmap=_SHADES, edgecolors="white", linewidth=1.5 * is_written
+        *edges, means[:, :, 0], cmap=_SHADES, edgecolors="white", linewidth=1.5 if is_written else 0
     )
     if is_written:
         shades = np.asarray(mesh.norm(means[:, :, 0]))
@@ -118,7 +120,7 @@ def _name_cells(
     if len(columns) * max(map(len, column_names)) > _LETTERS_ACROSS:
         ax.tick_params(axis="x", labelrotation=90 if len(columns) > 4 else 20)
     ax.invert_yaxis()
-    style.dress(ax, _axis_name(across), _axis_name(*down))
+    style.label_axes(ax, _axis_name(across), _axis_name(*down))
     ax.spines["bottom"].set_visible(False)
     ax.tick_params(bottom=False)
 

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from bogglelab.game.alphabet import continues_tile
-from bogglelab.game.arrays import encoding_of, ranges, to_code_points
-from bogglelab.game.board import BONUS_SIGNS, Shape
-from bogglelab.readers.board_parser import BoardParser, Group
+from bogglelab.game.arrays import to_code_points
+from bogglelab.game.board import BONUS_SIGNS, BoardBatch, Shape
+from bogglelab.game.codec import join_texts, number_long_tiles, number_texts, split_boards
+from bogglelab.readers.board_parser import BoardParser
 from bogglelab.readers.tile_text import HOLES, pattern_of
 
 Array = NDArray[Any]
@@ -23,7 +23,7 @@ _MOST_SIGNS = 1 << 23  # at once, which bounds the arrays
 
 
 def as_arrow(values: Any) -> pa.Array:
-    """Values as one Arrow array: of their own type if they share one, and otherwise as text."""
+    """Return values as one Arrow array: of their own type if they share one, or else as text."""
     try:
         if not isinstance(values, pa.Array | pa.ChunkedArray):
             values = pa.array(values, from_pandas=True)
@@ -33,25 +33,28 @@ def as_arrow(values: Any) -> pa.Array:
 
 
 def decode(
-    items: Sequence[object] | pa.Array, parser: BoardParser, plan: TileLocator
-) -> list[Group]:
+    items: Sequence[object] | pa.Array, parser: BoardParser, locate: TileLocator
+) -> list[BoardBatch]:
+    """Decode the items that array operations can. Each batch's ids are positions among them."""
     if len(items) > 1 and len(items) * len(str(items[0])) > _MOST_SIGNS:
         half = len(items) // 2
-        later = [(where + half, boards) for where, boards in decode(items[half:], parser, plan)]
-        return decode(items[:half], parser, plan) + later
+        earlier, later = decode(items[:half], parser, locate), decode(items[half:], parser, locate)
+        return earlier + [batch._replace(ids=batch.ids + half) for batch in later]
     with suppress(ValueError, TypeError, pa.ArrowException):
         text, offsets = _joined(items)
-        first = plan(pattern_of(text[: offsets[1]]))
+        first = text[: offsets[1]]
+        located = locate(pattern_of(first))
         # In one column, only the parser can tell long tiles from Capitalised rows.
-        if first and (first[0].cols > 1 or parser.stored) and not any(h in text for h in HOLES):
+        if located and located[0].cols > 1 and not any(hole in text for hole in HOLES):
             with suppress(ValueError):
-                return [_in_stored_form(text, offsets, first[0], parser)]
-        return _by_pattern(text, offsets, parser, plan)
+                tiles = split_boards(text, offsets, located[0], has_slashes="/" in first)
+                return [BoardBatch.numbered(parser.boards(*tiles))]
+        return _by_pattern(text, offsets, parser, locate)
     return []
 
 
 def decode_bonuses(texts: pa.Array, which: Array, shape: Shape) -> tuple[Array, Array]:
-    """Bonus codes for some texts, and whether each is sound. An empty one has no bonus."""
+    """Decode the bonuses of some texts, and say which are sound. An empty text has no bonus."""
     if pa.types.is_nested(texts.type):
         texts = pa.array(list(map(str, texts.to_pylist())))
     texts = pc.utf8_trim_whitespace(texts.take(which).cast(pa.large_string()).fill_null(""))
@@ -64,22 +67,14 @@ def decode_bonuses(texts: pa.Array, which: Array, shape: Shape) -> tuple[Array, 
 
 
 def _joined(items: Any) -> tuple[str, Array]:
-    """The items as one text, and where each starts."""
-    items = pa.array(items) if isinstance(items[0], list) else items
-    if not isinstance(items, pa.Array):
-        texts = [item if isinstance(item, str) else "" for item in items]
-        return "".join(texts), np.cumsum([0, *map(len, texts)])
-    items = _as_text(items).cast(pa.large_string())
-    items = items.fill_null("") if items.null_count else items
-    offsets = np.frombuffer(items.buffers()[1], np.int64, len(items) + 1, 8 * items.offset)
-    text = str(items.buffers()[2][offsets[0] : offsets[-1]], "utf-8")
-    if not text.isascii():
-        return text, np.append(0, np.cumsum(pc.utf8_length(items)))
-    return text, offsets - offsets[0]
+    """Join the items as `join_texts` does, once any lists are written out as text."""
+    if isinstance(items[0], list):
+        items = pa.array(items)
+    return join_texts(_as_text(items) if isinstance(items, pa.Array) else items)
 
 
 def _as_text(items: pa.Array) -> pa.Array:
-    """Lists of tiles or of rows, written with commas and slashes."""
+    """Write lists of tiles, or of rows, as text with commas and slashes."""
     if not hasattr(items, "offsets"):
         return items
     inner = _as_text(items.values).cast(pa.string())
@@ -89,54 +84,19 @@ def _as_text(items: pa.Array) -> pa.Array:
     return pc.binary_join(lists, "/" if hasattr(items.values, "offsets") else ",")
 
 
-def _in_stored_form(text: str, offsets: Array, shape: Shape, parser: BoardParser) -> Group:
-    """Every text is in stored form, or all are so without slashes. Otherwise a ValueError."""
-    signs = to_code_points(text)
-    continues = np.array([continues_tile(chr(code)) for code in range(int(signs.max()) + 1)])
-    is_inner = continues.take(signs)
-    if "(" in text:
-        is_inner[1:] |= np.cumsum((signs == ord("(")).view(np.int8) - (signs == ord(")")))[:-1] > 0
-    line = shape.written("." * shape.cells) if "/" in text[: offsets[1]] else "." * shape.cells
-    inner, is_cell = np.flatnonzero(is_inner), to_code_points(line) == ord(".")
-    lengths = np.diff(offsets - np.searchsorted(inner, offsets))
-    if (lengths != len(line)).any() or is_inner[offsets[:-1]].any():
-        raise ValueError("the texts are not alike")
-    firsts = np.flatnonzero(np.diff(inner, prepend=-2) > 1)  # of each long tile, in `inner`
-    cells, starts = signs[~is_inner].astype(np.uint32), inner[firsts] - 1
-    sizes = np.diff(firsts, append=len(inner)) + 1
-    cells[starts - firsts], names = _long_tiles(signs, starts, sizes)
-    cells = cells.reshape(-1, len(line))
-    if (cells[:, ~is_cell] != ord("/")).any():
-        raise ValueError("the texts are not alike")
-    return np.arange(len(cells)), parser.boards(shape, names, cells.compress(is_cell, 1))
-
-
-def _by_pattern(text: str, offsets: Array, parser: BoardParser, plan: TileLocator) -> list[Group]:
-    """Texts with one pattern have their tiles in the same places, so one of each is parsed."""
-    kind, patterns = _distinct(to_code_points(pattern_of(text)), offsets)
-    signs, plans, groups = to_code_points(text), list(map(plan, patterns)), []
-    for shape in {found[0] for found in plans if found}:
-        fits = np.array([found is not None and found[0] == shape for found in plans])
-        spans = np.array([found[1] for found in plans if found and found[0] == shape])
+def _by_pattern(
+    text: str, offsets: Array, parser: BoardParser, locate: TileLocator
+) -> list[BoardBatch]:
+    """Decode texts by parsing one of each pattern, whose tiles all lie in the same places."""
+    kind, patterns = number_texts(to_code_points(pattern_of(text)), offsets)
+    signs, located, groups = to_code_points(text), list(map(locate, patterns)), []
+    for shape in {found[0] for found in located if found}:
+        fits = np.array([found is not None and found[0] == shape for found in located])
+        spans = np.array([found[1] for found in located if found and found[0] == shape])
         where = np.flatnonzero(fits[kind])
         chosen = (np.cumsum(fits) - 1)[kind[where]]
         starts, lengths = spans[:, 0][chosen] + offsets[where, None], spans[:, 1][chosen]
         cells, is_long = signs.take(starts).astype(np.uint32), lengths > 1
-        cells[is_long], names = _long_tiles(signs, starts[is_long], lengths[is_long])
-        groups.append((where, parser.boards(shape, names, cells)))
+        cells[is_long], names = number_long_tiles(signs, starts[is_long], lengths[is_long])
+        groups.append(BoardBatch(where, parser.boards(shape, names, cells)))
     return groups
-
-
-def _long_tiles(signs: Array, starts: Array, lengths: Array) -> tuple[Array, list[str]]:
-    """Codes for tiles of several signs, above those of single signs, and every code's text."""
-    singles, offsets = list(map(chr, range(int(signs.max()) + 1))), np.append(0, np.cumsum(lengths))
-    codes, texts = _distinct(signs[ranges(starts, lengths)], offsets)
-    return len(singles) + codes, singles + texts
-
-
-def _distinct(signs: Array, offsets: Array) -> tuple[Array, list[str]]:
-    """Cut the signs into texts at the offsets. Returns each one's code, and each code's text."""
-    buffers = [None, pa.py_buffer(offsets * signs.itemsize), pa.py_buffer(signs)]
-    coded = pa.Array.from_buffers(pa.large_binary(), len(offsets) - 1, buffers).dictionary_encode()
-    texts = [text.decode(encoding_of(signs)) for text in coded.dictionary.to_pylist()]
-    return np.frombuffer(coded.indices.buffers()[1], np.int32, len(coded)), texts

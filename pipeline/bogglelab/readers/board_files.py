@@ -31,6 +31,7 @@ def read_boards(
 
 
 def in_file(path: Path, parser: BoardParser, encoding: str | None) -> Iterator[RawBoards]:
+    """Yield the boards of a file or a folder as they are written. Refuse one that has none."""
     if files := _parquet_files(path):
         batches: Iterator[RawBoards] = (
             batch for file in files for batch in _in_parquet(file, parser)
@@ -49,7 +50,8 @@ def _parquet_files(path: Path) -> list[Path]:
     try:
         if path.is_file():
             with path.open("rb") as file:
-                return [path] * (file.read(5) == b"PAR1\x15" or path.suffix.lower() == ".parquet")
+                is_parquet = file.read(5) == b"PAR1\x15" or path.suffix.lower() == ".parquet"
+                return [path] if is_parquet else []
         if not path.is_dir():
             return []
     except OSError:
@@ -75,10 +77,10 @@ def _in_parquet(path: Path, parser: BoardParser) -> Iterator[RawBoards]:
     try:
         with path.open("rb") as stream, pq.ParquetFile(stream) as file:
             header = [name for name in file.schema_arrow.names if not name.startswith("__index")]
-            is_stored = {"board_id", "board", "longest_word"} <= set(header)
+
             # A reader for the whole file would hold on to every row group that it has read.
             groups = (file.iter_batches(CHUNK, [n], header) for n in range(file.num_row_groups))
             parts = numbered((part.columns for part in chain.from_iterable(groups)), 1)
-            yield from in_table(header, parts, path, f"{path}, row", parser, is_stored=is_stored)
+            yield from in_table(header, parts, path, f"{path}, row", parser)
     except (OSError, UnicodeError, pa.ArrowException) as error:
         raise InputError(f"Cannot read {path} as Parquet: {error}") from error

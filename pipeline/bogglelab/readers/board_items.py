@@ -1,6 +1,7 @@
 """Boards that a person typed, or that a program holds in memory."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain, groupby, pairwise
@@ -11,11 +12,13 @@ from numpy.typing import NDArray
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
-from bogglelab.game.board import Board, Boards, Shape
+from bogglelab.game.board import Board, BoardBatch, Boards, Shape
+from bogglelab.game.codec import decode_board, decode_boards
 from bogglelab.messages import excerpt
 from bogglelab.readers.board_layout import boards_in_text
-from bogglelab.readers.board_parser import BoardParser, Grid, Group
+from bogglelab.readers.board_parser import BoardParser, Grid
 from bogglelab.readers.board_tables import RawBoards, in_table, numbered
+from bogglelab.readers.dataframes import as_column
 from bogglelab.readers.json_values import is_json
 from bogglelab.readers.tables import CHUNK, batched
 
@@ -42,21 +45,53 @@ def parse_boards(
     rows: int | None = None,
     cols: int | None = None,
     bonuses: Iterable[Any] | None = None,
+    is_stored: bool = False,
 ) -> Iterator[Boards]:
-    """Each item is one board. They come back in order, in bounded chunks of one shape each."""
-    columns = {"board": items} if bonuses is None else {"board": items, "bonuses": bonuses}
+    """Parse each item as one board, and yield them in order, in bounded chunks of one shape.
+
+    `is_stored` says that bogglelab wrote them, so that "Ing/Ers" is two tiles and not six.
+    """
+    columns = [("board", items)]
+    if bonuses is not None:
+        columns.append(("bonuses", bonuses))
     parser = BoardParser(alphabet, rows, cols, "board", bonuses=True)
-    return in_order(in_memory(columns, parser), parser)
+    return in_order(in_memory(columns, parser, is_stored=is_stored), parser)
 
 
-def in_memory(columns: Any, parser: BoardParser) -> Iterator[RawBoards]:
-    """`columns` is a DataFrame, or a dict of Series, arrays or iterables. Each is read once."""
-    parts = numbered(zip(*(_chunks(values) for _, values in columns.items()), strict=True), 0)
-    return in_table([*map(str, columns)], parts, "The DataFrame", "The board at position", parser)
+def read_as_written(items: Any, *, is_stored: bool) -> Boards | None:
+    """Parse boards of one shape with no rules, so that Q and Ñ stay what they are. None if empty."""
+    alphabet = Alphabet(keep_letters=_letters_beyond_ascii(items), q_is_qu=False)
+    chunks = list(parse_boards(items, alphabet, is_stored=is_stored))
+    shapes = list(dict.fromkeys(chunk.shape for chunk in chunks))
+    if len(shapes) > 1:
+        raise InputError(f"The boards are both {shapes[0]} and {shapes[1]}. Give one shape.")
+    return Boards.concatenated(chunks) if chunks else None
+
+
+def _letters_beyond_ascii(items: Any) -> str:
+    import pyarrow as pa  # slow to import
+    import pyarrow.compute as pc
+
+    try:
+        column = pa.array(items, pa.large_string())
+        texts = column.filter(pc.invert(pc.string_is_ascii(column))).to_pylist()
+    except (pa.ArrowException, TypeError):  # not plain strings
+        texts = map(str, items)
+    return "".join(sign for sign in set("".join(texts)) if sign.isalpha() and not sign.isascii())
+
+
+def in_memory(
+    columns: Sequence[tuple[str, object]], parser: BoardParser, *, is_stored: bool = False
+) -> Iterator[RawBoards]:
+    """Read boards from headed columns: Series, arrays or iterables. Each is read once."""
+    header = [heading for heading, _ in columns]
+    parts = numbered(zip(*(_chunks(as_column(values)) for _, values in columns), strict=True), 0)
+    place = "The board at position"
+    return in_table(header, parts, "The DataFrame", place, parser, is_stored=is_stored)
 
 
 def _chunks(values: Any) -> Iterator[Any]:
-    """Arrow arrays and pandas' typed columns are sliced, since that is far quicker."""
+    """Cut a column into chunks. Arrow's and pandas' typed columns are sliced, which is quicker."""
     if hasattr(values, "to_pylist") or (hasattr(values, "iloc") and values.dtype != object):
         from bogglelab.readers.board_arrays import as_arrow  # pyarrow is slow to import
 
@@ -66,44 +101,86 @@ def _chunks(values: Any) -> Iterator[Any]:
 
 
 def in_order(batches: Iterable[RawBoards], parser: BoardParser) -> Iterator[Boards]:
-    """The boards of each batch, cut where the shape changes. Refuses an item that is no board."""
+    """Parse boards, and yield them cut wherever the shape changes. Refuse a bad item."""
     for batch in batches:
         groups, faults = parse_batch(batch, parser)
         if faults:
             raise batch.error(min(faults), faults[min(faults)])
         runs: dict[int, Boards] = {}
-        for where, boards in groups:
+        for where, boards, _ in groups:
             cuts = [0, *np.flatnonzero(np.diff(where) > 1) + 1, len(where)]
             runs |= {where[a]: boards.take(slice(a, b)) for a, b in pairwise(cuts)}
         yield from (runs[start] for start in sorted(runs))
 
 
-def parse_batch(batch: RawBoards, parser: BoardParser) -> tuple[list[Group], dict[int, str]]:
-    """Groups of boards with their positions, and by position the reason that an item is none."""
-    parser, groups, faults = replace(parser, stored=batch.is_stored), [], {}
-    if (bonuses := batch.bonus_heading) and not parser.bonuses:
+def parse_batch(raw: RawBoards, parser: BoardParser) -> tuple[list[BoardBatch], dict[int, str]]:
+    """Parse the items into batches of one shape, whose ids are the items' positions.
+
+    Also return, by position, the reason that each other item is not a board.
+    """
+    bonuses = raw.bonus_heading
+    if bonuses and not parser.bonuses:
         parser.note("The column %s counts only with rules.letter_values.", excerpt(bonuses))
         bonuses = None
-    if len(batch.items) > _FEW or bonuses:
-        from bogglelab.readers import board_arrays  # pyarrow is slow to import
 
-        groups = board_arrays.decode(batch.items, parser, partial(_locate_tiles, parser))
-    grids, decoded = {}, np.concatenate([np.arange(0), *(where for where, _ in groups)])
-    for position in np.delete(np.arange(len(batch.items)), decoded).tolist():
+    batches, faults, grids = _in_bulk(raw, parser), {}, {}
+    is_left = np.ones(len(raw.items), np.bool_)
+    for batch in batches:
+        is_left[batch.ids] = False
+    for position in np.flatnonzero(is_left).tolist():
         try:
-            grids[position] = _grid(batch.item(position), parser)
+            item = raw.item(position)
+            grids[position] = _grid(_decoded(item, parser) if raw.is_stored else item, parser)
         except ValueError as error:
             faults[position] = str(error)
     for _, alike in groupby(grids, lambda n: (len(grids[n]), len(grids[n][0]))):
-        where = np.array([*alike])
-        groups.append((where, _encoded([grids[n] for n in where], parser)))
-    texts = board_arrays.as_arrow(batch.others[bonuses]()) if bonuses else None
-    for n, (where, boards) in enumerate(groups if texts else []):
+        where = np.array(list(alike))
+        batches.append(BoardBatch(where, _encoded([grids[n] for n in where], parser)))
+
+    if bonuses:
+        batches = _with_bonuses(batches, raw.others[bonuses](), faults)
+    return [batch for batch in batches if len(batch.ids)], faults
+
+
+def _in_bulk(raw: RawBoards, parser: BoardParser) -> list[BoardBatch]:
+    """Decode what array operations can, which is far quicker than an item at a time."""
+    if len(raw.items) <= _FEW:
+        return []
+    import pyarrow as pa  # slow to import
+
+    from bogglelab.readers import board_arrays
+
+    if raw.is_stored:
+        with suppress(ValueError, pa.ArrowException):  # mixed shapes, or someone edited them
+            boards = decode_boards(raw.items)
+            if parser.fits(boards.shape):
+                return [
+                    BoardBatch.numbered(parser.boards(boards.shape, boards.tiles, boards.codes))
+                ]
+    return board_arrays.decode(raw.items, parser, partial(_locate_tiles, parser))
+
+
+def _decoded(item: object, parser: BoardParser) -> object:
+    """Decode an item that is in stored form. Any other is returned for the parser to read."""
+    with suppress(ValueError):
+        if isinstance(item, str) and parser.fits((board := decode_board(item)).shape):
+            return board
+    return item
+
+
+def _with_bonuses(
+    batches: list[BoardBatch], column: object, faults: dict[int, str]
+) -> list[BoardBatch]:
+    """Give boards their bonuses from a column. One whose bonuses are unsound goes to `faults`."""
+    from bogglelab.readers import board_arrays
+
+    texts, sound = board_arrays.as_arrow(column), []
+    for where, boards, _ in batches:
         codes, is_sound = board_arrays.decode_bonuses(texts, where, boards.shape)
         reason = f"its bonuses must be one of the signs .dtDT for each of its {boards.shape} cells"
         faults |= dict.fromkeys(where[~is_sound].tolist(), reason)
-        groups[n] = where[is_sound], replace(boards, bonuses=codes).take(is_sound)
-    return [group for group in groups if len(group[0])], faults
+        sound.append(BoardBatch(where[is_sound], replace(boards, bonuses=codes).take(is_sound)))
+    return sound
 
 
 def _encoded(grids: list[Grid], parser: BoardParser) -> Boards:
@@ -114,7 +191,7 @@ def _encoded(grids: list[Grid], parser: BoardParser) -> Boards:
 
 @lru_cache(maxsize=1 << 14)
 def _locate_tiles(parser: BoardParser, pattern: str) -> tuple[Shape, NDArray[np.int32]] | None:
-    """Where the parser finds the tiles in a text of this pattern, if it drops no letter."""
+    """Find each tile's start and length in a text of this pattern. None if it drops a letter."""
     try:
         grid, spans, end = _grid(pattern, parser), [], 0
         for tile in chain(*grid):

@@ -1,4 +1,4 @@
-"""Whether the lines of a file are whole boards, the rows of grids, a table or JSON."""
+"""Decides whether the lines of a file are whole boards, the rows of grids, a table or JSON."""
 
 import logging
 import re
@@ -8,7 +8,7 @@ from itertools import accumulate, chain, count, groupby, islice
 from typing import Any
 
 from bogglelab.errors import InputError
-from bogglelab.game.board import MAX_CELLS
+from bogglelab.game.board import MAX_CELLS, Shape
 from bogglelab.messages import excerpt
 from bogglelab.readers import board_tables, comments, tables
 from bogglelab.readers.board_parser import LONGEST_TEXT, TOO_MANY_CELLS, BoardParser
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 def boards_in_text(
     blocks: Iterable[str], name: object, parser: BoardParser, *, single: bool = False
 ) -> Iterator[RawBoards]:
-    """With `single`, the text is known to be one board, so its lines are rows."""
+    """Find the boards in a text. With `single`, it is known to be one board, with a row a line."""
     blocks = iter(blocks)
     first, layout = next(blocks, ""), _FileLayout(name, parser, single)
     if is_json(first):
@@ -78,7 +78,7 @@ def _with_holes(lines: Iterable[Line]) -> Iterator[Line]:
 
 
 def _bare(lines: Iterable[Line]) -> Iterator[Line]:
-    """Without remarks and the numbers round a board. Rules and labels become gaps."""
+    """Strip remarks, and the numbers round a board. Rules and labels become gaps."""
     for number, line in lines:
         text = line.strip()
         if (text.replace("/", "").isalpha() and text[0] != "/") or _SIZE.fullmatch(text):
@@ -96,13 +96,15 @@ def _without_numbers(text: str) -> str:
 
 
 def _groups(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    """Lines between gaps."""
+    """Group the lines that lie between gaps."""
     for is_filled, group in groupby(lines, lambda line: bool(line[1])):
         yield from batched(group, MAX_CELLS + _HEAD) if is_filled else ()
 
 
 @dataclass
 class _FileLayout:
+    """Finds the boards among the lines, or the JSON values, of one file."""
+
     name: object
     parser: BoardParser
     single: bool
@@ -182,15 +184,14 @@ class _FileLayout:
                     f"{previous[1]}. Put one blank line between grids, and none inside them."
                 )
             previous = width, height
-            yield number, "/".join(texts) + "/" * (height == 1)
+            yield number, "/".join(texts) if height > 1 else f"{texts[0]}/"
 
     def _sized_grids(self, lines: Iterable[Line]) -> Iterator[NumberedItem]:
         """Each grid follows a line with its numbers of rows and columns."""
-        gapped = ([(n, "")] * bool(_SIZE.fullmatch(t)) + [(n, t)] for n, t in lines if t)
-        for (number, first), *rest in _groups(chain.from_iterable(gapped)):
+        for (number, first), *rest in _groups(_with_gaps_before_sizes(lines)):
             rows, cols = map(int, re.findall(r"\d+", first))
             try:
-                if self.parser.rows not in (None, rows) or self.parser.cols not in (None, cols):
+                if not self.parser.fits(Shape(rows, cols)):
                     raise ValueError("rows and cols are set to another shape")
                 sized = replace(self.parser, rows=rows, cols=cols)
                 yield number, sized.grid("/".join(text for _, text in rest))
@@ -216,7 +217,7 @@ class _FileLayout:
 
 
 def _uncommented(lines: Iterable[Line], examples: list[str], lost: list[Line]) -> Iterator[Line]:
-    """A line is judged by its neighbours, since boards may differ in size."""
+    """Drop comments, judging each line by its neighbours, since boards may differ in size."""
     for group in _groups(lines):
         nearby = [text for _, text in group[:50] if text[0].isalpha()][:3]
         yield from comments.without_comments(group, nearby or examples, lost)
@@ -224,8 +225,17 @@ def _uncommented(lines: Iterable[Line], examples: list[str], lost: list[Line]) -
             yield 0, ""
 
 
+def _with_gaps_before_sizes(lines: Iterable[Line]) -> Iterator[Line]:
+    """Drop the gaps, and put one before each line that gives a size."""
+    for number, text in lines:
+        if _SIZE.fullmatch(text):
+            yield number, ""
+        if text:
+            yield number, text
+
+
 def _scores_as_gaps(lines: Iterable[Line]) -> Iterator[Line]:
-    """Two numbers give a size only in a file that starts with them."""
+    """Turn lines of two numbers into gaps. They are sizes only if the file starts with one."""
     return ((number, "" if _SIZE.fullmatch(text) else text) for number, text in lines)
 
 

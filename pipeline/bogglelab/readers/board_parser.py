@@ -18,7 +18,6 @@ from bogglelab.readers.tables import ColumnChoice
 from bogglelab.readers.tile_text import HOLES, Reading, are_tiles, pieces, readings
 
 Grid = list[Reading]  # rows of tiles, as they were written
-Group = tuple[NDArray[np.intp], Boards]  # positions in a batch, and their boards of one shape
 
 LONGEST_TEXT = 20 * MAX_CELLS  # room for the largest board with quotes and separators
 TOO_MANY_CELLS = f"the limit for a board is {MAX_CELLS:,} cells"
@@ -35,14 +34,13 @@ def _tile(alphabet: Alphabet, text: str) -> str:
 
 @dataclass(frozen=True)
 class BoardParser:
-    """Failures are ValueErrors that give the reason; callers add the place."""
+    """Splits a user's text into tiles. It raises ValueError, and the caller adds the place."""
 
     alphabet: Alphabet
     rows: int | None = None
     cols: int | None = None
     column: ColumnChoice | None = None  # where a table has its boards
     bonuses: bool = False  # whether a table's column of bonuses counts
-    stored: bool = False  # a run wrote the text, so "Ing/Ers" is two tiles and not six
     noted: set[str] = field(default_factory=set, compare=False)
 
     def grid(self, item: object) -> Grid:
@@ -59,12 +57,16 @@ class BoardParser:
         return grid
 
     def shape(self, item: object) -> Shape | None:
-        """None if the item is no board."""
+        """Return the item's shape, or None if it is not a board."""
         try:
             grid = self.grid(item)
         except ValueError:
             return None
         return Shape(len(grid), len(grid[0]))
+
+    def fits(self, shape: Shape) -> bool:
+        """Say whether a shape has the rows and columns that were asked for, if any were."""
+        return self.rows in (None, shape.rows) and self.cols in (None, shape.cols)
 
     def boards(self, shape: Shape, written: Sequence[str], cells: NDArray[np.integer]) -> Boards:
         """Encode boards whose `cells[board, cell]` are positions in `written`."""
@@ -108,8 +110,7 @@ class BoardParser:
             return self._rectangle(
                 [[[r, tile_text.signs(*r)] if len(r) == 1 else [r] for r in rows]]
             )
-        if self.stored:
-            return self._rectangle([[[tile_text.by_capitals(run)] for [run] in rows]])
+
         return self._rectangle(readings([run for [run] in rows]))
 
     def _from_lists(self, item: object) -> Grid:
@@ -132,7 +133,7 @@ class BoardParser:
         return self._rectangle(readings(parts))
 
     def _check_signs(self, parts: Iterable[str]) -> None:
-        """A stray sign explains a wrong shape better than the shape does."""
+        """Refuse a stray sign first, since it explains a wrong shape better than the shape does."""
         for sign in tile_text.signs("".join(part for part in parts if not part.isalpha())):
             _tile(self.alphabet, sign)
 
@@ -157,9 +158,10 @@ class BoardParser:
         for way in ways:
             for width in map(len, way[0]):
                 grid = [next((r for r in choices if len(r) == width), []) for choices in way]
-                if all(grid) and self.rows in (None, len(grid)) and self.cols in (None, width):
+                if all(grid) and self.fits(Shape(len(grid), width)):
                     return grid
-                shapes += [Shape(len(grid), width)] * all(grid)
+                if all(grid):
+                    shapes.append(Shape(len(grid), width))
         if shapes:
             raise ValueError(f"it is {shapes[0]}, which does not fit {self._asked}")
         raise ValueError(_raggedness([list(map(len, choices)) for choices in ways[0]]))

@@ -9,26 +9,25 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from bogglelab.errors import InputError, RunError
-from bogglelab.game.arrow_arrays import to_arrow
-from bogglelab.game.board import Boards, Shape, tile_set
+from bogglelab.game.arrow_arrays import Integers, to_arrow
+from bogglelab.game.board import BoardBatch, Shape, tile_set
 from bogglelab.game.sources import BoardFile
 from bogglelab.messages import counted, excerpt
 from bogglelab.readers.board_arrays import as_arrow
 from bogglelab.readers.board_items import parse_batch
-from bogglelab.readers.board_parser import BoardParser, Group
+from bogglelab.readers.board_parser import BoardParser
 from bogglelab.readers.board_tables import RawBoards
 from bogglelab.readers.tables import position_in
 from bogglelab.readers.text import MEGABYTE
 
-Rejected = tuple[int, str, str]  # the line, the text and the reason
+RejectedRow = tuple[int, str, str]  # the line, the text and the reason
 
 # Text is a number only where nothing is lost: 007 and an id of twenty digits stay text.
 _WHOLE = r"-?(0|[1-9]\d{0,17})"
@@ -41,17 +40,8 @@ _TYPES_OF_TEXT = {
 log = logging.getLogger(__name__)
 
 
-class Part(NamedTuple):
-    """Some of a file's boards, their positions in it, and the columns that they carry."""
-
-    boards: Boards
-    ids: NDArray[np.int64]
-    carried: dict[str, pa.Array]
-    rejected: list[Rejected]
-
-
-class Scan:
-    """Boards that were read, in a temporary file. It stays behind when a source is pickled."""
+class SpooledBoards:
+    """Boards that were read, kept in a temporary file. Pickling it gives None."""
 
     def __init__(self) -> None:
         self._file = tempfile.SpooledTemporaryFile(32 * MEGABYTE)  # noqa: SIM115 (closed with self)
@@ -60,25 +50,41 @@ class Scan:
         self.tiles: tuple[str, ...] = ()
         self.types: dict[str, pa.DataType] = {}
 
-    def add(self, part: Part) -> None:
-        self.tiles = tile_set(self.tiles + part.boards.tiles)
+    def add(self, batch: BoardBatch, rejected: list[RejectedRow]) -> None:
+        """Keep a batch, and the rows that were skipped since the last one."""
+        self.tiles = tile_set(self.tiles + batch.boards.tiles)
         self._starts.append(self._file.tell())
         try:
-            pickle.dump(part, self._file, pickle.HIGHEST_PROTOCOL)
+            pickle.dump((batch, rejected), self._file, pickle.HIGHEST_PROTOCOL)
         except OSError as error:
             where = tempfile.gettempdir()
             raise RunError(f"Cannot keep the boards in {where}: {error}. Set TMPDIR.") from error
 
-    def parts(self) -> Iterator[Part]:
-        """In order, over all the file's tiles, and with each carried column in its one type."""
+    def widen_types(self, carried: dict[str, pa.Array], *, is_typed: bool) -> None:
+        """Make each carried column's type wide enough for these values too."""
+        for name, values in carried.items():
+            kind = _type_of(values, is_typed)
+            self.types[name] = _common_type(self.types.get(name, kind), kind)
+
+    def batches(self) -> Iterator[BoardBatch]:
+        """Yield the boards, coded by all the file's tiles, with each carried column in its one type."""
+        for (ids, boards, carried), _ in self._records():
+            columns = {}
+            for name, kind in self.types.items():
+                values = pa.nulls(len(ids))
+                if carried is not None and name in carried.column_names:
+                    values = carried[name].combine_chunks()
+                columns[name] = _as_type(values, kind)
+            yield BoardBatch(ids, boards.recoded(self.tiles), _table(columns))
+
+    def rejected(self) -> Iterator[RejectedRow]:
+        for _, rejected in self._records():
+            yield from rejected
+
+    def _records(self) -> Iterator[tuple[BoardBatch, list[RejectedRow]]]:
         for start in self._starts:
             self._file.seek(start)
-            boards, ids, carried, rejected = pickle.load(self._file)
-            typed = {
-                name: _as_type(carried.get(name, pa.nulls(len(ids))), kind)
-                for name, kind in self.types.items()
-            }
-            yield Part(boards.recoded(self.tiles), ids, typed, rejected)
+            yield pickle.load(self._file)
 
     def digest(self, count: int) -> str:
         """A hash of the first boards, however they were written or cut into parts.
@@ -88,16 +94,22 @@ class Scan:
         cells, extras = hashlib.sha256(), dict[Any, Any]()
         numbers: dict[int, int] = {}  # tiles, numbered as they first turn up
         done = last_id = 0
-        for boards, ids, carried, _ in self.parts():
+        for ids, boards, carried in self.batches():
             size, shape = min(count - done, len(ids)), boards.shape
             data, done = boards.codes[:size].tobytes(), done + size
             for code in sorted(range(len(self.tiles)), key=data.find):
                 if code in data:
                     numbers.setdefault(code, len(numbers))
             cells.update(data.translate(bytes(numbers.get(code, 0) for code in range(256))))
-            values = {name: _as_bytes(column[:size]) for name, column in carried.items()}
-            values |= {} if boards.bonuses is None else {"bonuses": boards.bonuses[:size].tobytes()}
-            for name, value in (values | {"board_id": ids[:size].astype("<i8").tobytes()}).items():
+            values = {}
+            if carried is not None:
+                values = {
+                    name: _as_bytes(carried[name].combine_chunks()[:size]) for name in self.types
+                }
+            if boards.bonuses is not None:
+                values["bonuses"] = boards.bonuses[:size].tobytes()
+            values["board_id"] = ids[:size].astype("<i8").tobytes()
+            for name, value in values.items():
                 extras.setdefault(name, hashlib.sha256()).update(value)
             last_id = ids[size - 1] if size else last_id
         if last_id == count - 1:  # none was skipped
@@ -112,7 +124,7 @@ class Scan:
 
 
 def scan_boards(
-    batches: Iterable[RawBoards],
+    chunks: Iterable[RawBoards],
     parser: BoardParser,
     name: str,
     path: Path | None = None,
@@ -121,62 +133,90 @@ def scan_boards(
     carry: bool | tuple[str, ...] = (),
     taken: Collection[str] = (),
 ) -> BoardFile:
-    """Check boards of one shape. A carried column whose name is `taken` gets another."""
-    scan, shape, waiting = Scan(), None, list[Rejected]()
+    """Read and check boards of one shape. A carried column whose name is `taken` is renamed."""
+    scan, shape, waiting = SpooledBoards(), None, list[RejectedRow]()
     seen = count = last_id = 0
     first_fault, has_bonuses = None, False
-    for batch in batches:
-        groups, faults = parse_batch(batch, parser)
-        shapes = Counter[Shape]()
-        for where, boards in groups:
-            shapes[boards.shape] += len(where)
-        shape = shape or max(shapes, key=lambda each: (shapes[each], each.cells), default=None)
-        for where, boards in groups:
-            reason = f"it is {boards.shape}, and a run takes boards of one shape, here {shape}"
-            faults |= dict.fromkeys(where.tolist() if boards.shape != shape else (), reason)
+    for raw in chunks:
+        batches, faults = parse_batch(raw, parser)
+        shape = shape or _commonest_shape(batches)
+        for where, boards, _ in batches:
+            if boards.shape != shape:
+                reason = f"it is {boards.shape}, and a run takes boards of one shape, here {shape}"
+                faults |= dict.fromkeys(where.tolist(), reason)
         if faults and not skip:
             advice = ' To go on without such boards, set boards.on_bad = "skip".'
-            raise batch.error(min(faults), faults[min(faults)], advice)
-        waiting += [(batch.numbers[n], _text(batch.item(n)), faults[n]) for n in sorted(faults)]
+            raise raw.error(min(faults), faults[min(faults)], advice)
+        waiting += [(raw.numbers[n], _text(raw.item(n)), faults[n]) for n in sorted(faults)]
         first_fault = first_fault or next(iter(waiting), None)
-        if shape in shapes:
-            where, boards = _merged([group for group in groups if group[1].shape == shape])
-            carried = {}
-            for heading in (headings := _carried(batch, carry, parser, name)):
-                key, values = _free_name(heading, taken, headings), batch.others[heading]()
-                values = [text or None for text in values] if batch.is_text else values
-                carried[key] = as_arrow(values).take(to_arrow(where))
-                kind = _type_of(carried[key], not batch.is_text)
-                scan.types[key] = _common_type(scan.types.get(key, kind), kind)
+
+        if good := [batch for batch in batches if batch.boards.shape == shape]:
+            where, boards, _ = _in_order(good)
+            carried = _carried_columns(raw, _carried(raw, carry, parser, name), taken, where)
+            scan.widen_types(carried, is_typed=not raw.is_text)
             if count and has_bonuses != (boards.bonuses is not None):
                 raise InputError(f"Only some of the files in {name} have a column of bonuses.")
-            scan.add(Part(boards, seen + where, carried, waiting))
+            scan.add(BoardBatch(seen + where, boards, _table(carried)), waiting)
             count, waiting, has_bonuses = count + len(where), [], boards.bonuses is not None
-            last_id, empty = seen + int(where[-1]), boards.take(slice(0))
-        seen += len(batch.items)
+            last_id, no_boards = seen + int(where[-1]), boards.take(slice(0))
+        seen += len(raw.items)
+
     if not count or not shape:
         why = f" The first is {excerpt(first_fault[1])}: {first_fault[2]}." if first_fault else ""
         raise InputError(f"{name} holds no boards that can be read.{why}")
     if first_fault:
-        scan.add(Part(empty, np.zeros(0, np.int64), {}, waiting))
+        scan.add(BoardBatch.numbered(no_boards), waiting)
+        _, text, reason = first_fault
         log.warning(
             "%s: skipped %s of %s, such as %s: %s. A run lists them in rejected.csv.",
-            *(
-                name,
-                f"{seen - count:,}",
-                counted(seen, "board"),
-                excerpt(first_fault[1]),
-                first_fault[2],
-            ),
+            name,
+            f"{seen - count:,}",
+            counted(seen, "board"),
+            excerpt(text),
+            reason,
         )
     scan.types = {key: pa.string() if t == pa.null() else t for key, t in scan.types.items()}
     return BoardFile(
-        *(shape, scan.tiles, count, scan.digest(count), name, path),
+        shape,
+        scan.tiles,
+        count,
+        scan.digest(count),
+        name,
+        path,
         columns=tuple((key, _type_name(kind)) for key, kind in scan.types.items()),
         own_bonuses=has_bonuses,
         skipped=last_id + 1 - count,
         scan=scan,
     )
+
+
+def _commonest_shape(batches: list[BoardBatch]) -> Shape | None:
+    counts = Counter[Shape]()
+    for batch in batches:
+        counts[batch.boards.shape] += len(batch.ids)
+    return max(counts, key=lambda shape: (counts[shape], shape.cells), default=None)
+
+
+def _in_order(batches: list[BoardBatch]) -> BoardBatch:
+    joined = BoardBatch.concatenated(batches)
+    return joined if len(batches) == 1 else joined.take(np.argsort(joined.ids))
+
+
+def _carried_columns(
+    raw: RawBoards, headings: list[str], taken: Collection[str], where: Integers
+) -> dict[str, pa.Array]:
+    """Take some rows of the columns to carry, under the names that they will have in the run."""
+    columns = {}
+    for heading in headings:
+        values = raw.others[heading]()
+        if raw.is_text:
+            values = [text or None for text in values]
+        columns[_free_name(heading, taken, headings)] = as_arrow(values).take(to_arrow(where))
+    return columns
+
+
+def _table(columns: dict[str, pa.Array]) -> pa.Table | None:
+    return pa.Table.from_arrays(list(columns.values()), list(columns)) if columns else None
 
 
 def _carried(
@@ -191,19 +231,8 @@ def _carried(
     return [h for h in dict.fromkeys(headings) if not parser.bonuses or h != batch.bonus_heading]
 
 
-def _merged(groups: list[Group]) -> Group:
-    if len(groups) == 1:
-        return groups[0]
-    where, first = np.concatenate([where for where, _ in groups]), groups[0][1]
-    tiles = tile_set(tile for _, boards in groups for tile in boards.tiles)
-    codes = np.concatenate([boards.recoded(tiles).codes for _, boards in groups])
-    bonuses = [boards.bonuses for _, boards in groups if boards.bonuses is not None]
-    whole = Boards(first.shape, tiles, codes, np.concatenate(bonuses) if bonuses else None)
-    return np.sort(where), whole.take(np.argsort(where))
-
-
 def _type_name(kind: pa.DataType) -> str:
-    """A type that Arrow has no name for, such as a time with a zone, is serialised."""
+    """Name an Arrow type. One with no name, such as a time with a zone, is serialised."""
     try:
         pa.type_for_alias(str(kind))
     except ValueError:
@@ -216,7 +245,7 @@ def _text(item: object) -> str:
 
 
 def _free_name(heading: str, taken: Collection[str], others: Collection[str]) -> str:
-    """SQL ignores case, so `Score` clashes with `score` too."""
+    """Add `_in` to a heading until it clashes with no column. SQL ignores case, so this does."""
     headings = [other.lower() for other in others]
     name, is_twin = heading, headings.index(heading.lower()) != list(others).index(heading)
     while name.lower() in taken or (name.lower() in headings and (is_twin or name != heading)):

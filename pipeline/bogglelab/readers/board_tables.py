@@ -13,10 +13,12 @@ from bogglelab.messages import excerpt
 from bogglelab.readers import comments, tables
 from bogglelab.readers.board_parser import BoardParser
 from bogglelab.readers.comments import Line
+from bogglelab.readers.dataframes import COLUMNS_OF_OUR_ROWS
 from bogglelab.readers.tables import Row, batched, cell, has_digit, has_letter
 
 # Some rows of a table: their numbers, and what gives their cells in a column.
 Rows = tuple[Sequence[int], Callable[[int], Any]]
+
 
 _HEADING = re.compile(r"(?i)(boards?|grid|letters|tiles|puzzle)([ _]?(string|str|text|letters))?")
 _ASIDE = re.compile(rf"(?!\d)\s*+(# .*|{comments.GAP.pattern}|{tables.DECORATION.pattern})\s*")
@@ -33,7 +35,7 @@ class RawBoards:
     place: str  # with a number, it says where an item stands
     numbers: Sequence[int]
     others: Mapping[str, Callable[[], Any]] = field(default_factory=dict)
-    is_stored: bool = False  # a run wrote it
+    is_stored: bool = False  # bogglelab wrote it, so the strict codec comes before any guess
     is_text: bool = False  # so its columns have no types
 
     def item(self, position: int) -> object:
@@ -49,8 +51,17 @@ class RawBoards:
 
 
 def in_table(
-    header: Row, parts: Iterable[Rows], name: object, place: str, parser: BoardParser, **kind: bool
+    header: Row,
+    parts: Iterable[Rows],
+    name: object,
+    place: str,
+    parser: BoardParser,
+    *,
+    is_stored: bool = False,
+    is_text: bool = False,
 ) -> Iterator[RawBoards]:
+    """Find a table's column of boards, and yield it part by part with the other columns."""
+    is_stored = is_stored or COLUMNS_OF_OUR_ROWS.issubset(header)
     board = tables.position_in(header, parser.column, name) if parser.column else None
     # A column with no heading of its own is known by its number.
     keys = [h if h and h not in header[:n] else f"column_{n + 1}" for n, h in enumerate(header)]
@@ -59,24 +70,24 @@ def in_table(
             samples = [_listed(cells(n)[:9]) for n in range(len(header))]
             board = _board_column(header, samples, parser, name)
         others = {key: partial(cells, n) for n, key in enumerate(keys) if n != board}
-        yield RawBoards(cells(board), place, numbers, others, **kind)
+        yield RawBoards(cells(board), place, numbers, others, is_stored, is_text)
 
 
 def numbered(parts: Iterable[Sequence[Any]], start: int) -> Iterator[Rows]:
-    """Rows from parts of a table that are each a list of columns."""
+    """Number the rows of a table that comes in parts, each a list of columns."""
     for columns in parts:
         yield range(start, start := start + len(columns[0])), columns.__getitem__
 
 
 def _listed(cells: Any) -> Sequence[Any]:
-    """Old Parquet files hold their text as bytes."""
+    """Return cells as a list, decoding the bytes in which old Parquet files hold text."""
     if not hasattr(cells, "to_pylist"):
         return list(cells)
     return [x.decode(errors="replace") if isinstance(x, bytes) else x for x in cells.to_pylist()]
 
 
 def _board_column(header: Row, samples: Sequence[Any], parser: BoardParser, name: object) -> int:
-    """The one column that is headed as boards and holds them, or else does either."""
+    """Choose the column of boards by its heading and its contents. Refuse if several fit."""
     sizes = [_usual_size(sample, parser) for sample in samples]
     plain = [n for n, size in enumerate(sizes) if size > 9 or 0 < size == max(sizes)]
     named = [n for n, heading in enumerate(header) if _HEADING.fullmatch(heading.strip())]
@@ -92,10 +103,15 @@ def _board_column(header: Row, samples: Sequence[Any], parser: BoardParser, name
 
 
 def _size_if_plain(item: object, parser: BoardParser) -> int:
-    """Any four-letter word is a 2×2 board, so a board this small must show its rows."""
+    """Rate how plainly an item is a board: by its cells, or 0 if it may be just a word.
+
+    Any four-letter word is a 2×2 board, so a small board must show its rows.
+    """
     cells = shape.cells if (shape := parser.shape(item)) else 0
     has_rows = not isinstance(item, str) or "/" in item
-    return cells + 9 * has_rows if cells >= (4 if has_rows else 9) else 0
+    if has_rows:
+        return cells + 9 if cells >= 4 else 0  # so that it outranks nine bare letters
+    return cells if cells >= 9 else 0
 
 
 def _usual_size(sample: Sequence[Any], parser: BoardParser) -> int:
@@ -106,7 +122,7 @@ def _usual_size(sample: Sequence[Any], parser: BoardParser) -> int:
 def in_lines(
     head: list[Line], rest: Iterator[Line], name: object, parser: BoardParser
 ) -> Iterator[RawBoards] | None:
-    """None unless the lines are a table, which has a heading or other text beside its boards."""
+    """Read lines as a table, or return None if they have no heading and only boards."""
     content = [(n, t) for n, t in head if has_letter(t) and not _ASIDE.fullmatch(t)][:30]
     if not content or not (found := _find_table([text for _, text in content], parser)):
         return None
@@ -171,8 +187,7 @@ def _find_table(texts: list[str], parser: BoardParser) -> tuple[int, str] | None
         lettered = sum(map(has_letter, typical))
         start = next(n for n, row in enumerate(rows) if not _is_header(row, typical, board))
         is_one_board = sizes.count(max(sizes)) == lettered and "/" not in texts[-1] and not start
-        is_headed = start and delimiter in tables.DELIMITERS and cell(rows[start - 1], 1)
-        has_others = (lettered > 1 or is_headed) and not is_one_board
+        has_others = (lettered > 1 or start) and not is_one_board
         if len(typical) > 1 and (column or (max(sizes) and has_others)):
             return start, delimiter
     return None

@@ -1,6 +1,6 @@
-"""Titles and comments among lines of tiles, in a file of boards or of dice.
+"""Finds the titles and comments among the lines of a file of boards or of dice.
 
-In doubt a line is neither: then it is read or refused, and never silently lost.
+A doubtful line is taken for data, so that it is read or refused, and never silently lost.
 """
 
 import logging
@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 
 from bogglelab.messages import excerpt
-from bogglelab.readers.tables import BLANK_LINE, has_letter, most
+from bogglelab.readers.tables import BLANK_LINE, has_letter, most_pass
 from bogglelab.readers.tile_text import are_tiles, loose_pieces, pattern_of, widths
 
 Line = tuple[int, str]  # its number and its text, which is empty for a gap
@@ -26,16 +26,18 @@ log = logging.getLogger(__name__)
 
 
 def sample_data_lines(texts: Sequence[str]) -> list[str]:
-    """Lines that are surely no comments, one of each length; failing those, the last line."""
+    """Pick lines that are surely data, one of each length, or else the last line."""
     filled = [text for text in texts if has_letter(text) or text.startswith("#")]
     sure = {len(text): text for text in filled if not text.startswith("#")}
     parts = loose_pieces("".join(filled[-1:]))
     is_even = are_tiles(parts) or len({widths(part)[0] for part in parts}) == 1
-    return list(sure.values())[:20] or filled[-1:] * is_even
+    if sure:
+        return list(sure.values())[:20]
+    return filled[-1:] if is_even else []
 
 
 def is_comment(text: str, others: Sequence[str]) -> bool:
-    """A line that starts with # holds tiles if it is like one of the `others`, but for a slip."""
+    """Say whether a line is a comment. One that starts with # is data if it is like the `others`."""
     is_marked = text.startswith("#") or (text.startswith(".") and not has_letter(text))
     return is_marked and _is_comment(pattern_of(text), tuple(others))
 
@@ -57,7 +59,7 @@ def _is_comment(text: str, others: tuple[str, ...]) -> bool:
 
 
 def without_comments(lines: Iterable[Line], others: Sequence[str], lost: list[Line]) -> list[Line]:
-    """Comments that could be tiles, since no space follows their #, are added to `lost`."""
+    """Drop the comments. Those with no space after the #, which could be tiles, go to `lost`."""
     kept = []
     for line in lines:
         if line[1][:1] not in "#." or not is_comment(line[1], others):
@@ -68,16 +70,20 @@ def without_comments(lines: Iterable[Line], others: Sequence[str], lost: list[Li
 
 
 def note_comments(lost: Sequence[Line], name: object) -> None:
+    """Warn of the comments that could have been tiles."""
     if lost:
         log.warning(
             "%s, line %d: skipped %s as a comment (%d in all), since it does not fit the other "
             'lines. A space after the "#" marks a comment.',
-            *(name, lost[0][0], excerpt(lost[0][1]), len(lost)),
+            name,
+            lost[0][0],
+            excerpt(lost[0][1]),
+            len(lost),
         )
 
 
 def title_lines(lines: Sequence[Line], name: object, is_sound: Callable[[str], object]) -> set[int]:
-    """The lines of words above the first board or die. `is_sound` says that a line could be one."""
+    """Find the numbers of the title lines. `is_sound` says whether a line could be data."""
     content = [line for line in lines if has_letter(line[1]) and not line[1].startswith("#")]
     found = set()
     for index, (number, text) in enumerate(content[: min(_MOST_TITLE_LINES, len(content) - 1)]):
@@ -103,7 +109,7 @@ def _is_title(text: str, below: list[str], is_apart: bool, is_sound: Callable[..
         return False
     if (stands_out and is_apart) or _are_alike(text, below[0]):
         return stands_out and is_apart
-    if _HEADING.search(text) or (len(parts) > 2 and most(parts, _NUMBERED_HEADING.fullmatch)):
+    if _HEADING.search(text) or (len(parts) > 2 and most_pass(parts, _NUMBERED_HEADING.fullmatch)):
         return True
     is_unlike = stands_out or not (is_sound(text) or _same_form(text, typical))
     return is_unlike and not _differs_by_a_slip(text, typical)

@@ -29,13 +29,14 @@ log = logging.getLogger(__name__)
 
 
 def parse_dice(items: Sequence[object], alphabet: Alphabet) -> tuple[Die, ...]:
-    """Each item is one die: text such as "HIMNQuU", or a list of faces."""
+    """Parse each item as one die: text such as "HIMNQuU", or a list of faces."""
     if not items:
         raise InputError('There are no dice. List them like ["AAEEGN", "HIMNQuU"].')
     return _dice([(f"Die {number}", item) for number, item in enumerate(items, 1)], alphabet)
 
 
 def read_dice(path: Path, alphabet: Alphabet, *, encoding: str | None = None) -> tuple[Die, ...]:
+    """Read a file of dice, with one die on each line or in each item of JSON."""
     decoding = {"encoding": encoding, "code_pages": alphabet.encodings}
     text = read_text(path, limit=MAX_FILE_BYTES, what="dice file", **decoding)
     found = _in_json(text, path) if is_json(text) else _in_lines(text, path)
@@ -146,18 +147,18 @@ def _faces_column(lines: Sequence[Line]) -> list[Line] | None:
     headings = tables.cells(filled[header][1], delimiter)
     column = next(n for n, heading in enumerate(headings) if _HEADING.fullmatch(heading))
     rows = [(number, text, tables.cells(text, delimiter)) for number, text in filled[header + 1 :]]
-    if tables.most(rows, lambda row: len(row[2]) > 3 and are_tiles(row[2])):
+    if tables.most_pass(rows, lambda row: len(row[2]) > 3 and are_tiles(row[2])):
         return None
     return [(number, tables.cell(row, column) or text) for number, text, row in rows]
 
 
 def _unlabelled(lines: list[Line], path: Path) -> list[Line]:
-    """Without numbers or bullets in front of the dice."""
+    """Strip any numbers or bullets in front of the dice."""
     content = [line for line in lines if line[1] and not line[1].startswith(BLOCKED)]
     for number, text in content[:5]:
         if len(_DIE_NUMBER.findall(text)) > 1:
             raise InputError(f"{path}, line {number}: the dice are in columns. Write one a row.")
-    if not tables.most(content, lambda line: _LABEL.match(line[1])):
+    if not tables.most_pass(content, lambda line: _LABEL.match(line[1])):
         return lines
     return [(n, text[m.end() :] if (m := _LABEL.match(text)) else text) for n, text in lines]
 
@@ -165,25 +166,19 @@ def _unlabelled(lines: list[Line], path: Path) -> list[Line]:
 def _without_comments(lines: Sequence[Line], path: Path) -> list[Line]:
     examples = comments.sample_data_lines([text for _, text in lines])
     lengths = {len(example) + 1 for example in examples if not example.startswith(BLOCKED)}
-    usual = {width for example in examples for width in widths(example)}
-
-    def is_switched_off(text: str) -> bool:
-        """Dice may differ in their faces, so no error would show that "#DICE" is no die."""
-        is_die = usual.intersection(widths(text)) and not ("QU" in text and len(text) in lengths)
-        return text[:1] == BLOCKED and text[1:].isalpha() and not is_die
-
-    lost = [line for line in lines if is_switched_off(line[1])]
+    # "#HIMNQU" is a die that is commented out, and not six faces.
+    lost = [line for line in lines if re.match("#.*QU", line[1]) and len(line[1]) in lengths]
     kept = comments.without_comments(sorted(set(lines) - set(lost)), examples, lost)
     comments.note_comments(lost, path)
     return kept
 
 
 def _refuse_stray_words(lines: Sequence[Line], usual: int, path: Path) -> None:
-    """Any word spells a die, so words among the dice show only by being unlike them."""
+    """Refuse a line that is unlike the dice round it, since any word could pass for a die."""
     dice = [die for _, text in lines for die in _dice_in(text)]
-    in_capitals = not tables.most(dice, str.islower)
-    mostly_capitalised = tables.most(dice, comments.is_capitalised)
-    one_a_line = tables.most(lines, lambda line: len(_dice_in(line[1])) == 1)
+    in_capitals = not tables.most_pass(dice, str.islower)
+    mostly_capitalised = tables.most_pass(dice, comments.is_capitalised)
+    one_a_line = tables.most_pass(lines, lambda line: len(_dice_in(line[1])) == 1)
 
     def is_stray(text: str) -> bool:
         if len(parts := _dice_in(text)) > 1:

@@ -17,6 +17,7 @@ _DECODE = json.JSONDecoder().raw_decode
 
 
 def is_json(text: str) -> bool:
+    """Say whether a text starts as a JSON array or object does."""
     return bool(re.match(rf"""{_PADDING}[\[{{]\s*+["'\[\]{{}}]""", text))
 
 
@@ -47,9 +48,10 @@ class _JsonStream:
         return found[1]
 
     def take(self, sign: str) -> bool:
-        is_next = self.next_sign() == sign
-        self.at += is_next
-        return is_next
+        if self.next_sign() != sign:
+            return False
+        self.at += 1
+        return True
 
     def value(self) -> object:
         try:

@@ -36,6 +36,7 @@ def unwrap_cells(text: str, glue: str = " ") -> str:
 
 
 def cells(line: str, delimiter: str) -> list[str]:
+    """Split one line into its cells, without the spaces round them."""
     if '"' in line and delimiter in DELIMITERS + ":=" and len(line) < csv.field_size_limit():
         parts = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     else:
@@ -53,14 +54,17 @@ def rows(lines: Sequence[str], delimiter: str) -> Sequence[Row]:
 
 
 def cell(row: Sequence[Any], column: int) -> Any:
+    """Return a row's cell, or empty text if the row is too short."""
     return row[column] if column < len(row) else ""
 
 
 def columns(rows: Sequence[Row]) -> list[Row]:
+    """Transpose rows into columns, of which the first hundred are kept."""
     return list(islice(zip_longest(*rows, fillvalue=""), 100))
 
 
 def is_heading(text: str, column: ColumnChoice | None) -> bool:
+    """Say whether a cell is the heading that the user named, in any case."""
     return text.strip().lower() == str(column).strip().lower()
 
 
@@ -86,17 +90,21 @@ def find_header(lines: Sequence[str], test: Callable[[str], object]) -> tuple[in
 
 
 def has_digit(text: str) -> bool:
+    """Say whether a text holds a digit."""
     return bool(_DIGIT.search(text))
 
 
 def has_letter(text: str) -> bool:
+    """Say whether a text holds a letter."""
     return any(map(str.isalpha, text))
 
 
-def most(items: Sequence[Item], test: Callable[[Item], object]) -> bool:
+def most_pass(items: Sequence[Item], test: Callable[[Item], object]) -> bool:
+    """Say whether more than half of the items pass a test."""
     return 2 * sum(bool(test(item)) for item in items) > len(items)
 
 
 def batched(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
+    """Cut items into lists of `size`, of which the last may be shorter."""
     remaining = iter(items)
     return iter(lambda: list(islice(remaining, size)), [])

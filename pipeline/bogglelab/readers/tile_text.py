@@ -22,13 +22,14 @@ _CASES |= {code: "A" for code in range(0x530) if chr(code).isupper()} | dict(enu
 
 
 def pieces(text: str) -> list[str]:
-    """What stands between separators: tiles, rows or dice."""
+    """Split text at its separators, into tiles, rows or dice. Refuse an empty cell."""
     if _EMPTY_CELL.search(text):
         raise ValueError('a cell is empty; write "#" for a blocked one')
     return loose_pieces(text)
 
 
 def loose_pieces(text: str) -> list[str]:
+    """Split text at its separators, ignoring empty cells."""
     return _PIECE.findall(unicodedata.normalize("NFC", text))
 
 
@@ -38,7 +39,7 @@ def signs(run: str) -> list[str]:
 
 
 def pattern_of(text: str) -> str:
-    """All that decides how text divides into tiles: `Cats/quit` gives `Aaaa/quaa`."""
+    """Reduce text to what decides how it divides into tiles: `Cats/quit` gives `Aaaa/quaa`."""
     for pair, kept in {"qu": "\1\3", "Qu": "\2\3", "QU": "\2\4", "qU": "\1\4"}.items():
         text = text.replace(pair, kept)
     return text.translate(_CASES)
@@ -51,7 +52,7 @@ def are_tiles(parts: Sequence[str]) -> bool:
 
 
 def by_capitals(run: str) -> Reading:
-    """The stored form, in which a capital starts a tile."""
+    """Read a run of letters as if each capital starts a tile."""
     tiles: Reading = []
     for sign in signs(run):
         if tiles and tiles[-1][-1].isalpha() and continues_tile(sign[-1]):

@@ -13,7 +13,7 @@ from itertools import chain, groupby
 from bogglelab.errors import InputError
 from bogglelab.messages import excerpt
 from bogglelab.readers import tables, word_tables
-from bogglelab.readers.tables import Row, cell, has_digit, has_letter, most
+from bogglelab.readers.tables import Row, cell, has_digit, has_letter, most_pass
 from bogglelab.readers.word_tables import ListEntries, ListOptions, columns_of, is_number, is_word
 
 Split = Callable[[str], list[str]]
@@ -35,14 +35,18 @@ _NO_VALUE = re.compile(r"(?i)|-+|n/?a|nan|null|none|-?inf(inity)?|#.*")
 
 
 def in_text(text: str, asked: ListOptions) -> ListEntries:
+    """Find the entries of a word list that is plain text or CSV."""
     written = tables.unwrap_cells(text).split("\n")
     lines = _content(written)
     title = [] if isinstance(asked.column, str) else _title(written, lines, asked.form)
     del lines[: len(title)]
-    texts, how, doubt = _entries(lines, asked, any(sign in text for sign in tables.DELIMITERS))
-    if shown := " ".join(title).strip(",;"):
-        how += f", below the title {excerpt(shown)}"
-    return ListEntries(texts, how, doubt or ("the title may be words" if _words_in(shown) else ""))
+    found = _entries(lines, asked, any(sign in text for sign in tables.DELIMITERS))
+    if title_text := " ".join(title).strip(",;"):
+        how = f"{found.how}, below the title {excerpt(title_text)}"
+        found = found._replace(how=how, is_selective=True)
+        if not found.doubt and _words_in(title_text):
+            found = found._replace(doubt="the title may be words")
+    return found
 
 
 def _entries(lines: list[str], asked: ListOptions, has_delimiters: bool) -> ListEntries:
@@ -56,22 +60,24 @@ def _entries(lines: list[str], asked: ListOptions, has_delimiters: bool) -> List
         )
     split = None if form == "lines" else _splitter(sample, is_chosen=bool(column))
     if split is None and form != "first-column" and column in (None, 1):
-        how = "one entry a line"
+        how, has_heading = "one entry a line", False
         if is_guess:
             _refuse_wrapped_words(sample, name)
         if lines and (form == "table" or (is_guess and _has_lone_heading(sample, is_csv))):
             how += f", below the heading {excerpt(lines.pop(0))}"
+            has_heading = True
         bare = (line.strip(",;|\t ").partition("\t")[0] for line in lines)
-        return ListEntries(bare if has_delimiters else lines, how)
+        return ListEntries(bare if has_delimiters else lines, how, is_selective=has_heading)
     split = split or (partial(tables.cells, delimiter=",") if column else _SEPARATORS.split)
     rows = [split(line) for line in sample]
     if is_guess and not _is_table(rows, split, name, is_csv):
-        split = _SEPARATORS.split if split == str.split else split
         return ListEntries(chain.from_iterable(map(split, lines)), "several words a line")
-    skipped = 0 if form == "first-column" else max(_header_rows(rows), form == "table")
+    skipped = 0 if form == "first-column" else _header_rows(rows)
+    if form == "table":
+        skipped = max(skipped, 1)
     if isinstance(column, str):
         headers = (n for n, r in enumerate(rows, 1) if any(tables.is_heading(t, column) for t in r))
-        skipped = next(headers, 1 + (len(rows[0]) < len(rows[-1])))
+        skipped = next(headers, 2 if len(rows[0]) < len(rows[-1]) else 1)
     header, rows = rows[skipped - 1] if skipped else [], rows[skipped:]
     total = None if form else _total(rows)
     body = (row for row in map(split, lines[skipped:]) if row not in (header, total))
@@ -80,7 +86,7 @@ def _entries(lines: list[str], asked: ListOptions, has_delimiters: bool) -> List
 
 
 def _content(lines: Iterable[str]) -> list[str]:
-    """The lines that say something. A leading tab stays, since it marks an empty cell."""
+    """Drop comments, remarks and empty lines. A leading tab stays, since it marks an empty cell."""
     kept = []
     for line in lines:
         if line.isalpha():
@@ -144,17 +150,19 @@ def _splitter(sample: Sequence[str], *, is_chosen: bool) -> Split | None:
         is_cells = (
             is_chosen
             or delimiter == "\t"
-            or most([row[0] for row in rows], _is_unspaced)
-            or most([*chain(*rows)], _is_unspaced)
+            or most_pass([row[0] for row in rows], _is_unspaced)
+            or most_pass([*chain(*rows)], _is_unspaced)
             or columns_of(rows[1:] or rows, is_number)
         )
-        if is_cells and most(rows, lambda row: any(row[1:])):
+        if is_cells and most_pass(rows, lambda row: any(row[1:])):
             return partial(tables.cells, delimiter=delimiter)
     if 4 * sum(map(_is_unspaced, sample[:-1] or sample)) >= len(sample):  # the last may be short
         return None
     rows = [_text_and_numbers(line) for line in sample]
     width = Counter(map(len, rows)).most_common(1)[0][0]
-    is_table = width > 1 and most(rows, lambda row: len(row) == width) and columns_of(rows, is_word)
+    is_table = (
+        width > 1 and most_pass(rows, lambda row: len(row) == width) and columns_of(rows, is_word)
+    )
     return _text_and_numbers if is_table and not is_chosen else str.split
 
 
@@ -163,7 +171,7 @@ def _is_unspaced(text: str) -> bool:
 
 
 def _is_definition(line: str) -> bool:
-    """As in `CAT a small pet [n -S]`, or `cat (n.) a small pet`."""
+    """Say whether a line defines a word, as `CAT a small pet [n -S]` and `cat (n.) a pet` do."""
     parts = _DEFINITION.fullmatch(line)
     if not parts or not is_word(parts[1]):
         return False
@@ -171,7 +179,7 @@ def _is_definition(line: str) -> bool:
 
 
 def _headword_and_rest(line: str, *, may_be_phrase: bool) -> list[str]:
-    """Among lines that all have a gloss, `USB USB` has one too."""
+    """Split a line into its word and the definition, unless the whole line is a phrase."""
     parts = line.split(maxsplit=1)
     is_glossed = _is_definition(line) or parts[0] == parts[-1]
     is_phrase = not is_glossed and _words_in(line) and (may_be_phrase or not line.isupper())
@@ -179,15 +187,15 @@ def _headword_and_rest(line: str, *, may_be_phrase: bool) -> list[str]:
 
 
 def _text_and_numbers(line: str) -> list[str]:
-    """Words stay together, so that the phrase in `ice cream 12` is one cell."""
+    """Split a line round its numbers, so that the phrase in `ice cream 12` is one cell."""
     runs = groupby(line.split(), lambda part: has_letter(part) and not has_digit(part))
     return [text for is_text, run in runs for text in ([" ".join(run)] if is_text else run)]
 
 
 def _refuse_wrapped_words(sample: Sequence[str], name: object) -> None:
-    """A few short phrases may stand among entries, or any number of names such as New York."""
+    """Refuse a list in which too many lines hold several words for them to be phrases."""
     several = {line: words for line in sample if len(words := _words_in(line)) > 1}
-    listed = [line for line in several if not re.search(r"\w +\w", line)]
+    listed = [line for line in several if len(several[line]) == len(re.split("[,;|\t]", line))]
     spaced = [len(w) for t, w in several.items() if t.split() == w and (w[3:] or not t.istitle())]
     is_wrapped = len(spaced) > len(sample) / 10 and (
         max(spaced) > 3 or sum(spaced) > 2 * (len(sample) - len(several))
@@ -205,7 +213,7 @@ def _undecided(name: object, line: str) -> InputError:
 
 
 def _has_lone_heading(sample: Sequence[str], is_csv: bool) -> bool:
-    """A first line such as "word" is an entry, unless its case or the file's name says not."""
+    """Say whether a first line such as "word" is a heading, by its case or the file's name."""
     first, *rest = (line.strip('",;') for line in sample)
     stands_out = _case(first) not in map(_case, rest[:100])
     return bool(rest) and _is_heading(first) and (is_csv or stands_out)
@@ -221,7 +229,7 @@ def _is_table(rows: Sequence[Row], split: Split, name: object, is_csv: bool) -> 
     if split == _text_and_numbers or getattr(split, "func", None) == _headword_and_rest:
         return True
     filled = [[text for text in row if text] for row in rows]
-    first, body = next((row for row in filled[:3] if row[1:]), filled[0]), rows[1:]
+    first, body = filled[0], rows[1:]
     width = len(first) if len(set(map(len, filled))) == 1 else None
     has_prose = columns_of(body, lambda text: text and not is_word(text))
     commonest = max(Counter(text for row in filled for text in set(row)).values(), default=0)
@@ -230,7 +238,7 @@ def _is_table(rows: Sequence[Row], split: Split, name: object, is_csv: bool) -> 
     if has_others or width == 1 or (width and repeats):
         return True
     is_headed = any(map(_names_words, first)) and any(map(_names_other, first))
-    is_headed = is_headed and most(first, _is_heading)
+    is_headed = is_headed and most_pass(first, _is_heading)
     if is_headed and not by_spaces and all(map(_is_heading, first)):
         is_glossary = re.search("(?i)translation|definition|meaning", " ".join(first))
         if not body or repeats or is_csv or is_glossary:
@@ -258,9 +266,9 @@ def _header_rows(rows: Sequence[Row]) -> int:
         stands_out = row[0].istitle() and not has_capitals
         is_title = is_lone and (stands_out or (bool(numeric) and len(row) == 1))
         is_header = heads_numbers or (names_another and any(map(_is_heading, row[1:])))
-        if not is_last and (is_title or is_header):
+        if count == position - 1 and not is_last and (is_title or is_header):
             count = position
-        elif not is_lone:
+        elif not (is_lone or stands_out):
             break
     return count
 

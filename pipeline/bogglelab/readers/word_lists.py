@@ -40,9 +40,10 @@ def read_word_list(
     proper_nouns: bool = True,
     top: int | None = None,
 ) -> WordList:
-    """A name from `BUNDLED`, a file, or the entries themselves. `form` is one of `FORMS`.
+    """Read a bundled list by its name, a file, or the entries themselves.
 
-    `top` keeps that many entries, by the list's counts or else its order, before any is skipped.
+    `form` is one of `FORMS`. `top` keeps that many entries, by the list's counts or else its order.
+    It is applied first, so unusable entries count toward it.
     """
     if isinstance(source, str) and source.lower() in BUNDLED:
         text = gzip.decompress((_DATA / f"{source.lower()}.txt.gz").read_bytes()).decode()
@@ -68,8 +69,10 @@ def read_word_list(
     if is_file and not (form or column):
         several = sum(bool(re.search(r"[\s,;|]", entry)) for entry in skipped)
         is_doubtful = is_doubtful or bool(found.doubt) or several > count / 10
-        advice += f" But {found.doubt}." if found.doubt else ""
-        advice += f" {_CHOOSE}" if several or re.search("table|below", found.how) else ""
+        if found.doubt:
+            advice += f" But {found.doubt}."
+        if several or found.is_selective:
+            advice += f" {_CHOOSE}"
     level = logging.WARNING if is_doubtful else logging.INFO
     log.log(level, "%s: %s%s.%s", name, note, example, advice)
     _note_other_letters(name, words.text, list(filterfalse(str.isascii, entries)), alphabet)
@@ -110,9 +113,9 @@ def _without_names(entries: list[str], proper_nouns: bool) -> tuple[list[str], s
     amount = f"{_entries(names)} with a capital"
     if proper_nouns:
         is_many = are_names and names > len(entries) / 20
-        return entries, f" proper_nouns = false would drop {amount}." * is_many
+        return entries, f" proper_nouns = false would drop {amount}." if is_many else ""
     if are_names:
-        return common, f" Dropped {amount}." * bool(names)
+        return common, f" Dropped {amount}." if names else ""
     return (
         entries,
         " proper_nouns = false drops nothing, since the list is not mainly in lower case.",
@@ -155,5 +158,8 @@ def _note_other_letters(name: str, text: str, accented: list[str], alphabet: Alp
     log.log(
         logging.WARNING if is_many else logging.INFO,
         '%s: %s of language "%s". Set language%s or keep_letters to keep them.',
-        *(name, what, alphabet.language, f" (perhaps {fitting})" if fitting else ""),
+        name,
+        what,
+        alphabet.language,
+        f" (perhaps {fitting})" if fitting else "",
     )

@@ -9,7 +9,15 @@ from typing import Any, NamedTuple
 from bogglelab.errors import InputError
 from bogglelab.messages import excerpt
 from bogglelab.readers.json_values import json_values
-from bogglelab.readers.tables import ColumnChoice, Row, cell, columns, has_digit, most, position_in
+from bogglelab.readers.tables import (
+    ColumnChoice,
+    Row,
+    cell,
+    columns,
+    has_digit,
+    most_pass,
+    position_in,
+)
 
 WORD_HEADING = re.compile(
     r"(?i)words?|word[ _]?(list|form)|headword|terms?|lemma|entry|token|(\w+[ _])?names?"
@@ -38,6 +46,7 @@ class ListEntries(NamedTuple):
     texts: Iterable[str]
     how: str
     doubt: str = ""  # what was left out though it could be words
+    is_selective: bool = False  # whether a title, a heading or other columns were left out
 
 
 def is_word(text: object) -> bool:
@@ -46,18 +55,19 @@ def is_word(text: object) -> bool:
 
 
 def is_number(text: str) -> bool:
+    """Say whether a cell is meant as a number, allowing for one letter as in "12k"."""
     return has_digit(text) and sum(map(str.isalpha, text)) <= 1
 
 
 def columns_of(rows: Sequence[Row], test: Any) -> list[int]:
     """The columns in which most cells pass the test."""
-    return [n for n, texts in enumerate(columns(rows)) if most(texts, test)]
+    return [n for n, texts in enumerate(columns(rows)) if most_pass(texts, test)]
 
 
 def in_table(
     header: Row, sample: Sequence[Row], rows: Iterable[Row], asked: ListOptions
 ) -> ListEntries:
-    """The column that was asked for, or the one headed as words, or the first with words."""
+    """Take the column that was asked for, or the one headed as words, or the first with words."""
     found, cells, doubt = columns_of(sample, is_word), columns(sample), ""
     named = [n for n, heading in enumerate(header) if WORD_HEADING.fullmatch(heading)]
     named.sort(key=lambda n: (n not in found, "name" in header[n].lower()))
@@ -71,7 +81,7 @@ def in_table(
     rows = _by_frequency(list(rows), header) if asked.by_frequency else rows
     below = f", below the header {excerpt(', '.join(header))}" if header else ""
     how = f"column {column + 1} of a table{below}"
-    return ListEntries((cell(row, column) for row in rows), how, doubt)
+    return ListEntries((cell(row, column) for row in rows), how, doubt, is_selective=True)
 
 
 def _by_frequency(rows: list[Row], header: Row) -> list[Row]:
@@ -99,14 +109,14 @@ def _numbers(texts: list[str]) -> list[Any]:
 
 
 def in_json(text: str, asked: ListOptions) -> ListEntries:
-    """Strings are entries. Records, pairs, and the keys of one object make a table."""
+    """Find the entries of JSON: its strings, or a column of its records, pairs or keys."""
     items = list(json_values([text], asked.name))
     if len(items) == 1 and isinstance(items[0], dict) and text.rfind("}") > text.rfind("]"):
         items, asked = _in_object(items[0], asked)
-    are_words = most(items[:99], lambda item: all(map(is_word, _listed(item) or [0])))
+    are_words = most_pass(items[:99], lambda item: all(map(is_word, _listed(item) or [0])))
     if asked.form == "words" or (are_words and not (asked.form or asked.column)):
         items = [part for item in items for part in _listed(item) or [item]]
-    if not most(items[:99], lambda item: isinstance(item, list | dict)):
+    if not most_pass(items[:99], lambda item: isinstance(item, list | dict)):
         return ListEntries(map(_as_text, items), "JSON")
     header = list(dict.fromkeys(k for item in items[:99] if isinstance(item, dict) for k in item))
     values = (map(i.get, header) if isinstance(i, dict) else _listed(i) or [i] for i in items)
@@ -115,21 +125,21 @@ def in_json(text: str, asked: ListOptions) -> ListEntries:
 
 
 def _as_text(value: object) -> str:
-    """In brackets, None and NaN are counted as skipped, and do not pass for words."""
+    """Return a JSON value as text. None and NaN get brackets, so that they cannot pass for words."""
     return str(value) if isinstance(value, str) or is_number(str(value)) else f"<{value}>"
 
 
 def _in_object(document: dict[str, Any], asked: ListOptions) -> tuple[list[Any], ListOptions]:
-    """The words of one object are its keys, or else the lists under them."""
+    """Find the words of one JSON object: its keys, or else the lists under them."""
     lists = {key: items for key, value in document.items() if (items := _listed(value))}
     if asked.column in lists:
         return lists[str(asked.column)], asked._replace(column=None)
     if asked.column:
         return [i for i in chain(*lists.values()) if isinstance(i, dict)] or [document], asked
-    wordy = {key: items for key, items in lists.items() if most(items[:99], _is_entry)}
+    wordy = {key: items for key, items in lists.items() if most_pass(items[:99], _is_entry)}
     is_named = len(document) < 20 and any(map(WORD_HEADING.fullmatch, wordy))
     is_one = len(wordy) == 1 and len(document) < 20 and (len(lists) == 1 or is_named)
-    keys_are_words = most(list(document), lambda key: len(key) > 1 and is_word(key))
+    keys_are_words = most_pass(list(document), lambda key: len(key) > 1 and is_word(key))
     if asked.form != "first-column":
         if is_one or (wordy and (asked.form == "words" or not keys_are_words)):
             return [*chain(*wordy.values())], asked

@@ -23,22 +23,32 @@ def number(value: float | None, decimals: int | None = None, *, signed: bool = F
 
 
 def value_of(estimate: Estimate, *, signed: bool = False) -> str:
+    """Format an estimate's value, with as many decimals as its margin can bear."""
     return number(estimate.value, _decimals(estimate), signed=signed)
 
 
 def margin_of(estimate: Estimate) -> str:
-    """Such as "± 0.25", or nothing if there is no interval."""
+    """Format an estimate's margin, such as "± 0.25", or nothing if there is no interval."""
     if math.isnan(estimate.margin):
         return ""
     return f"± {number(estimate.high - estimate.value, _decimals(estimate))}"
 
 
-def plus_minus(estimate: Estimate, *, signed: bool = False) -> str:
-    return f"{value_of(estimate, signed=signed)} {margin_of(estimate)}".rstrip()
+def value_and_margin(
+    estimate: Estimate, *, is_share: bool = False, signed: bool = False
+) -> tuple[str, str]:
+    """Format an estimate and its margin, such as "12.94%" and "± 0.06"."""
+    shown = _as_shown(estimate, is_share)
+    return _with_unit(value_of(shown, signed=signed), is_share), margin_of(shown)
+
+
+def plus_minus(estimate: Estimate, *, is_share: bool = False, signed: bool = False) -> str:
+    """Format an estimate with its margin, such as "174.6 ± 0.3"."""
+    return " ".join(value_and_margin(estimate, is_share=is_share, signed=signed)).rstrip()
 
 
 def bounds(quantile: Estimate) -> str:
-    """The interval of a quantile, either side of which may be open."""
+    """Format the interval of a quantile, either side of which may be open."""
     if quantile.margin == 0:
         return "± 0"
     low, high = map(number, quantile.ci95)
@@ -48,15 +58,15 @@ def bounds(quantile: Estimate) -> str:
 
 
 def percentage(share: Estimate) -> tuple[str, str]:
-    """The share and its interval, such as "19.10%" and "19.02 to 19.17"."""
-    percent = Estimate(*(100 * part for part in share))
+    """Format a share and its interval, such as "19.10%" and "19.02 to 19.17"."""
+    percent = share.scaled(100)
     value, low, high = (
         number(part, None if part in (0, 100) else _decimals(percent)) for part in percent
     )
     return f"{value}%", f"{low} to {high}"
 
 
-def reading(
+def value_and_interval(
     estimate: Estimate, *, is_share: bool, signed: bool = False, among: Iterable[Estimate] = ()
 ) -> tuple[str, str]:
     """A metric's mean or difference, and its interval: "13.02%" and "12.95 to 13.09".
@@ -65,26 +75,25 @@ def reading(
     """
     if math.isnan(estimate.value):
         return UNKNOWN, ""
-    scale = 100 if is_share else 1
-    own, *others = (Estimate(*(scale * part for part in each)) for each in (estimate, *among))
+    own, *others = (_as_shown(each, is_share) for each in (estimate, *among))
     if (decimals := _decimals(own)) is not None:
         shared = min(n for each in (own, *others) if (n := _decimals(each)) is not None)
         needed = _decimals_for(own.value, 2) if own.value else _decimals_for(own.margin, 1)
         decimals = min(decimals, max(shared, needed))
     value, low, high = (number(part, decimals, signed=signed) for part in own)
-    return value + "%" * is_share, "" if math.isnan(own.margin) else f"{low} to {high}"
+    return _with_unit(value, is_share), "" if math.isnan(own.margin) else f"{low} to {high}"
 
 
 def brief(estimate: Estimate, *, is_share: bool) -> str:
-    """A metric's mean alone, to three significant digits or as many as its interval bears."""
-    scaled = Estimate(*(part * (100 if is_share else 1) for part in estimate))
+    """Format a mean alone, to three significant digits or as many as its interval can bear."""
+    scaled = _as_shown(estimate, is_share)
     decimals = _decimals(scaled)
     shown = decimals and min(decimals, _decimals_for(scaled.value or 100, 3))
-    return number(scaled.value, shown) + "%" * is_share
+    return _with_unit(number(scaled.value, shown), is_share)
 
 
 def chance(share: Estimate) -> tuple[str, str]:
-    """As `percentage`, but as odds where that would be mostly zeros."""
+    """Format a share as `percentage` does, or as odds where that would be mostly zeros."""
     if not 0 < share.value < _TINY:
         return percentage(share)
     return odds(share.value), f"{_one_in(share.high)} to {_one_in(share.low)}"
@@ -96,8 +105,16 @@ def effect(size: float) -> str:
 
 
 def odds(share: float) -> str:
-    """Such as "1 in 4,200", rounded to two digits."""
+    """Format a share as odds, such as "1 in 4,200", rounded to two digits."""
     return f"1 in {_one_in(share)}"
+
+
+def _as_shown(estimate: Estimate, is_share: bool) -> Estimate:
+    return estimate.scaled(100) if is_share else estimate
+
+
+def _with_unit(text: str, is_share: bool) -> str:
+    return f"{text}%" if is_share and text != UNKNOWN else text
 
 
 def _one_in(share: float) -> str:

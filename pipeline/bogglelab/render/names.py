@@ -1,11 +1,20 @@
 """Variants, settings and metrics in the words that a reader would use."""
 
-import re
+import ast
 from collections.abc import Iterable, Mapping
-from itertools import zip_longest
+from typing import TYPE_CHECKING
+
+from bogglelab.analysis.variant_data import VariantData
+from bogglelab.messages import Phrase, counted, describe
+from bogglelab.results.conditions import as_threshold
+from bogglelab.results.expressions import Expression
+from bogglelab.results.metrics import STANDARD, Metric
+
+if TYPE_CHECKING:
+    from bogglelab.analysis.compare import Comparison
+    from bogglelab.analysis.letter_values import LetterValues
 
 _ALTERNATIVES_SHOWN = 4
-_CLAUSE_BREAK = re.compile(r"[;,] (?![^{]*})")  # but not inside a scoring table's braces
 
 # For a swept column: what it is called, and how one of its values is said.
 _SWEPT = {
@@ -32,7 +41,6 @@ _SWEPT_ENTRIES = {
 }
 _IDIOMS = {"none adjacency": "any order", "wrap = true": "wrapped", "wrap = false": "not wrapped"}
 
-_COMPARISON = re.compile(r"\s*(\w+)\s*([<>]=?|==)\s*([0-9][0-9_]*)\s*")
 _AMOUNTS = {"<": "under {}", "<=": "at most {}", ">": "over {}", ">=": "{} or more", "==": "{}"}
 _COUNTED = {
     "score": "{} points",
@@ -44,7 +52,7 @@ _COUNTED = {
 
 
 def and_joined(parts: Iterable[str]) -> str:
-    """Such as "a, b and c"."""
+    """Join parts as in "a, b and c"."""
     *others, last = parts
     return f"{', '.join(others)} and {last}" if others else last
 
@@ -71,24 +79,87 @@ def readable_settings(settings: Mapping[str, object]) -> str:
     return ", ".join(phrases)
 
 
-def readable_condition(text: str) -> str | None:
+def variant_title(data: VariantData) -> str:
+    """Name a variant for a reader, as in "new dice, 4+ letters"."""
+    return readable_settings(data.factors) or data.label
+
+
+def coverage(data: VariantData) -> str:
+    """Say how many boards a variant's figures cover."""
+    if data.boards < data.planned:
+        return f"{data.boards:,} of {data.planned:,} boards (unfinished)"
+    return counted(data.boards, "board")
+
+
+def sample_coverage(values: "LetterValues") -> str:
+    """Say how many boards the worth of letters was measured on."""
+    if values.boards < values.data.boards:
+        return f"a sample of {values.boards:,} of the {values.data.boards:,} boards"
+    return f"all {values.boards:,} finished boards"
+
+
+def comparison_method(comparison: "Comparison") -> str:
+    """Say whether a comparison is paired, and over how many boards."""
+    if comparison.paired_boards is not None:
+        return f"paired over {comparison.paired_boards:,} boards"
+    return f"unpaired, {comparison.variant.boards:,} boards against {comparison.baseline.boards:,}"
+
+
+def metric_noun(metric: Metric) -> str:
+    """Name a metric in a sentence: "word count" for word_count."""
+    return STANDARD.get(metric.name, metric.name)
+
+
+def metric_title(metric: Metric) -> str:
+    """Say what a metric's mean is, such as "Mean score" or "Boards with under 30 words"."""
+    if not metric.is_share:
+        return f"Mean {metric_noun(metric)}"
+    if in_words := readable_condition(metric.expression):
+        return f"Boards with {in_words}"
+    return (
+        f"Boards that count as {metric.name}"
+        if metric.has_own_name
+        else f"Boards with {metric.name}"
+    )
+
+
+def readable_condition(expression: Expression) -> str | None:
     """Say what the boards of a simple condition have: "under 30 words". None for any other."""
-    joint = " and " if " and " in text else " or "
+    tree, parts, joint = expression.tree, [expression.tree], ""
+    if isinstance(tree, ast.BoolOp):
+        parts, joint = tree.values, " and " if isinstance(tree.op, ast.And) else " or "
     phrases = []
-    for part in text.split(joint):
-        found = _COMPARISON.fullmatch(part)
-        if not found or found[1] not in _COUNTED:
+    for threshold in map(as_threshold, parts):
+        if threshold is None or threshold.expression.text not in _COUNTED or threshold.value % 1:
             return None
-        form, amount = _COUNTED[found[1]], _AMOUNTS[found[2]].format(f"{int(found[3]):,}")
-        phrases.append((form.replace("longest ", "") if ">" in found[2] else form).format(amount))
+        amount = _AMOUNTS[threshold.operator].format(f"{int(threshold.value):,}")
+        form = _COUNTED[threshold.expression.text]
+        if threshold.expression.text == "longest_length" and threshold.operator in (">", ">="):
+            form = "a word of {} letters"
+        phrases.append(form.format(amount))
     return joint.join(phrases)
 
 
-def joint_description(descriptions: Iterable[str]) -> str:
+def joint_description(variants: Iterable[VariantData]) -> str:
     """Describe several variants in one line: "4×4 new dice; us or uk words, 3+ letters, …"."""
-    clauses = map(_CLAUSE_BREAK.split, descriptions)
-    boards, *rules = (_either(alternatives) for alternatives in zip_longest(*clauses))
-    return f"{boards}; {', '.join(rules)}" if rules else boards
+    by_key: dict[str, dict[Phrase, None]] = {}
+    for data in variants:
+        for key, phrase in data.phrases.items():
+            by_key.setdefault(key, {})[phrase] = None
+    return describe(_either(list(phrases)) for phrases in by_key.values())
+
+
+def _either(phrases: list[Phrase]) -> Phrase:
+    """Join phrases with "or", saying once what they all start or end with: "us or uk words"."""
+    before = phrases[0].before if len({each.before for each in phrases}) == 1 else ""
+    after = phrases[0].after if len({each.after for each in phrases}) == 1 else ""
+    choices = [
+        str(Phrase(each.value, "" if before else each.before, "" if after else each.after))
+        for each in phrases
+    ]
+    if len(choices) > _ALTERNATIVES_SHOWN:
+        choices = [choices[0], "…", choices[-1]]
+    return Phrase(" or ".join(choices), before, after)
 
 
 def _wording(column: str) -> tuple[str, ...]:
@@ -97,18 +168,3 @@ def _wording(column: str) -> tuple[str, ...]:
             return tuple(form.replace("*", column.removeprefix(prefix)) for form in forms)
     name = column.replace("_", " ")
     return _SWEPT.get(column, (name, name + " = {}"))
-
-
-def _either(phrases: Iterable[str | None]) -> str:
-    """Join phrases with "or", saying a shared first or last word once: "us or uk words"."""
-    distinct = [phrase.split(" ") for phrase in dict.fromkeys(phrases) if phrase]
-    shared = ["", ""]
-    for end in (0, -1):
-        if all(len(words) > 1 and words[end] == distinct[0][end] for words in distinct):
-            shared[end] = distinct[0][end]
-            for words in distinct:
-                del words[end]
-    choices = [" ".join(words) for words in distinct]
-    if len(choices) > _ALTERNATIVES_SHOWN:
-        choices = [choices[0], "…", choices[-1]]
-    return f"{shared[0]} {' or '.join(choices)} {shared[1]}".strip()

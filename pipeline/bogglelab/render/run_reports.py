@@ -1,11 +1,12 @@
-"""What run, status and verify print for people."""
+"""What `run`, `status` and `verify` say to people."""
 
 import json
 import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from bogglelab.messages import counted, duration, progress_line, rate, size
+from bogglelab.messages import counted, duration, rate, size
+from bogglelab.progress import board_progress
 from bogglelab.store.claim import SET_ASIDE
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import ManifestEntry
@@ -14,7 +15,7 @@ from bogglelab.store.status import Status
 if TYPE_CHECKING:
     from bogglelab.runner.forecast import Forecast
     from bogglelab.runner.job import RunResult
-    from bogglelab.runner.verify import Audit
+    from bogglelab.runner.verify import Verification
 
 _MOST_VARIANTS = 12
 _MOST_FAULTS = 40
@@ -23,6 +24,7 @@ _NOTABLE_START_SECONDS = 2
 
 
 def closing_text(result: "RunResult") -> str:
+    """Say what a start of `run` solved, and give each variant's first figures."""
     folder, lines = result.folder, []
     if result.boards:
         pace = f"{duration(result.seconds)}, {rate(result.boards / result.seconds)}"
@@ -32,7 +34,7 @@ def closing_text(result: "RunResult") -> str:
     else:
         lines.append("Solved no boards." if result.is_out_of_time else "Nothing was left to solve.")
     if not folder.has_every_shard:
-        so_far = progress_line(folder.boards_done, folder.manifest.boards, 0)
+        so_far = board_progress(folder.boards_done, folder.manifest.boards)
         lines.append(f"{folder} has {so_far}.")
     started = [entry for entry in folder.entries if folder.finished(entry)]
     for entry in started[:_MOST_VARIANTS]:
@@ -43,21 +45,22 @@ def closing_text(result: "RunResult") -> str:
 
 
 def _headline(folder: RunFolder, entry: ManifestEntry) -> list[str]:
-    from bogglelab.analysis.metric_choice import Metric
     from bogglelab.analysis.run_variants import variants_of
     from bogglelab.render.figures import brief, plus_minus
+    from bogglelab.render.names import coverage
+    from bogglelab.results.metrics import Metric
 
-    outcome = variants_of(folder)[entry.index]
-    score, words = (plus_minus(outcome.mean(column)) for column in ("score", "word_count"))
-    best = outcome.tally.best[0]
+    data = variants_of(folder)[entry.index]
+    score, words = (plus_minus(data.mean(column)) for column in ("score", "word_count"))
+    best = data.tally.best[0]
     shown = best.board + (f" with bonuses {best.bonuses}" if best.bonuses else "")
     if len(best.board) > _LONGEST_BOARD:
         shown = f"board {best.board_id:,}"
     metrics = (Metric(*named) for named in folder.manifest.metrics.items())
-    tallied = [m for m in metrics if (sums := outcome.tallied_moments(m)) and sums.count]
+    tallied = [m for m in metrics if (sums := data.tallied_moments(m)) and sums.count]
     return [
-        f"  mean of {outcome.coverage}: {score} points, {words} words",
-        *(f"  {m.name}: {brief(outcome.mean(m), is_share=m.is_share)}" for m in tallied),
+        f"  mean of {coverage(data)}: {score} points, {words} words",
+        *(f"  {m.name}: {brief(data.mean(m), is_share=m.is_share)}" for m in tallied),
         f"  best: {shown}, {counted(best.score, 'point')}, {counted(best.word_count, 'word')}",
     ]
 
@@ -74,11 +77,12 @@ def _how_to_load(folder: RunFolder) -> list[str]:
 def _rows_of(folder: RunFolder) -> str:
     if not folder.manifest.output.keep:
         return "rows"
-    shards = [shard for entry in folder.entries for shard in folder.finished(entry)]
+    shards = folder.finished_shards
     return counted(sum(r.rows for r in folder.storage.map(folder.receipt, shards)), "kept row")
 
 
 def forecast_text(forecast: "Forecast") -> str:
+    """Say what a dry run expects in time and disk."""
     (manifest, shards, _), seconds = forecast.work, forecast.seconds
     boards = sum(shard.boards for shard in shards)
     lines = [f"{e}: {counted(e.count, 'board')}" for e in manifest.entries]
@@ -99,41 +103,49 @@ def forecast_text(forecast: "Forecast") -> str:
     )
 
 
-def status_text(folder: RunFolder, status: Status) -> str:
-    so_far = progress_line(status.boards_done, status.boards_total, status.boards_per_second)
+def status_text(status: Status) -> str:
+    """Say how far a run has got, what is damaged, and who is at work on it."""
+    folder = status.folder
+    so_far = board_progress(status.boards_done, status.boards_total, status.boards_per_second or 0)
     lines = [f"{folder} is {status.state}: {so_far}"]
     for entry in folder.entries[:_MOST_VARIANTS]:
-        done = folder.boards_of(entry)
-        share = f": {progress_line(done, entry.count, 0)}" * folder.manifest.is_experiment
-        lines.append(f"  {entry}{share}")
+        line = f"  {entry}"
+        if folder.manifest.is_experiment:
+            line += f": {board_progress(folder.boards_of(entry), entry.count)}"
+        lines.append(line)
     lines += _and_more(folder.entries, _MOST_VARIANTS, "variant")
     shown = status.damage[:_MOST_FAULTS]
     lines += [f"{folder.storage.shown(error.name)} {error.fault}." for error in shown]
     lines += _and_more(status.damage, _MOST_FAULTS, "damaged file")
     lines += [f"At work: {process}" for process in status.processes]
     if status.state == "stopped":
-        lines.append("To finish it, run its config again.")
+        lines.append(f"To finish it: {_finishing_command(folder)}")
     return "\n".join(lines)
 
 
-def audit_text(audit: "Audit") -> str:
-    folder, faults = audit.folder, audit.faults
-    lines = [f"{folder.storage.shown(f.name)} {f.problem}" for f in faults[:_MOST_FAULTS]]
+def verification_text(result: "Verification") -> str:
+    """List the faults that `verify` found, and say what to do next."""
+    folder, faults = result.folder, result.faults
+    lines = [f"{folder.storage.shown(f.file)} {f.problem}" for f in faults[:_MOST_FAULTS]]
     lines += _and_more(faults, _MOST_FAULTS, "fault")
     lines.append(
-        f"Checked {counted(audit.shards_checked, 'shard')}, and solved "
-        f"{counted(audit.boards_solved_again, 'board')} again: "
+        f"Checked {counted(result.shards_checked, 'shard')}, and solved "
+        f"{counted(result.boards_solved_again, 'board')} again: "
         f"{counted(len(faults), 'fault') if faults else 'all is sound'}."
     )
-    if audit.is_repaired:
+    if result.repaired:
         aside = folder.storage.shown(SET_ASIDE)
         lines.append(f"Any damaged file is now in {aside}. Run the config again to refill the run.")
     elif faults:
         lines.append("Verify with --repair, and then run the config again.")
     elif not folder.has_every_shard:
-        so_far = progress_line(folder.boards_done, folder.manifest.boards, 0)
+        so_far = board_progress(folder.boards_done, folder.manifest.boards)
         lines.append(f"The run is unfinished: it has {so_far}.")
     return "\n".join(lines)
+
+
+def _finishing_command(folder: RunFolder) -> str:
+    return f"bogglelab run {shlex.quote(str(folder))}"
 
 
 def _and_more(items: Sequence[object], shown: int, noun: str) -> list[str]:

@@ -3,59 +3,62 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from bogglelab.analysis.metric_choice import STANDARD, Metric
 from bogglelab.analysis.run_variants import RunVariant
+from bogglelab.analysis.summary import Summary
 from bogglelab.analysis.variant_data import LENGTHS, VariantData
-from bogglelab.cli.output import escape_control_characters, styled, text_table
-from bogglelab.messages import counted
+from bogglelab.messages import counted, escape_control_characters
 from bogglelab.render import figures
-from bogglelab.results.estimates import Distribution, share, student
+from bogglelab.render.names import comparison_method, coverage, metric_noun
+from bogglelab.render.terminal import bold, paragraphs, text_table
+from bogglelab.results.distribution import Distribution
+from bogglelab.results.estimates import mean_interval
+from bogglelab.results.metrics import STANDARD, Metric
 
 if TYPE_CHECKING:
-    from bogglelab.analysis.compare import Comparison
+    from bogglelab.analysis.compare import CompareResult, Comparison
 
 _QUANTILES = {"5%": 0.05, "25%": 0.25, "median": 0.5, "75%": 0.75, "95%": 0.95, "99.9%": 0.999}
 
 
-def summary_text(
-    variants: Sequence[RunVariant], at_least: int | None, metrics: Sequence[Metric]
-) -> str:
-    blocks = []
+def summary_text(summary: Summary) -> str:
+    """Give each variant's statistics, and then an overview if there are several."""
+    variants, metrics, blocks = summary.variants, summary.metrics, []
     for data in variants:
-        blocks.append(_heading(data, data.coverage))
+        blocks.append(_heading(data, coverage(data)))
         if data.boards:
             blocks += [_statistics(data), _other_columns(data), _by_length(data)]
-            blocks += [_extremes(data, at_least), _metrics(data, metrics)]
+            blocks += [_extremes(data, summary), _metrics(data, metrics)]
     if any(data.boards for data in variants):
         if len(variants) > 1:
             blocks += [_overview(variants), *(_ranking(variants, metric) for metric in metrics)]
         blocks.append("Intervals in brackets and after ± are 95%.")
-    return "\n\n".join(filter(None, blocks))
+    return paragraphs(blocks)
 
 
-def comparison_text(comparisons: "Sequence[Comparison]") -> str:
-    baseline, metrics = comparisons[0].baseline, comparisons[0].metrics
-    means = ", ".join(
-        "{} {} ({})".format(m.noun, *figures.reading(baseline.mean(m), is_share=True))
-        if m.is_share
-        else f"mean {m.noun} {figures.plus_minus(baseline.mean(m))}"
-        for m in metrics
-    )
-    blocks = [
-        f"{_heading(baseline, f'the baseline, {baseline.coverage}')}\n{escape_control_characters(means)}"
-    ]
-    for comparison in comparisons:
-        title = styled(escape_control_characters(comparison.variant.label), bold=True)
-        changes = "\n".join(escape_control_characters(str(change)) for change in comparison.changes)
-        blocks.append(f"{title}: {comparison.method}\n{changes or 'the same settings'}")
+def comparison_text(result: "CompareResult") -> str:
+    """Give the baseline's means, and then each variant's differences from them."""
+    baseline, metrics = result.comparisons[0].baseline, result.comparisons[0].metrics
+    means = []
+    for metric in metrics:
+        if metric.is_share:
+            value, interval = figures.value_and_interval(baseline.mean(metric), is_share=True)
+            means.append(f"{metric_noun(metric)} {value} ({interval})")
+        else:
+            means.append(f"mean {metric_noun(metric)} {figures.plus_minus(baseline.mean(metric))}")
+    heading = _heading(baseline, f"the baseline, {coverage(baseline)}")
+    blocks = [f"{heading}\n{escape_control_characters(', '.join(means))}"]
+    for comparison in result.comparisons:
+        title = bold(escape_control_characters(comparison.variant.label))
+        changes = "\n".join(escape_control_characters(str(each)) for each in comparison.changes)
+        blocks.append(f"{title}: {comparison_method(comparison)}\n{changes or 'the same settings'}")
         blocks.append(_differences(comparison))
     if any(metric.is_share for metric in metrics):
         blocks.append("A difference of shares is in percentage points.")
-    return "\n\n".join(blocks)
+    return paragraphs(blocks)
 
 
 def _heading(data: VariantData, detail: str) -> str:
-    title = styled(escape_control_characters(data.label), bold=True)
+    title = bold(escape_control_characters(data.label))
     return f"{title}: {detail}\n{escape_control_characters(data.description)}"
 
 
@@ -77,7 +80,7 @@ def _ranking(variants: Sequence[VariantData], metric: Metric) -> str:
 
 
 def _mean_cells(data: VariantData, metric: Metric) -> tuple[str, str]:
-    value, interval = figures.reading(data.mean(metric), is_share=metric.is_share)
+    value, interval = figures.value_and_interval(data.mean(metric), is_share=metric.is_share)
     return value, _bracketed(interval)
 
 
@@ -108,7 +111,7 @@ def _other_columns(data: VariantData) -> str:
 
 def _column(found: Distribution) -> dict[str, tuple[str, str]]:
     """Each statistic, with its interval if it has one."""
-    mean, interval = figures.reading(student(found.moments), is_share=False)
+    mean, interval = figures.value_and_interval(mean_interval(found.moments), is_share=False)
     quantiles = {name: found.quantile(level) for name, level in _QUANTILES.items()}
     return {
         "mean": (mean, _bracketed(interval)),
@@ -135,20 +138,21 @@ def _by_length(data: VariantData) -> str:
     return text_table(["length", "words", ""], rows) if rows else "No board has a word."
 
 
-def _extremes(data: RunVariant, at_least: int | None) -> str:
-    best = data.tally.best[0]
-    totals = f"{counted(best.score, 'point')}, {counted(best.word_count, 'word')}"
-    board = f"{best.board} with bonuses {best.bonuses}" if best.bonuses else best.board
-    lines = [f"Best: {board} ({totals}, board_id {best.board_id})"]
-    if at_least is not None:
-        hits = data.distribution("score").at_least(at_least)
-        rate = share(hits, data.boards)
-        line = f"Scoring {at_least:,} or more: {counted(hits, 'board')}, "
-        line += "{} ({})".format(*figures.percentage(rate))
-        if 0 < rate.value < figures.RARE:
-            line += f", about {figures.odds(rate.value)}"
+def _extremes(data: VariantData, summary: Summary) -> str:
+    lines = []
+    if isinstance(data, RunVariant):
+        best = data.tally.best[0]
+        totals = f"{counted(best.score, 'point')}, {counted(best.word_count, 'word')}"
+        board = f"{best.board} with bonuses {best.bonuses}" if best.bonuses else best.board
+        lines.append(f"Best: {board} ({totals}, board_id {best.board_id})")
+    if summary.at_least is not None:
+        hits, reaching = summary.reaching(data)
+        percent, interval = figures.percentage(reaching)
+        line = f"Scoring {summary.at_least:,} or more: {counted(hits, 'board')}, {percent} ({interval})"
+        if 0 < reaching.value < figures.RARE:
+            line += f", about {figures.odds(reaching.value)}"
         elif not hits:
-            line += f", rarer than {figures.odds(rate.high)}"
+            line += f", rarer than {figures.odds(reaching.high)}"
         lines.append(line)
     return "\n".join(lines)
 
@@ -156,8 +160,10 @@ def _extremes(data: RunVariant, at_least: int | None) -> str:
 def _differences(comparison: "Comparison") -> str:
     rows = [
         (
-            metric.noun,
-            *figures.reading(comparison.difference(metric), is_share=metric.is_share, signed=True),
+            metric_noun(metric),
+            *figures.value_and_interval(
+                comparison.difference(metric), is_share=metric.is_share, signed=True
+            ),
             figures.effect(comparison.effect_size(metric)),
         )
         for metric in comparison.metrics

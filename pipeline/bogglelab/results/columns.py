@@ -5,10 +5,16 @@ Settings and readers use it too, so it imports neither the solver nor Arrow.
 
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from bogglelab.game.board import BoardBatch
 
 if TYPE_CHECKING:
-    from bogglelab.results.scored_batch import ScoredBatch
+    import numpy as np
+    import pyarrow as pa
+    from numpy.typing import NDArray
+
+    from bogglelab.solver.scores import Scores
 
 LENGTH_COLUMNS = (*(f"words_{length}" for length in range(1, 10)), "words_10_plus")
 
@@ -18,13 +24,29 @@ _DELTAS, _TEXTS = "DELTA_BINARY_PACKED", "DELTA_LENGTH_BYTE_ARRAY"
 _NEARLY_ZERO = {"words_1", "words_2", "words_9", "words_10_plus"}
 
 
+class ColumnInputs(Protocol):
+    """What a column is computed from. `ScoredBatch` provides it."""
+
+    @property
+    def batch(self) -> BoardBatch: ...
+    @property
+    def scores(self) -> "Scores": ...
+    def carried(self, name: str) -> "pa.ChunkedArray": ...
+    def board_texts(self) -> "pa.Array": ...
+    def bonus_texts(self) -> "pa.Array": ...
+    def spelled(self, word_ids: Any) -> "pa.Array": ...
+    def lengths(self, word_ids: "NDArray[np.int32]") -> "NDArray[np.int64]": ...
+    def word_lists(self) -> "pa.ListArray": ...
+    def tag_position(self, name: str) -> int: ...
+
+
 @dataclass(frozen=True)
 class Column:
-    """A manifest keeps its name, type and tally. The rest is how this version makes it."""
+    """One column of a run's rows. A manifest stores its name, type and tally."""
 
     name: str
     # Gives NumPy integers or an Arrow array.
-    compute: Callable[["ScoredBatch"], Any] = field(compare=False, repr=False)
+    compute: Callable[[ColumnInputs], Any] = field(compare=False, repr=False)
     # int64 throughout: smaller types overflow in an analyst's arithmetic, and save nothing on disk.
     type: str = "int64"
     tally: Literal["histogram", "sums"] | None = "histogram"
@@ -41,7 +63,7 @@ class Column:
         return is_number and self.name != "board_id"
 
 
-def _text(name: str, compute: Callable[["ScoredBatch"], Any], **options: Any) -> Column:
+def _text(name: str, compute: Callable[[ColumnInputs], Any], **options: Any) -> Column:
     defaults: dict[str, Any] = {"type": "string", "encoding": _TEXTS, "statistics": False}
     return Column(name, compute, tally=None, **defaults | options)
 
@@ -52,7 +74,7 @@ def _length_column(row: int, name: str) -> Column:
 
 
 COLUMNS = [
-    Column("board_id", lambda s: s.ids, tally=None),
+    Column("board_id", lambda s: s.batch.ids, tally=None),
     _text("board", lambda s: s.board_texts()),
     _text("bonuses", lambda s: s.bonus_texts(), when="bonuses"),
     Column("word_count", lambda s: s.scores.word_count),
@@ -72,6 +94,7 @@ COLUMNS = [
 
 
 def tag_columns(tag: str) -> list[Column]:
+    """Return the two columns of a tag."""
     return [
         Column(f"{tag}_count", lambda s: s.scores.tag_counts[s.tag_position(tag)]),
         Column(f"{tag}_score", lambda s: s.scores.tag_scores[s.tag_position(tag)]),
@@ -79,8 +102,8 @@ def tag_columns(tag: str) -> list[Column]:
 
 
 def carried_column(name: str, arrow_type: str) -> Column:
-    """One that is copied from a file of boards."""
-    return Column(name, lambda s: s.carried[name], arrow_type, None, None, nullable=True)
+    """Return a column that is copied from a file of boards."""
+    return Column(name, lambda s: s.carried(name), arrow_type, None, None, nullable=True)
 
 
 def columns_for(
@@ -98,19 +121,21 @@ def columns_for(
 
 
 def every_column(tags: Iterable[str] = ()) -> dict[str, Column]:
-    """All that can be computed with these tags, stored or not, by name."""
+    """Return every column that can be computed with these tags, by name."""
     columns = columns_for(tags, optional_columns(), bonuses=True, words=True)
     return {column.name: column for column in columns}
 
 
 def optional_columns() -> list[str]:
+    """List the names that `output.columns` may ask for."""
     return [column.name for column in COLUMNS if column.when == "asked"]
 
 
 def numeric_columns(tags: Iterable[str] = ()) -> list[str]:
+    """List the names that a metric or a condition may use."""
     return [name for name, column in every_column(tags).items() if column.is_numeric]
 
 
 def extras_for(names: Collection[str]) -> frozenset[str]:
-    """What a `Solver` must be asked to work out, for these columns."""
+    """Return what the solver must work out, beyond the usual, for these columns."""
     return frozenset(column.extra for column in COLUMNS if column.extra and column.name in names)

@@ -1,69 +1,174 @@
-"""Means, shares, quantiles and differences, each with its 95% interval. NaN means undefined."""
+"""`Estimate`, and one function for each kind of 95% interval. NaN means undefined."""
 
 import math
-from bisect import bisect_left
-from functools import cached_property
 from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bogglelab.game.arrow_arrays import Integers
-from bogglelab.results.tally import Histogram, Moments
+from bogglelab.results.tally import Moments
 
 TAIL = 0.025  # the chance of a miss on each side of an interval
 Z = NormalDist().inv_cdf(1 - TAIL)
-FEW = 100  # values that are not zero; with more, the normal approximation holds
 
+ENOUGH_ESTIMATES = 16  # independent ones, for their spread to be trusted
+
+_FEW_NONZERO = 100  # with more values that are not zero, the normal approximation holds
 _POISSON_BOUNDS = {1: 0.0513, 2: 0.3554, 3: 0.8177}  # means that reach so many 5% of the time
-_MOST_SUMMED_EXACTLY = 50_000  # distinct values, in Python's integers
 
 
 class Estimate(NamedTuple):
+    """A value, and the two ends of its 95% interval."""
+
     value: float
     low: float = math.nan
     high: float = math.nan
 
     @property
-    def ci95(self) -> list[float]:
-        return [self.low, self.high]
+    def mean(self) -> float:
+        """The value, under the name that an estimate of a mean has in JSON."""
+        return self.value
+
+    @property
+    def ci95(self) -> tuple[float, float]:
+        return self.low, self.high
 
     @property
     def margin(self) -> float:
+        """Half the width of the interval."""
         return (self.high - self.low) / 2
 
-    def columns(self, name: str) -> dict[str, float]:
+    def to_columns(self, name: str) -> dict[str, float]:
+        """Return it as a table has it: `name`, `name_low` and `name_high`."""
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
-    def at_least_zero(self) -> "Estimate":
-        """Cut the interval off at zero, which the mean of a count cannot be below."""
-        return self._replace(low=0.0) if self.low < 0 else self
+    def to_json(self, name: str) -> dict[str, object]:
+        """Return it as JSON has it: `name` and `ci95`."""
+        return {name: self.value, "ci95": [self.low, self.high]}
+
+    def scaled(self, factor: float) -> "Estimate":
+        return Estimate(factor * self.value, factor * self.low, factor * self.high)
+
+    def clipped(self, least: float, most: float = math.inf) -> "Estimate":
+        """Cut it off at the ends of the range that the true value must lie in."""
+        return Estimate(*(min(max(part, least), most) for part in self))
 
 
-def moments_from_sums(count: int, total: int, squares: int, nonzero: int = 0) -> Moments:
-    """Build from the sums of the values and of their squares, with no rounding error."""
+def moments_from_sums(count: int, total: int, squares: int, nonzero: int | None = None) -> Moments:
+    """Build moments from exact sums of whole numbers and of their squares.
+
+    Where `nonzero` was not counted, its lower bound stands in, which errs towards wide intervals.
+    """
+    if nonzero is None:
+        nonzero = -(-(total**2) // squares) if squares else 0
     return Moments(count, total, (count * squares - total**2) / max(count, 1), nonzero)
 
 
 def variance(sample: Moments) -> float:
+    """Return the unbiased variance of a sample."""
     return sample.scatter / (sample.count - 1) if sample.count > 1 else math.nan
 
 
-def student(sample: Moments) -> Estimate:
-    """The mean, with Student's interval."""
+def normal_interval(value: float, error_variance: float) -> Estimate:
+    """Return the interval of an estimate whose error is normal, with a known variance."""
+    margin = Z * math.sqrt(error_variance)
+    return Estimate(value, value - margin, value + margin)
+
+
+def mean_interval(sample: Moments) -> Estimate:
+    """Estimate a mean with Student's interval, widened if nearly all the values are zero."""
+    return _sparse_mean(sample) if _is_sparse(sample) else _student_mean(sample)
+
+
+def share_interval(hits: int, trials: int) -> Estimate:
+    """Estimate a share. See `share_intervals` for the method."""
+    return Estimate(*share_intervals([hits], trials)[:, 0].tolist())
+
+
+def share_intervals(hits: ArrayLike, trials: ArrayLike) -> NDArray[np.float64]:
+    """Estimate many shares, as three rows: the values, the low ends and the high ends.
+
+    The interval is Wilson's, which has a width even at zero hits. At one to three hits or misses it
+    covers as little as 84%, so there the near end is Poisson's, as Brown, Cai and DasGupta propose.
+    """
+    k, n = np.asarray(hits, np.float64), np.asarray(trials, np.float64)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        shares = k / n
+        centre = (k + Z**2 / 2) / (n + Z**2)
+        margin = Z * np.sqrt(shares * (n - k) + Z**2 / 4) / (n + Z**2)
+        # At either extreme the end is the share itself, which rounding would miss.
+        low = np.where(k == 0, shares, centre - margin)
+        high = np.where(k == n, shares, centre + margin)
+        for count, bound in _POISSON_BOUNDS.items():
+            low = np.where(k == count, bound / n, low)
+            high = np.where(n - k == count, 1 - bound / n, high)
+    return np.array([shares, low, high])
+
+
+def log_mean_intervals(estimates: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Average each column of independent estimates of a tiny probability, as three rows.
+
+    Such estimates lean to the right, so the interval is Student's on a log scale, with as many
+    degrees of freedom as they are worth. Each column needs an estimate above zero.
+    """
+    from scipy.special import stdtrit
+
+    mean = estimates.mean(axis=0)
+    error = (estimates / mean).std(axis=0, ddof=1) / math.sqrt(len(estimates))
+    factor = np.exp(stdtrit(np.maximum(effective_count(estimates) - 1, 1), 1 - TAIL) * error)
+    if len(estimates) < ENOUGH_ESTIMATES:  # a few can agree by luck, and all be too low
+        factor = np.maximum(factor**2, 2)
+    return np.array([mean, mean / factor, mean * factor])
+
+
+def effective_count(estimates: NDArray[np.float64]) -> NDArray[np.float64]:
+    """For each column, how many equal estimates it is worth: 1, if one outweighs the rest."""
+    scaled = estimates / np.maximum(estimates.max(axis=0), 1e-300)
+    return np.asarray(scaled.sum(axis=0) ** 2 / np.maximum(np.square(scaled).sum(axis=0), 1))
+
+
+def paired_difference(differences: Moments, *, is_share: bool) -> Estimate:
+    """Estimate the mean of the differences between paired boards."""
+    if is_share and differences.nonzero < _FEW_NONZERO:
+        return _sparse_mean(differences).clipped(-1.0, 1.0)
+    return mean_interval(differences)
+
+
+def unpaired_difference(baseline: Moments, other: Moments, *, is_share: bool) -> Estimate:
+    """Estimate `other`'s mean less the baseline's, from independent samples.
+
+    The interval is Welch's, or Newcombe's for shares and for values that are nearly all zero.
+    """
+    if is_share:
+        a, b = (share_interval(each.nonzero, each.count) for each in (baseline, other))
+        return _newcombe(a, b)
+    if _is_sparse(baseline) or _is_sparse(other):
+        return _newcombe(mean_interval(baseline), mean_interval(other))
+    return _welch(baseline, other)
+
+
+def effect_size(difference: float, baseline: Moments, other: Moments) -> float:
+    """Express a difference in pooled standard deviations (Cohen's d)."""
+    if difference == 0:
+        return 0.0
+    scatter = baseline.scatter + other.scatter
+    freedom = baseline.count + other.count - 2
+    return difference / math.sqrt(scatter / freedom) if scatter else math.nan
+
+
+def _is_sparse(sample: Moments) -> bool:
+    return sample.nonzero < min(_FEW_NONZERO, sample.count / 2)
+
+
+def _student_mean(sample: Moments) -> Estimate:
     if sample.count < 2:
         return Estimate(sample.mean)
     return _t_interval(sample.mean, variance(sample) / sample.count, sample.count - 1)
 
 
-def is_sparse(sample: Moments) -> bool:
-    """Whether so few values are not zero that Student's interval would be too narrow."""
-    return sample.nonzero < min(FEW, sample.count / 2)
-
-
-def sparse_mean(sample: Moments) -> Estimate:
-    """The mean of values that are nearly all zero, with an interval that allows for unseen ones.
+def _sparse_mean(sample: Moments) -> Estimate:
+    """Estimate the mean of values that are nearly all zero, allowing for some that were not seen.
 
     The variance gains two more values of the usual size, one of each sign, as Bonett and Price
     add them to a paired difference of shares. If all are zero, the usual size is taken to be 1.
@@ -76,16 +181,14 @@ def sparse_mean(sample: Moments) -> Estimate:
     return _t_interval(sample.mean, scatter / sample.count / (sample.count - 1), sample.count - 1)
 
 
-def difference_of(baseline: Estimate, other: Estimate) -> Estimate:
-    """`other` − `baseline` for independent estimates with lopsided intervals, after Newcombe."""
+def _newcombe(baseline: Estimate, other: Estimate) -> Estimate:
     value = other.value - baseline.value
     below = math.hypot(other.value - other.low, baseline.high - baseline.value)
     above = math.hypot(other.high - other.value, baseline.value - baseline.low)
     return Estimate(value, value - below, value + above)
 
 
-def welch(baseline: Moments, other: Moments) -> Estimate:
-    """The difference of the means of two independent samples, `other` − `baseline`."""
+def _welch(baseline: Moments, other: Moments) -> Estimate:
     difference = other.mean - baseline.mean
     if min(baseline.count, other.count) < 2:
         return Estimate(difference)
@@ -96,115 +199,8 @@ def welch(baseline: Moments, other: Moments) -> Estimate:
     return _t_interval(difference, a + b, freedom)
 
 
-def effect_size(difference: float, baseline: Moments, other: Moments) -> float:
-    """The difference in pooled standard deviations (Cohen's d)."""
-    if difference == 0:
-        return 0.0
-    scatter = baseline.scatter + other.scatter
-    freedom = baseline.count + other.count - 2
-    return difference / math.sqrt(scatter / freedom) if scatter else math.nan
-
-
-def wilson(hits: ArrayLike, trials: ArrayLike) -> tuple[NDArray[np.float64], ...]:
-    """Shares, and the two ends of Wilson's interval, which still has a width at zero hits."""
-    k, n = np.asarray(hits, np.float64), np.asarray(trials, np.float64)
-    with np.errstate(invalid="ignore"):
-        shares = k / n
-        centre = (k + Z**2 / 2) / (n + Z**2)
-        margin = Z * np.sqrt(shares * (n - k) + Z**2 / 4) / (n + Z**2)
-    # At either extreme the end is the share itself, which rounding would miss.
-    low = np.where(k == 0, shares, centre - margin)
-    return shares, low, np.where(k == n, shares, centre + margin)
-
-
-def share(hits: int, trials: int) -> Estimate:
-    return Estimate(*map(float, wilson(hits, trials)))
-
-
-def rare_share(hits: int, trials: int) -> Estimate:
-    """As `share`, but safe at one to three hits or misses, where Wilson's covers as little as 84%.
-
-    There the near end is Poisson's, as Brown, Cai and DasGupta propose.
-    """
-    value, low, high = share(hits, trials)
-    if hits in _POISSON_BOUNDS:
-        low = _POISSON_BOUNDS[hits] / trials
-    if trials - hits in _POISSON_BOUNDS:
-        high = 1 - _POISSON_BOUNDS[trials - hits] / trials
-    return Estimate(value, low, high)
-
-
 def _t_interval(value: float, error_variance: float, freedom: float) -> Estimate:
     from scipy.special import stdtrit  # slow to import, and `solve --against` needs only shares
 
     margin = float(stdtrit(freedom, 1 - TAIL)) * math.sqrt(error_variance)
     return Estimate(value, value - margin, value + margin)
-
-
-class Distribution(Histogram):
-    """Exact statistics of a column, from its histogram alone."""
-
-    @cached_property
-    def moments(self) -> Moments:
-        nonzero = int(self.counts[self.values != 0].sum())
-        if self.values.dtype.kind == "i" and len(self.values) <= _MOST_SUMMED_EXACTLY:
-            sums = self.sums()
-            return moments_from_sums(self.boards, sums.total, sums.squares, nonzero)
-        total = float((self.values * self.counts.astype(np.float64)).sum())
-        squares = np.square(self.values - total / max(self.boards, 1))
-        return Moments(self.boards, total, float((squares * self.counts).sum()), nonzero)
-
-    @property
-    def std(self) -> float:
-        return math.sqrt(variance(self.moments))
-
-    @cached_property
-    def up_to(self) -> Integers:
-        """For each value, how many boards have it or less."""
-        return self.counts.cumsum()
-
-    @cached_property
-    def boards(self) -> int:
-        return int(self.counts.sum())
-
-    @property
-    def min(self) -> float | None:
-        return self.values[0].item() if self.boards else None
-
-    @property
-    def max(self) -> float | None:
-        return self.values[-1].item() if self.boards else None
-
-    def at_least(self, value: int) -> int:
-        return int(self.counts[self.values >= value].sum())
-
-    def quantile(self, share: float) -> Estimate:
-        """The quantile as pandas interpolates it, with an interval between two order statistics.
-
-        An end of the interval is NaN when there are too few boards to bound that side.
-        """
-        if not self.boards:
-            return Estimate(math.nan)
-        position = share * (self.boards - 1)
-        below, above = self._ranked(math.floor(position)), self._ranked(math.ceil(position))
-        return Estimate(
-            below + (above - below) * (position % 1),
-            self._ranked(_binomial_quantile(TAIL, self.boards, share) - 1),
-            self._ranked(_binomial_quantile(1 - TAIL, self.boards, share)),
-        )
-
-    def _ranked(self, rank: int) -> float:
-        """The value at a position, from 0, in the sorted column."""
-        if not 0 <= rank < self.boards:
-            return math.nan
-        return float(self.values[np.searchsorted(self.up_to, rank, side="right")])
-
-
-def _binomial_quantile(probability: float, trials: int, chance: float) -> int:
-    """Equals `scipy.stats.binom.ppf`, whose import would take a third of `summary`'s time."""
-    from scipy.special import betaincc
-
-    def at_most(hits: int) -> float:
-        return float(betaincc(hits + 1, trials - hits, chance))
-
-    return bisect_left(range(trials), probability, key=at_most)

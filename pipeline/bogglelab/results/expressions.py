@@ -1,4 +1,4 @@
-"""Metrics and conditions over a board's columns. They are parsed, and never run as code."""
+"""Arithmetic and comparisons over a board's columns. They are parsed, and never run as code."""
 
 import ast
 import math
@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,12 +22,21 @@ Values = NDArray[Any]
 Numbers = Callable[[str], Values]  # gives a column by its name
 
 _ARITHMETIC: dict[type, np.ufunc] = {
-    **{ast.Add: np.add, ast.Sub: np.subtract, ast.Mult: np.multiply, ast.Pow: np.power},
-    **{ast.Div: np.divide, ast.FloorDiv: np.floor_divide, ast.Mod: np.remainder},
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Pow: np.power,
+    ast.Div: np.divide,
+    ast.FloorDiv: np.floor_divide,
+    ast.Mod: np.remainder,
 }
 _COMPARISONS: dict[type, np.ufunc] = {
-    **{ast.Lt: np.less, ast.LtE: np.less_equal, ast.Eq: np.equal},
-    **{ast.Gt: np.greater, ast.GtE: np.greater_equal, ast.NotEq: np.not_equal},
+    ast.Lt: np.less,
+    ast.LtE: np.less_equal,
+    ast.Eq: np.equal,
+    ast.Gt: np.greater,
+    ast.GtE: np.greater_equal,
+    ast.NotEq: np.not_equal,
 }
 _ALLOWED = "Use numbers, columns, + - * / // % **, comparisons, and, or and not."
 
@@ -74,15 +83,20 @@ class Expression:
         is_negation = isinstance(self.tree, ast.UnaryOp) and isinstance(self.tree.op, ast.Not)
         return is_negation or isinstance(self.tree, ast.Compare | ast.BoolOp)
 
-    def over(self, numeric: Collection[str]) -> "Expression":
-        """Itself, once it is known to use only those columns."""
+    def check_columns(self, numeric: Collection[str]) -> None:
+        """Raise InputError if it uses a column that is not numeric."""
         for name in self._names():
             if name.id not in numeric:
-                problem = f"{name.id} is not a column of numbers"
-                raise _mistake(
-                    self.written, _place(name, self.written), problem, _instead(name.id, numeric)
+                problem, advice = (
+                    f"{name.id} is not a column of numbers",
+                    _instead(name.id, numeric),
                 )
-        return self
+                raise _mistake(self.written, _place(name, self.written), problem, advice)
+
+    @property
+    def bare_name(self) -> str | None:
+        """The name that is the whole expression, or None if there is more to it."""
+        return self.tree.id if isinstance(self.tree, ast.Name) else None
 
     def evaluate(self, numbers: Numbers, count: int) -> Values:
         """Its value on `count` boards: booleans, integers, or floats with NaN where it has none.
@@ -100,62 +114,8 @@ class Expression:
         return self.written
 
 
-class Range(NamedTuple):
-    """Inclusive bounds on one column. None leaves that side open."""
-
-    column: str
-    low: int | None
-    high: int | None
-
-    def __str__(self) -> str:
-        low, high = ("" if bound is None else bound for bound in (self.low, self.high))
-        return f"{self.column}={low}..{high}"
-
-
-@dataclass(frozen=True)
-class Condition:
-    """Which boards are wanted: those within every range that meet every condition."""
-
-    ranges: tuple[Range, ...] = ()
-    conditions: tuple[Expression, ...] = ()
-
-    @property
-    def columns(self) -> tuple[str, ...]:
-        used = (name for condition in self.conditions for name in condition.columns)
-        return tuple(dict.fromkeys([*(bounds.column for bounds in self.ranges), *used]))
-
-    def over(self, numeric: Collection[str]) -> "Condition":
-        """Itself, once it is known to use only those columns. A range may name one in any case."""
-        ranges = (r._replace(column=numeric_name(r.column, numeric)) for r in self.ranges)
-        in_order = tuple(sorted(ranges, key=lambda bounds: bounds.column))
-        return Condition(in_order, tuple(condition.over(numeric) for condition in self.conditions))
-
-    def mask(self, numbers: Numbers, count: int) -> NDArray[np.bool_]:
-        kept = np.ones(count, np.bool_)
-        for column, low, high in self.ranges:
-            if low is not None:
-                kept &= numbers(column) >= low
-            if high is not None:
-                kept &= numbers(column) <= high
-        for condition in self.conditions:
-            kept &= np.abs(condition.evaluate(numbers, count)) > 0  # which NaN is not
-        return kept
-
-    def __bool__(self) -> bool:
-        return bool(self.ranges or self.conditions)
-
-    def __str__(self) -> str:
-        return " and ".join([*map(str, self.ranges), *self.condition_texts])
-
-    @property
-    def condition_texts(self) -> list[str]:
-        """The conditions, with brackets where joining them by "and" would change an `or`."""
-        is_alone = len(self.ranges) + len(self.conditions) == 1
-        return [f"({c})" if " or " in c.text and not is_alone else str(c) for c in self.conditions]
-
-
-def numeric_name(name: object, numeric: Collection[str]) -> str:
-    """The numeric column that `name` means, in any case."""
+def find_column(name: object, numeric: Collection[str]) -> str:
+    """Return the numeric column that `name` means, in any case. Refuse any other name."""
     written = str(name).strip()
     if found := [column for column in numeric if column.lower() == written.lower()]:
         return written if written in found else found[0]
@@ -163,11 +123,16 @@ def numeric_name(name: object, numeric: Collection[str]) -> str:
 
 
 def _instead(name: str, numeric: Collection[str]) -> str:
-    guess = nearest(name, numeric)
-    listed = ", ".join(numeric).replace(
-        ", ".join(f"words_{n}" for n in range(1, 10)), "words_1 to words_9"
-    )
-    return f"Use {listed}." + (f" Did you mean {guess}?" if guess else "")
+    """Advise on which columns to use in place of an unknown name."""
+    names = list(numeric)
+    by_length = [f"words_{length}" for length in range(1, 10)]
+    if set(by_length) <= set(names):
+        names[names.index("words_1")] = "words_1 to words_9"
+        names = [each for each in names if each not in by_length]
+    advice = f"Use {', '.join(names)}."
+    if guess := nearest(name, numeric):
+        advice += f" Did you mean {guess}?"
+    return advice
 
 
 def _mistake(written: str, place: int, problem: str, advice: str) -> InputError:

@@ -1,6 +1,6 @@
 """A batch of solved boards, as columns of numbers or as Arrow rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from bogglelab.game.arrow_arrays import Integers, to_arrow, word_array
-from bogglelab.game.board import BONUS_SIGNS, Boards
+from bogglelab.game.board import BONUS_SIGNS, BoardBatch, Boards
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import WordList
 from bogglelab.results.columns import Column, every_column
@@ -24,7 +24,15 @@ _WORD_TABLES: WeakKeyDictionary[WordList, tuple[pa.Array, NDArray[np.uint8]]] = 
 
 
 def row_schema(columns: Iterable[Column]) -> pa.Schema:
+    """Return the Arrow schema of these columns."""
     return pa.schema(pa.field(c.name, _arrow_type(c.type), c.nullable) for c in columns)
+
+
+def flat_rows(table: pa.Table) -> Iterator[dict[str, object]]:
+    """Yield a table's rows for CSV or for a terminal, with spaces between the words of a list."""
+    for row in zip(*(column.to_pylist() for column in table.columns), strict=True):
+        cells = (" ".join(cell) if isinstance(cell, list) else cell for cell in row)
+        yield dict(zip(table.column_names, cells, strict=True))
 
 
 def _arrow_type(name: str) -> pa.DataType:
@@ -35,40 +43,47 @@ def _arrow_type(name: str) -> pa.DataType:
 
 @dataclass(frozen=True, eq=False)
 class ScoredBatch:
-    """Each column is computed when it is first asked for, with no Python object per board."""
+    """A batch of boards with their scores. Each column is computed when it is first needed."""
 
-    ids: Integers
-    boards: Boards
+    batch: BoardBatch
     scores: "Scores"
     rules: Rules
-    carried: pa.Table = None  # the columns that came with the boards
     _texts: dict[str, pa.Array] = field(default_factory=dict)
 
+    @property
+    def boards(self) -> Boards:
+        return self.batch.boards
+
     def __len__(self) -> int:
-        return len(self.ids)
+        return len(self.batch.ids)
+
+    def carried(self, name: str) -> pa.ChunkedArray:
+        """Return a column that came with the boards."""
+        assert self.batch.carried is not None
+        return self.batch.carried[name]
 
     def under(self, rules: Rules, scores: "Scores") -> "ScoredBatch":
-        """The same boards under other rules. The two spell out their boards only once."""
+        """Return the same boards with other scores. The two share the boards' text."""
         return replace(self, rules=rules, scores=scores)
 
     def take(self, which: NDArray[np.integer]) -> "ScoredBatch":
-        """Some of the boards, without their lists of words."""
+        """Select some of the boards by position. Their lists of words are dropped."""
         parts = self.scores._asdict().items()
         taken = {name: part[..., which] for name, part in parts if isinstance(part, np.ndarray)}
         scores = self.scores._replace(words=None, **taken)
-        carried = None if self.carried is None else self.carried.take(to_arrow(which))
-        return ScoredBatch(self.ids[which], self.boards.take(which), scores, self.rules, carried)
+        return ScoredBatch(self.batch.take(which), scores, self.rules)
 
     def numbers(self, name: str) -> NDArray[Any]:
-        """A numeric column. A carried one has NaN for what is missing."""
+        """Return a numeric column. A carried one has NaN for what is missing."""
         if name not in self._columns:  # not cached, since `table` would store these floats
-            floats: NDArray[Any] = self.carried[name].cast(pa.float64(), safe=False).to_numpy()
+            floats: NDArray[Any] = self.carried(name).cast(pa.float64(), safe=False).to_numpy()
             return floats
         if name not in self._numbers:
             self._numbers[name] = self._columns[name].compute(self)
         return self._numbers[name]
 
     def table(self, columns: Iterable[Column]) -> pa.Table:
+        """Return these columns as an Arrow table."""
         columns = list(columns)
         values = (
             self._numbers[c.name] if c.name in self._numbers else c.compute(self) for c in columns

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import islice
-from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,7 @@ from numpy.typing import NDArray
 from bogglelab.game.arrow_arrays import Integers
 from bogglelab.results.columns import LENGTH_COLUMNS, Column
 from bogglelab.results.expressions import Expression
-
-if TYPE_CHECKING:
-    from bogglelab.results.scored_batch import ScoredBatch
+from bogglelab.results.scored_batch import ScoredBatch
 
 BEST_BOARDS = 12
 
@@ -82,7 +80,7 @@ class Sums:
 
 @dataclass(frozen=True)
 class Moments:
-    """What a metric's mean and its interval follow from."""
+    """The count, sum and scatter of some values, from which a mean and its interval follow."""
 
     count: int = 0
     total: float = 0
@@ -116,6 +114,8 @@ class Moments:
 
 
 class BestBoard(NamedTuple):
+    """One of the highest-scoring boards that a tally remembers."""
+
     board_id: int
     board: str
     score: int
@@ -129,10 +129,10 @@ class BestBoard(NamedTuple):
 
 @dataclass(frozen=True)
 class Tally:
-    """`Tally()` is the tally of no boards.
+    """The statistics of some boards. `Tally()` is that of no boards, and tallies add.
 
     Shards may differ in what they tallied, since metrics change and versions differ. So ask
-    `histogram` and `metric`, which give only what covers every board.
+    `histogram` and `metric`, which return only what covers every board.
     """
 
     histograms: Mapping[str, Histogram] = field(default_factory=dict)  # by column
@@ -142,7 +142,7 @@ class Tally:
 
     @classmethod
     def of(
-        cls, solved: "ScoredBatch", columns: Sequence[Column], metrics: Iterable[Expression] = ()
+        cls, solved: ScoredBatch, columns: Sequence[Column], metrics: Iterable[Expression] = ()
     ) -> "Tally":
         """The tally of one batch of boards, which are in the order of their ids."""
         counted = {c.name: Histogram.of(solved.numbers(c.name)) for c in columns if c.tally}

@@ -1,4 +1,4 @@
-"""Keeping an executor busy until the shards are done, time is up, or a fault will not go away."""
+"""Keeps an executor busy until the shards are done, time is up, or a fault will not go away."""
 
 import errno
 import math
@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from bogglelab.errors import RunError
 from bogglelab.messages import duration
+from bogglelab.parallel import Deadline
 from bogglelab.runner.executors import Attempt, Executor, WorkerLostError
 from bogglelab.runner.shard import Task
 from bogglelab.store.shards import Shard
@@ -23,21 +24,16 @@ _LONGEST_PAUSE_SECONDS = 15  # between tries during an outage
 
 
 class OutOfTimeError(RunError):
+    """The run's time limit passed with work left."""
+
     def __str__(self) -> str:
         return "The time limit has passed."
 
 
-class Deadline:
-    def __init__(self, seconds: float | None) -> None:
-        self._moment = math.inf if seconds is None else time.monotonic() + seconds
-
-    @property
-    def has_passed(self) -> bool:
-        return time.monotonic() >= self._moment
-
-    def enforce(self) -> None:
-        if time.monotonic() >= self._moment + _GRACE_SECONDS:
-            raise OutOfTimeError
+def enforce_deadline(deadline: Deadline) -> None:
+    """Raise OutOfTimeError once the time limit, and the grace after it, have passed."""
+    if deadline.seconds_left <= -_GRACE_SECONDS:
+        raise OutOfTimeError
 
 
 class Outages:
@@ -110,7 +106,7 @@ def dispatch(
             return
         attempt = executor.next_finished(_POLL_SECONDS)
         if attempt is None:
-            deadline.enforce()
+            enforce_deadline(deadline)
             yield None
             continue
         under_way -= 1

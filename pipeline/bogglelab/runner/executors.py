@@ -1,15 +1,14 @@
-"""Who calls the shard function: this process, worker processes beside it, or a Dask cluster."""
+"""What runs a run's tasks: this process, or worker processes beside it."""
 
 import gc
 import logging
 import os
-import pickle
 import signal
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import BrokenExecutor, CancelledError, Future, wait
-from contextlib import ExitStack, contextmanager, suppress
+from concurrent.futures import BrokenExecutor, Future, wait
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from multiprocessing import resource_tracker
 from queue import Empty, SimpleQueue
@@ -17,18 +16,14 @@ from typing import Any, NamedTuple, Protocol
 
 from joblib.externals import loky
 
-from bogglelab.errors import InputError, RunError
 from bogglelab.messages import counted
 from bogglelab.runner.shard import (
     ProgressUpdate,
     Task,
     compiling_jobs,
     release_solvers,
-    require_owner,
     run_shards,
 )
-from bogglelab.store.locations import storage_at
-from bogglelab.version import __version__
 
 log = logging.getLogger(__name__)
 
@@ -36,20 +31,21 @@ _WATCH_SECONDS = 0.2
 # Each worker has one core, so the libraries' own thread pools would only slow its start.
 _WORKER_VARIABLES = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "1")
 
-_CONNECT_SECONDS = 10
-_CENSUS_SECONDS = 2
-
 
 class WorkerLostError(Exception):
     """A worker died, by no fault of its shard as far as we know."""
 
 
 class Attempt(NamedTuple):
+    """A task that has ended, with its error if it failed."""
+
     task: Task
     error: BaseException | None
 
 
 class Executor(Protocol):
+    """Runs tasks somewhere, and hands them back as they end."""
+
     @property
     def capacity(self) -> int:
         """How many tasks to have under way."""
@@ -62,7 +58,7 @@ class Executor(Protocol):
         """Abandon whatever is under way."""
 
 
-class InProcess:
+class InProcessExecutor:
     """This process as the one worker, which is the quickest to start."""
 
     capacity = 1
@@ -92,7 +88,7 @@ class InProcess:
         release_solvers()
 
 
-class Processes:
+class ProcessExecutor:
     """joblib's worker processes, which need no `__main__` guard and can be stopped at once."""
 
     def __init__(self, workers: int, report: Callable[[ProgressUpdate], None]) -> None:
@@ -133,7 +129,7 @@ class Processes:
             self._pool.shutdown(kill_workers=True)
 
     def _hand_out(self) -> None:
-        """Start the waiting tasks, once all is compiled: or each would compile the rest itself."""
+        """Start the waiting tasks once all is compiled, or each worker would compile it again."""
         while self._waiting and all(job.done() for job in self._compiling or []):
             task = self._waiting.pop(0)
             future = self._call(partial(_run_in_worker, task))
@@ -190,8 +186,8 @@ def _interrupts_held() -> Iterator[None]:
             signal.raise_signal(held[0])
 
 
-class _ToParent(logging.Handler):
-    """A worker's line to its parent, for notes and for headway."""
+class _ParentHandler(logging.Handler):
+    """Sends a worker's notes to its parent, on the queue that also takes its progress."""
 
     messages: Any = None
 
@@ -203,14 +199,14 @@ def _start_worker(parent: int, messages: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(100_000)  # or it would walk Numba's modules again and again as they load
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
-    _ToParent.messages = messages
+    _ParentHandler.messages = messages
     logger = logging.getLogger("bogglelab")
     logger.setLevel(logging.INFO)
-    logger.addHandler(_ToParent())
+    logger.addHandler(_ParentHandler())
 
 
 def _run_in_worker(task: Task) -> None:
-    run_shards(task, _ToParent.messages.put)
+    run_shards(task, _ParentHandler.messages.put)
 
 
 def _die_with(parent: int) -> None:
@@ -218,145 +214,3 @@ def _die_with(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(_WATCH_SECONDS)
     os._exit(1)
-
-
-class Cluster:
-    """An existing Dask cluster, whose workers may come and go."""
-
-    def __init__(self, address: str, note: Callable[[str], None]) -> None:
-        try:
-            import cloudpickle  # type: ignore[import-untyped]
-            import distributed
-        except ImportError:
-            raise InputError(
-                '--scheduler needs Dask. Install it with: pip install "dask[distributed]"'
-            ) from None
-        # Its client logs a traceback for each fault that we report in a sentence.
-        logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
-        self._address, self._note = address, note
-        self._killed, self._dumps = distributed.KilledWorker, cloudpickle.dumps
-        try:
-            self._client: Any = distributed.Client(
-                address, timeout=_CONNECT_SECONDS, set_as_default=False
-            )
-        except (OSError, ValueError) as error:
-            raise InputError(
-                f"--scheduler: no Dask scheduler answers at {address}. "
-                "Give the address that `dask scheduler` printed, such as tcp://HOST:8786."
-            ) from error
-        self._futures: set[Any] = set()  # Dask forgets a task once nobody holds its future
-        self._finished: SimpleQueue[tuple[Task, Any]] = SimpleQueue()
-        self._threads: dict[str, int] = {}  # by worker
-        self._unfit: set[str] = set()
-        self._next_census = 0.0
-
-    def __str__(self) -> str:
-        return f"the Dask cluster at {self._address}"
-
-    @property
-    def capacity(self) -> int:
-        if time.monotonic() >= self._next_census:
-            self._take_census()
-        return 2 * max(sum(n for w, n in self._threads.items() if w not in self._unfit), 1)
-
-    def check_workers(self, location: str, owner: str) -> None:
-        """Refuse to start unless every worker that is there can do the work."""
-        call = self._dumps((_require_folder, location, owner))
-        for worker, answer in self._client.run(_guarded(), call, on_error="return").items():
-            if answer:
-                reason = answer if isinstance(answer, Exception) else answer[1]
-                raise InputError(f"Dask worker {worker}: {reason}")
-
-    def submit(self, task: Task) -> None:
-        fit = [worker for worker in self._threads if worker not in self._unfit]
-        where = {"workers": fit, "allow_other_workers": True} if self._unfit and fit else {}
-        call = self._dumps((run_shards, task))
-        try:
-            future = self._client.submit(_guarded(), call, pure=False, **where)
-        except Exception as error:  # Dask raises a bare Exception once its scheduler has gone
-            raise self._lost() from error
-        self._futures.add(future)
-        future.add_done_callback(lambda done: self._finished.put((task, done)))
-
-    def next_finished(self, timeout: float) -> Attempt | None:
-        try:
-            task, future = self._finished.get(timeout=timeout)
-        except Empty:
-            return None
-        self._futures.remove(future)
-        if future.cancelled():
-            raise self._lost()
-        if future.status == "error":
-            error = future.exception()
-            return Attempt(task, WorkerLostError() if isinstance(error, self._killed) else error)
-        try:
-            refusal = future.result(timeout=_CONNECT_SECONDS)
-        except (OSError, CancelledError):  # its worker has died since
-            return Attempt(task, WorkerLostError())
-        if refusal:
-            self._shun(*refusal)
-            self.submit(task)
-            return None
-        return Attempt(task, None)
-
-    def close(self) -> None:
-        with suppress(OSError):
-            self._client.close(timeout=1)
-
-    def _shun(self, worker: str, reason: str) -> None:
-        """Go on without a worker that joined late and cannot do the work, if any other can."""
-        is_new = worker not in self._unfit
-        self._unfit.add(worker)
-        self._take_census()
-        if self._threads and self._unfit.issuperset(self._threads):
-            raise RunError(f"Dask worker {worker}: {reason}")
-        if is_new:
-            self._note(f"Dask worker {worker} is left out: {reason}")
-
-    def _take_census(self) -> None:
-        try:
-            threads = self._client.nthreads()
-        except (OSError, AttributeError) as error:
-            raise self._lost() from error
-        if not threads and (self._threads or not self._next_census):
-            self._note(f"Waiting for workers to join {self}.")
-        self._threads, self._next_census = threads, time.monotonic() + _CENSUS_SECONDS
-
-    def _lost(self) -> RunError:
-        return RunError(f"The Dask scheduler at {self._address} has gone.")
-
-
-def _guarded() -> Callable[[bytes], tuple[str, str] | None]:
-    """Build what a worker runs: a pickled call, made only if the worker has this bogglelab.
-
-    A nested function travels as code, so even a worker with no bogglelab can run it. It returns
-    None, or the worker's address and its reason to refuse.
-    """
-    version = __version__
-
-    def solve_shards(call: bytes, dask_worker: Any = None) -> tuple[str, str] | None:
-        from distributed import get_worker
-
-        address = (dask_worker or get_worker()).address
-        try:
-            from bogglelab.version import __version__ as found
-        except ImportError as error:
-            return address, f"{error}. Install bogglelab wherever Dask runs."
-        if found != version:
-            reason = f"It has bogglelab {found}, and this is {version}. Install the same on all."
-            return address, reason
-        from bogglelab.runner.shard import UnseenRunError
-        from bogglelab.store.storage import AccessError
-
-        function, *arguments = pickle.loads(call)
-        try:
-            function(*arguments)
-        except (UnseenRunError, AccessError) as error:
-            return address, str(error)
-        return None
-
-    return solve_shards
-
-
-def _require_folder(location: str, owner: str) -> None:
-    require_owner(storage_at(location), owner)

@@ -13,21 +13,27 @@ from typing import NamedTuple
 
 import numpy as np
 
+from bogglelab.config.settings import Settings
 from bogglelab.config.stored import Json
 from bogglelab.config.variant import RunConfig, Variant
 from bogglelab.errors import InputError
+from bogglelab.game.board import BoardBatch
 from bogglelab.game.sources import BoardFile
 from bogglelab.messages import size
-from bogglelab.runner.dispatch import Deadline
-from bogglelab.runner.plan import batches, plan, shared_passes, work_per_board
+from bogglelab.parallel import Deadline
+from bogglelab.runner.board_supply import BoardSupply
+from bogglelab.runner.dispatch import enforce_deadline
+from bogglelab.runner.plan import plan
+from bogglelab.runner.rows import RowMaker, ShardWriter
 from bogglelab.runner.run_options import RunOptions
-from bogglelab.runner.shard import Batch, BoardSupply, RowMaker, ShardWriter
+from bogglelab.runner.schedule import batches, shared_passes, work_per_board
 from bogglelab.store.claim import existing_run
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.locations import storage_at
 from bogglelab.store.manifest import ROW_FOLDERS, Manifest, ManifestEntry
+from bogglelab.store.open_settings import open_run_settings
 from bogglelab.store.shards import Shard
-from bogglelab.store.status import State, Status
+from bogglelab.store.status import State
 from bogglelab.store.storage import Storage
 
 log = logging.getLogger(__name__)
@@ -48,6 +54,8 @@ class RemainingWork(NamedTuple):
 
 
 class Forecast(NamedTuple):
+    """What a dry run expects: the work left, and its seconds and bytes."""
+
     folder: str
     work: RemainingWork
     workers: int
@@ -58,7 +66,10 @@ class Forecast(NamedTuple):
     def to_json(self) -> Json:
         manifest, _, done = self.work
         state: State = "stopped" if done < manifest.boards else "complete"
-        return Status(state, done, manifest.boards).to_json() | {
+        return {
+            "state": state,
+            "boards_done": done,
+            "boards_total": manifest.boards,
             "variants": [entry.name for entry in manifest.entries],
             "workers": self.workers,
             "estimated_seconds": self.seconds,
@@ -67,11 +78,12 @@ class Forecast(NamedTuple):
         }
 
 
-def forecast(settings: RunConfig, options: RunOptions) -> Forecast:
-    """Make a dry run."""
-    storage = storage_for(settings)
-    work = work_left(settings, options, storage)
-    seconds, needed = estimate_cost(settings, work, Deadline(options.time_limit))
+def forecast_run(settings: Settings, options: RunOptions) -> Forecast:
+    """Make a dry run: estimate the time and the disk space from a sample, and write nothing."""
+    config = open_run_settings(settings)
+    storage = storage_for(config)
+    work = work_left(config, options, storage)
+    seconds, needed = estimate_cost(config, work, Deadline(options.time_limit))
     free = _room(options, storage)
     if free is not None and needed > free:
         log.warning("%s", _shortage(storage, needed, free))
@@ -80,12 +92,14 @@ def forecast(settings: RunConfig, options: RunOptions) -> Forecast:
 
 
 def storage_for(settings: RunConfig, owner: str = "") -> Storage:
+    """Open the folder that a run writes to."""
     if settings.out is None:
         raise InputError("A config that is not a file needs out=, the folder to write to.")
     return storage_at(settings.out, owner)
 
 
 def work_left(settings: RunConfig, options: RunOptions, storage: Storage) -> RemainingWork:
+    """Plan the run against what its folder holds, and list this start's shards."""
     for variant in settings.variants:
         if isinstance(variant.source, BoardFile):
             _require_outside(variant.source, storage)
@@ -94,6 +108,11 @@ def work_left(settings: RunConfig, options: RunOptions, storage: Storage) -> Rem
                 "--part needs boards.seed, so that every part rolls the same boards. "
                 "Add `seed = 1` under [boards]."
             )
+    if options.overwrite and settings.is_from_folder:
+        raise InputError(
+            f"--overwrite would delete the settings that {storage.label} is to be run from. "
+            "To start over, run a config."
+        )
     standing = existing_run(storage, overwrite=options.overwrite)
     manifest = plan(settings, standing, storage.label)
     if standing is None:
@@ -112,7 +131,7 @@ def check_room(
     needed = estimate_cost(settings, work, Deadline(options.time_limit))[1]
     if needed > free:
         message = _shortage(storage, needed, free)
-        if options.time_limit is None:
+        if not options.has_time_limit:
             raise InputError(message)
         log.warning("%s", message)
 
@@ -161,7 +180,8 @@ def estimate_cost(
     seconds, size = 0.0, 0.0
     for position, group in enumerate(groups):
         if position % -(-len(groups) // _PASSES_SAMPLED) == 0:
-            sample = _sample([variants[e.name] for e in group], group, work.manifest, deadline)
+            members = [variants[entry.name] for entry in group]
+            sample = _sample(members, group, work.manifest, storage_for(settings), deadline)
         for entry in group:
             count, shards = boards[entry.index], files[entry.index]
             seconds += count * work_per_board(entry.settings) * sample.seconds_per_work
@@ -172,7 +192,7 @@ def estimate_cost(
 
 
 def most_bytes(work: RemainingWork) -> int:
-    """Bound the bytes, at some three times the usual, so that most runs start with no sample."""
+    """Return an upper bound on the bytes, so that a run with ample room needs no sample."""
     manifest, (boards, files) = work.manifest, _by_variant(work.shards)
     total = 0
     for index in boards:
@@ -198,14 +218,16 @@ def _sample(
     variants: list[Variant],
     entries: Sequence[ManifestEntry],
     manifest: Manifest,
+    storage: Storage,
     deadline: Deadline,
 ) -> _CostSample:
     """Time ever larger batches of one pass, up to a full one or until one takes a while."""
     # Fresh rules, so that what they cache is freed with the solver.
     rules = [replace(variant.rules) for variant in variants]
-    maker = RowMaker(rules, manifest.output, manifest.metrics.values(), pause=deadline.enforce)
+    pause = partial(enforce_deadline, deadline)
+    maker = RowMaker(rules, manifest.output, manifest.metrics.values(), pause=pause)
 
-    def written(*batch: Batch) -> list[ShardWriter]:
+    def written(*batch: BoardBatch) -> list[ShardWriter]:
         with ExitStack() as stack:
             pairs = zip(entries, rules, strict=True)
             files = [ShardWriter(io.BytesIO(), manifest.output, *pair, {}) for pair in pairs]
@@ -217,9 +239,12 @@ def _sample(
 
     work = work_per_board(variants[0])
     _, most = next(batches(variants[0], 0, min(max(int(_SAMPLE_WORK / work), 4), entries[0].count)))
-    first = partial(
-        BoardSupply(replace(entries[0].settings, source=variants[0].source), None).batch, 0
+    source = variants[0].source
+    is_only_stored = isinstance(source, BoardFile) and source.scan is None
+    supply = BoardSupply(
+        replace(entries[0].settings, source=source), storage if is_only_stored else None
     )
+    first = partial(supply.batch, 0)
     maker.prepare(first(most))
     written(first(1))  # whatever else has to be compiled
     for count in sorted({-(-most // 8**n) for n in range(6)}):

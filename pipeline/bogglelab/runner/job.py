@@ -1,30 +1,35 @@
 """One start of `run`: commit the plan, solve what is missing, and complete the run if we can."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
-from bogglelab.config.run_config import load_run_config
-from bogglelab.config.source_keys import InMemory
+from bogglelab.config.settings import Settings
+from bogglelab.config.stored import Json
 from bogglelab.config.variant import RunConfig
-from bogglelab.errors import RunError, error_context
-from bogglelab.messages import counted, progress_line
-from bogglelab.runner.dispatch import DISK_FULL, Deadline, Outages, OutOfTimeError, dispatch
-from bogglelab.runner.executors import Cluster, Executor, InProcess, Processes
+from bogglelab.errors import RunError
+from bogglelab.messages import counted
+from bogglelab.parallel import Deadline
+from bogglelab.progress import board_progress
+from bogglelab.runner.dask_executor import DaskExecutor
+from bogglelab.runner.dispatch import DISK_FULL, Outages, OutOfTimeError, dispatch
+from bogglelab.runner.executors import Executor, InProcessExecutor, ProcessExecutor
 from bogglelab.runner.forecast import check_room, storage_for, work_left
-from bogglelab.runner.plan import commit_plan, task_ranges
-from bogglelab.runner.run_log import Progress, RunLog
+from bogglelab.runner.plan import commit_plan
+from bogglelab.runner.run_log import RunLog
 from bogglelab.runner.run_options import RunOptions
+from bogglelab.runner.schedule import task_ranges
 from bogglelab.runner.shard import Task
+from bogglelab.runner.tracker import ProgressTracker
 from bogglelab.store import claim
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.heartbeats import Heartbeat, beating, clear_leftovers
 from bogglelab.store.manifest import Manifest
+from bogglelab.store.open_settings import open_run_settings
 from bogglelab.store.shard_files import damaged_shards
 from bogglelab.store.shards import Shard
+from bogglelab.store.status import Status
 from bogglelab.store.storage import OutageError, Storage
 from bogglelab.store.word_table import is_complete, write_word_table
 from bogglelab.version import __version__
@@ -33,39 +38,28 @@ from bogglelab.version import __version__
 _SHARDS_PER_SUM = 200
 
 
-def run(
-    config: str | os.PathLike[str] | Mapping[str, object],
-    *,
-    boards: Iterable[Any] | None = None,
-    out: str | os.PathLike[str] | None = None,
-    workers: int | None = None,
-    overwrite: bool = False,
-    progress: bool = True,
-) -> Path | str:
-    """Solve the boards of a config, or those of them that its run folder still lacks.
-
-    `config` is a TOML file, or a dict of the same form, which needs `out`. `boards` takes the
-    place of its source: a DataFrame, a Series or any iterable of boards. Returns the run folder: a
-    Path, or a str for one in S3.
-    """
-    options = RunOptions(workers=workers, overwrite=overwrite, progress=progress)
-    with error_context("boards"):
-        given = {"output.dir": out, "boards.file": None if boards is None else InMemory(boards)}
-    settings = load_run_config(config, {k: v for k, v in given.items() if v is not None})
-    location = Job(settings, options).run().folder.storage.location
-    return location if "://" in location else Path(location)
+def run_boards(settings: Settings, options: RunOptions) -> "RunResult":
+    """Solve the boards of a config or a run folder, or those that the folder still lacks."""
+    return Job(open_run_settings(settings), options).run()
 
 
 @dataclass(frozen=True)
 class RunResult:
+    """What one start of `run` did."""
+
     folder: RunFolder  # as this start left it
     boards: int  # that this start solved
     seconds: float  # of solving
     seconds_starting: float  # before that: starting workers, compiling and building tries
     is_out_of_time: bool
 
+    def to_json(self) -> Json:
+        return Status.of(self.folder).to_json()
+
 
 class Job:
+    """One start of `run`, from claiming the folder to completing the run."""
+
     def __init__(self, settings: RunConfig, options: RunOptions) -> None:
         self._settings, self._options = settings, options
         self._deadline = Deadline(options.time_limit)
@@ -78,48 +72,51 @@ class Job:
     def run(self) -> RunResult:
         """Do this start's share. Whatever can be refused is refused before anything is written."""
         settings, storage, options = self._settings, self._storage, self._options
-        heartbeat, patiently = self._heartbeat, self._outages.wait_out
+        heartbeat, wait_out = self._heartbeat, self._outages.wait_out
         with _explained(storage), ExitStack() as stack:
             # Storage that does not answer this is more likely a wrong address than an outage.
             work = work_left(settings, options, storage)
-            patiently(lambda: claim.other_processes(storage, heartbeat))
-            patiently(lambda: clear_leftovers(storage))  # which may be what fills the disk
+            wait_out(lambda: claim.other_processes(storage, heartbeat))
+            wait_out(lambda: clear_leftovers(storage))  # which may be what fills the disk
             check_room(settings, options, storage, work)
             cluster = None
             if options.scheduler:
-                cluster = stack.enter_context(closing(Cluster(options.scheduler, self._log.note)))
-            patiently(lambda: stack.enter_context(beating(storage, heartbeat)))
+                cluster = stack.enter_context(
+                    closing(DaskExecutor(options.scheduler, self._log.note))
+                )
+            wait_out(lambda: stack.enter_context(beating(storage, heartbeat)))
             if cluster:
                 cluster.check_workers(storage.location, heartbeat.owner)
-            rivals = patiently(
+            others = wait_out(
                 lambda: claim.other_processes(storage, heartbeat)
             )  # now they can see us
-            manifest = patiently(lambda: commit_plan(settings, storage, heartbeat))
+            manifest = wait_out(lambda: commit_plan(settings, storage, heartbeat))
             with self._log.opened():
-                self._introduce(manifest, rivals)
+                self._introduce(manifest, others)
                 return self._work(manifest, cluster)
 
-    def _work(self, manifest: Manifest, cluster: Cluster | None) -> RunResult:
+    def _work(self, manifest: Manifest, cluster: DaskExecutor | None) -> RunResult:
         shards = self._outages.wait_out(lambda: self._shards_to_solve(manifest))
         total = self._options.boards_of(manifest)
         done = total - sum(shard.boards for shard in shards)
         if 0 < done < total:
-            self._log.note(f"Resuming at {progress_line(done, total, 0)}.")
-        with closing(Progress(done, total, self._log, show=self._options.progress)) as progress:
+            self._log.note(f"Resuming at {board_progress(done, total)}.")
+        tracker = ProgressTracker(done, total, self._log, is_shown=self._options.progress)
+        with closing(tracker):
             if shards:
                 with suppress(OutOfTimeError):
-                    self._solve(manifest, shards, cluster, progress)
+                    self._solve(manifest, shards, cluster, tracker)
             folder = self._outages.wait_out(self._conclude)
-        is_share_done = done + progress.solved == total
+        is_share_done = done + tracker.solved == total
         if is_share_done and not self._options.part and not folder.has_every_shard:
             raise RunError(f"{folder} was extended or repaired meanwhile, and has work left.")
         self._log.record(
-            f"Solved {counted(progress.solved, 'board')}. The run has "
-            f"{progress_line(folder.boards_done, folder.manifest.boards, 0)}."
+            f"Solved {counted(tracker.solved, 'board')}. The run has "
+            f"{board_progress(folder.boards_done, folder.manifest.boards)}."
         )
         is_out_of_time = not (is_share_done or folder.has_every_shard)
-        seconds = progress.seconds, progress.seconds_starting
-        return RunResult(folder, progress.solved, *seconds, is_out_of_time)
+        seconds = tracker.seconds, tracker.seconds_starting
+        return RunResult(folder, tracker.solved, *seconds, is_out_of_time)
 
     def _shards_to_solve(self, manifest: Manifest) -> list[Shard]:
         """Those of this start's share that are missing, once the plainly damaged are set aside."""
@@ -130,15 +127,15 @@ class Job:
                 self._log.note(f"{name} {fault}, so its boards will be solved again.")
         return self._options.share_of(RunFolder(self._storage, manifest))
 
-    def _introduce(self, manifest: Manifest, rivals: list[Heartbeat]) -> None:
+    def _introduce(self, manifest: Manifest, others: list[Heartbeat]) -> None:
         entries = "\n".join(map(str, manifest.entries))
         self._log.record(f"bogglelab {__version__}, {self._heartbeat}\n{entries}")
         seeds = {entry.name: entry.settings.seed for entry in manifest.entries}
         drawn = {seeds[v.name] for v in self._settings.variants if v.seed is None} - {None}
         for seed in drawn:
             self._log.note(f"The config has no seed, so this run has seed = {seed}.")
-        if rivals and not self._options.part:
-            self._log.note(f"The folder may also be in use by {rivals[0]}. That is safe.")
+        if others and not self._options.part:
+            self._log.note(f"The folder may also be in use by {others[0]}. That is safe.")
         if manifest.output.keep and manifest.metrics:
             with suppress(RunError):  # whatever is wrong with a tally is dealt with later
                 tally = RunFolder(self._storage, manifest).tally(manifest.entries[0])
@@ -149,14 +146,20 @@ class Job:
                     )
 
     def _solve(
-        self, manifest: Manifest, shards: list[Shard], cluster: Cluster | None, progress: Progress
+        self,
+        manifest: Manifest,
+        shards: list[Shard],
+        cluster: DaskExecutor | None,
+        tracker: ProgressTracker,
     ) -> None:
         workers = min(self._options.worker_count, len(shards))
         work = task_ranges(manifest, shards, cluster.capacity // 2 if cluster else workers)
         # Only another process can be stopped at a time limit whatever it is doing.
-        is_alone = workers == 1 and self._options.time_limit is None
+        is_alone = workers == 1 and not self._options.has_time_limit
         executor: Executor = cluster or (
-            InProcess(progress.report) if is_alone else Processes(workers, progress.report)
+            InProcessExecutor(tracker.update)
+            if is_alone
+            else ProcessExecutor(workers, tracker.update)
         )
         where = self._storage.location, self._heartbeat.owner
         metrics = tuple(manifest.metrics.values())
@@ -167,10 +170,10 @@ class Job:
             self._log.note(f"Solving {boards} into {self._storage.label}, on {executor}.")
             for task in dispatch(executor, tasks, self._deadline, self._outages, self._log.note):
                 if task:
-                    progress.commit(task)
+                    tracker.commit(task)
                     unsummed += task.shards
-                progress.show()
-                self._heartbeat.boards_per_second = progress.rate
+                tracker.show()
+                self._heartbeat.boards_per_second = tracker.progress.boards_per_second
                 if len(unsummed) >= _SHARDS_PER_SUM:
                     with suppress(OutageError):  # the next sums will cover these too
                         RunFolder(self._storage, manifest).save_sums({s.variant for s in unsummed})

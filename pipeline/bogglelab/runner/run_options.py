@@ -1,15 +1,15 @@
 """How to run a config. None of this changes a row."""
 
 import logging
+import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from numbers import Integral
 from typing import NamedTuple
 
 from bogglelab.errors import InputError
-from bogglelab.parallel import MAX_WORKERS, usable_cores
+from bogglelab.parallel import time_limit_seconds, worker_count
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import Manifest
 from bogglelab.store.shards import Shard
@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 
 
 class Part(NamedTuple):
+    """One share of a job array: `number`, from 0, among `of` parts."""
+
     number: int
     of: int
 
@@ -36,20 +38,42 @@ class Part(NamedTuple):
 
 @dataclass(frozen=True)
 class RunOptions:
+    """How one start of `run` goes about its work."""
+
     workers: int | None = None
     overwrite: bool = False
     progress: bool = True
-    time_limit: float | None = None  # in seconds
+    time_limit: float = math.inf  # in seconds
     part: Part | None = None
     scheduler: str | None = None
 
+    @classmethod
+    def parse(
+        cls,
+        *,
+        workers: object,
+        overwrite: bool,
+        progress: bool,
+        time_limit: object,
+        part: str | None = None,
+        scheduler: str | None = None,
+    ) -> "RunOptions":
+        """Check the options as a user wrote them."""
+        return cls(
+            None if workers is None else worker_count(workers),
+            overwrite,
+            progress,
+            time_limit_seconds(time_limit),
+            None if part is None else Part.parse(part),
+            scheduler,
+        )
+
+    @property
+    def has_time_limit(self) -> bool:
+        return math.isfinite(self.time_limit)
+
     def __post_init__(self) -> None:
-        workers = 1 if self.workers is None else self.workers
-        if not (isinstance(workers, Integral) and 1 <= workers <= MAX_WORKERS):
-            raise InputError(
-                f"workers is {workers!r}. Give a number from 1 to {MAX_WORKERS:,}, "
-                "or leave it out to use every core."
-            )
+
         if self.overwrite and self.part:
             raise InputError(
                 "--overwrite cannot go with --part, since each part would delete the others' work. "
@@ -60,7 +84,7 @@ class RunOptions:
 
     @property
     def worker_count(self) -> int:
-        return int(self.workers or usable_cores())
+        return worker_count(self.workers)
 
     def shards_of(self, manifest: Manifest) -> Iterator[Shard]:
         """This part's shards. Parts split the whole plan, so they agree whenever they start."""
@@ -72,5 +96,5 @@ class RunOptions:
 
     def share_of(self, folder: RunFolder) -> list[Shard]:
         """The shards that this start has to solve."""
-        finished = {shard for entry in folder.entries for shard in folder.finished(entry)}
+        finished = set(folder.finished_shards)
         return [shard for shard in self.shards_of(folder.manifest) if shard not in finished]

@@ -3,46 +3,33 @@
 import gc
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-import pyarrow as pa
-
-from bogglelab.config.stored import StoredVariant
-from bogglelab.errors import InputError, RunError
-from bogglelab.game.arrow_arrays import Integers
-from bogglelab.game.board import Boards, Shape, TileSet
-from bogglelab.game.rules import Rules
-from bogglelab.game.sources import BoardFile
+from bogglelab.errors import RunError
 from bogglelab.game.words import WordList
 from bogglelab.results.columns import extras_for
 from bogglelab.results.expressions import Expression
-from bogglelab.results.scored_batch import ScoredBatch
-from bogglelab.results.tally import Tally
-from bogglelab.runner.plan import KEPT_SOLVERS, KEPT_WORDS, batches
-from bogglelab.solver.limits import Pause, TooManyPathsError, no_pause
-from bogglelab.store.board_copy import FileBoards, StoredBoards
+from bogglelab.runner.board_supply import BoardSupply
+from bogglelab.runner.rows import RowMaker, ShardWriter, columns_needed
+from bogglelab.runner.schedule import KEPT_SOLVERS, KEPT_WORDS, batches
 from bogglelab.store.heartbeats import heartbeat_name
 from bogglelab.store.inputs import load_word_list
 from bogglelab.store.locations import storage_at
 from bogglelab.store.manifest import ManifestEntry, RowFormat
-from bogglelab.store.parquet import ParquetWriter
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
 from bogglelab.store.tallies import TallyFiles, WordCounts
 
-if TYPE_CHECKING:  # Numba is imported late, since a parent of workers needs none
-    from bogglelab.solver.solver import Method
-
 _LONG_JOB_BOARDS = 20_000
-_MOST_LISTED_WORDS = 500_000  # at a time, which bounds the memory of `words = true`
 
 
 class Task(NamedTuple):
-    """One range of ids, for variants that share their boards. The words are in the run folder."""
+    """A range of ids to solve, for variants that share their boards. Its words are in the run
+    folder.
+    """
 
     location: str
     owner: str  # of the heartbeat of the process that asks
@@ -62,7 +49,7 @@ class Task(NamedTuple):
 
 
 class ProgressUpdate(NamedTuple):
-    """A worker's word that it has solved some boards of the task whose first shard this is."""
+    """How many boards of a task are solved so far. The task is known by its first shard."""
 
     shard: Shard
     boards: int
@@ -70,21 +57,24 @@ class ProgressUpdate(NamedTuple):
 
 
 class UnseenRunError(RunError):
-    pass
+    """A worker cannot see the folder of the run that it was asked to work on."""
 
 
 class _AlreadyThereError(Exception):
-    pass
+    """Another worker committed the shard first."""
 
 
 def run_shards(task: Task, report: Callable[[ProgressUpdate], None] = lambda _: None) -> None:
     """Solve a task's boards, and commit a shard for each of its variants."""
-    storage = _cache.storage_for(task)
+    storage = _worker_cache.storage_for(task)
     require_owner(storage, task.owner)
-    maker, variant = _cache.maker_for(task, storage), task.entries[0].settings
+    maker, variant = _worker_cache.maker_for(task, storage), task.entries[0].settings
     supply = BoardSupply(variant, storage)
     with ExitStack() as stack:
-        files = [stack.enter_context(_committed(storage, task, maker, n)) for n in maker.positions]
+        files = [
+            stack.enter_context(_committed(storage, task, maker, n))
+            for n in range(len(task.entries))
+        ]
         for start, stop in batches(variant, task.start, task.stop):
             batch = supply.batch(start, stop)
             if start == task.start and variant.count >= _LONG_JOB_BOARDS:
@@ -95,7 +85,7 @@ def run_shards(task: Task, report: Callable[[ProgressUpdate], None] = lambda _: 
 
 
 def compiling_jobs(task: Task) -> list[Callable[[], None]]:
-    """The compiling that a long task needs, in halves that two workers can do side by side."""
+    """Split the compiling that a long task needs into halves, for two workers to do at once."""
     if task.entries[0].count < _LONG_JOB_BOARDS:
         return []
     return [partial(_compile_search, task), partial(_compile_the_rest, task)]
@@ -106,7 +96,9 @@ def _compile_search(task: Task) -> None:
 
     variant = task.entries[0].settings
     rules, source = variant.rules.with_words(lambda _: WordList("")), variant.source
-    compile_sieve(rules, source.shape, source.tiles, _extras(task.output, task.metrics))
+    compile_sieve(
+        rules, source.shape, source.tiles, extras_for(columns_needed(task.output, task.metrics))
+    )
 
 
 def _compile_the_rest(task: Task) -> None:
@@ -114,13 +106,16 @@ def _compile_the_rest(task: Task) -> None:
     from bogglelab.solver.solver import compile_tries
 
     variant = task.entries[0].settings
-    boards = BoardSupply(variant, _cache.storage_for(task)).batch(0, 1).boards
+    boards = BoardSupply(variant, _worker_cache.storage_for(task)).batch(0, 1).boards
     board_strings(boards)
     compile_tries(variant.rules.with_words(lambda _: WordList("")), boards.shape, boards.tiles)
 
 
 def require_owner(storage: Storage, owner: str) -> None:
-    """Keep rows off the wrong disk, and a forgotten task out of a run that has started over."""
+    """Refuse to write unless the folder has the heartbeat of the process that asked.
+
+    That keeps rows off the wrong disk, and a forgotten task out of a run that has started over.
+    """
     if not storage.exists(heartbeat_name(owner)):
         raise UnseenRunError(
             f"A worker cannot see the run in {storage.location}. Every worker needs that folder, "
@@ -129,8 +124,8 @@ def require_owner(storage: Storage, owner: str) -> None:
 
 
 @contextmanager
-def _committed(storage: Storage, task: Task, maker: "RowMaker", n: int) -> Iterator["ShardWriter"]:
-    """The file of a task's nth variant. If the block ends well, its tallies and then it appear."""
+def _committed(storage: Storage, task: Task, maker: RowMaker, n: int) -> Iterator[ShardWriter]:
+    """Open the file of a task's nth variant. If the block ends well, commit it after its tallies."""
     shard, tallies = task.shards[n], TallyFiles(storage, task.entries[n])
     name = task.output.name_of(shard)
     with suppress(_AlreadyThereError), storage.writing(name) as file:
@@ -141,145 +136,6 @@ def _committed(storage: Storage, task: Task, maker: "RowMaker", n: int) -> Itera
         if storage.exists(name):  # with a receipt that our bytes, though of equal rows, may not fit
             raise _AlreadyThereError
         tallies.write(shard, out.tally, WordCounts.of(out.word_boards), out.rows.receipt)
-
-
-class Batch(NamedTuple):
-    ids: Integers
-    boards: Boards
-    carried: pa.Table = None  # the columns that came with the boards
-
-
-class BoardSupply:
-    """A variant's boards by position: rolled, or from its file. The run's copy is in `storage`."""
-
-    def __init__(self, variant: StoredVariant, storage: Storage | None) -> None:
-        from bogglelab.generate.roller import Roller
-
-        self._variant, source = variant, variant.source
-        self._boards: FileBoards | Roller
-        if not isinstance(source, BoardFile):
-            self._boards = Roller(source, variant.seed or 0)
-        else:
-            self._boards = StoredBoards(storage, source) if storage else FileBoards(source)
-
-    def batch(self, start: int, stop: int) -> Batch:
-        from bogglelab.generate.roller import with_bonuses
-
-        origin, variant = self._boards, self._variant
-        boards = origin.boards(start, stop)
-        if not isinstance(origin, FileBoards):
-            return Batch(np.arange(start, stop), boards)
-        boards = with_bonuses(boards, variant.source, variant.seed, start)
-        return Batch(origin.ids(start, stop), boards, origin.carried(start, stop))
-
-    def with_ids(self, shard: Shard, ids: Sequence[int]) -> Batch:
-        """A few of a shard's boards. A file's ids may have gaps, where rows were skipped."""
-        positions = np.array(ids)
-        if isinstance(self._boards, FileBoards):
-            every = self._boards.ids(shard.start, shard.stop)
-            positions = shard.start + np.searchsorted(every[:-1], positions)
-        each = [self.batch(n, n + 1) for n in positions.tolist()]
-        return Batch(
-            np.concatenate([one.ids for one in each]),
-            Boards.of([board for one in each for board in one.boards]),
-            each[0].carried and pa.concat_tables(one.carried for one in each),
-        )
-
-
-class ShardWriter:
-    """A shard in the making: its rows, its tally and how many boards held each word."""
-
-    def __init__(
-        self,
-        file: IO[bytes],
-        output: RowFormat,
-        entry: ManifestEntry,
-        rules: Rules,
-        footer: dict[bytes, str],
-    ) -> None:
-        self.entry = entry
-        self.rows = ParquetWriter(file, output.schema_to_write, output.footer | footer)
-        self.tally = Tally()
-        self.word_boards = np.zeros(len(rules.words), np.int64)
-
-
-class RowMaker:
-    """Solves batches of boards under one or more sets of rules, and makes their rows."""
-
-    def __init__(
-        self,
-        rules: Sequence[Rules],
-        output: RowFormat,
-        metrics: Iterable[Expression] = (),
-        method: "Method" = "auto",
-        pause: Pause = no_pause,
-    ) -> None:
-        from bogglelab.solver.solver import Solvers
-
-        self.rules, self.positions = rules, range(len(rules))
-        self._output, self._metrics, self._pause = output, tuple(metrics), pause
-        self._solvers = Solvers(rules, method, _extras(output, self._metrics))
-        self._prepared: set[tuple[Shape, TileSet]] = set()
-
-    def prepare(self, batch: Batch) -> None:
-        """Compile and build for a long job. Left to itself, the solver assumes a short one."""
-        from bogglelab.generate.board_text import board_strings
-
-        boards = batch.boards
-        if (boards.shape, boards.tiles) not in self._prepared:
-            with _boards_named(batch):
-                self._solvers.prepare(boards, pause=self._pause)
-            board_strings(boards.take(slice(1)))
-            self._prepared.add((boards.shape, boards.tiles))
-
-    def solve(
-        self, batch: Batch, word_boards: Sequence[Integers] | None = None
-    ) -> list[ScoredBatch]:
-        with _boards_named(batch):
-            scores = self._solvers.score(batch.boards, word_boards=word_boards, pause=self._pause)
-        first = ScoredBatch(batch.ids, batch.boards, scores[0], self.rules[0], batch.carried)
-        return list(map(first.under, self.rules, scores))
-
-    def write(self, files: Sequence[ShardWriter], batch: Batch) -> None:
-        """Add a batch to a shard for each set of rules."""
-        each = self.solve(batch, [out.word_boards for out in files])
-        for out, solved in zip(files, each, strict=True):
-            out.tally += Tally.of(solved, self._output.columns, self._metrics)
-            for table in self.as_stored(solved, out.entry):
-                out.rows.write(table)
-
-    def as_stored(self, solved: ScoredBatch, entry: ManifestEntry) -> Iterator[pa.Table]:
-        """The rows to keep, with an experiment's labels. A dropped board is never spelled out."""
-        output = self._output
-        if output.keep:
-            solved = solved.take(np.flatnonzero(output.keep.mask(solved.numbers, len(solved))))
-        for piece in self._with_words(solved) if output.words else [solved]:
-            columns = piece.table(output.columns).columns + output.label_columns(entry, len(piece))
-            yield pa.Table.from_arrays(columns, schema=output.schema_to_write)
-
-    def _with_words(self, solved: ScoredBatch) -> Iterator[ScoredBatch]:
-        """Solve again, listing words. That costs little, and the counts say how much will fit."""
-        piece_of_row = np.cumsum(solved.numbers("word_count")) // _MOST_LISTED_WORDS
-        starts = np.flatnonzero(np.diff(piece_of_row, prepend=-1)).tolist()
-        for start, stop in zip(starts, [*starts[1:], len(solved)], strict=False):
-            piece = solved.take(np.arange(start, stop))
-            # Variants that list their words never share a maker.
-            [scores] = self._solvers.score(piece.boards, words=True, pause=self._pause)
-            yield piece.under(solved.rules, scores)
-
-
-def _extras(output: RowFormat, metrics: Iterable[Expression]) -> frozenset[str]:
-    """What the solver must work out beyond the usual, for the rows, `keep` and the metrics."""
-    used = [column.name for column in output.columns] + [*output.keep.columns]
-    return extras_for(used + [name for metric in metrics for name in metric.columns])
-
-
-@contextmanager
-def _boards_named(batch: Batch) -> Iterator[None]:
-    try:
-        yield
-    except TooManyPathsError as refusal:
-        raise InputError(f"board_id {batch.ids[refusal.index]}: {refusal}") from None
 
 
 class _WorkerCache(threading.local):
@@ -314,8 +170,9 @@ class _WorkerCache(threading.local):
             gc.collect()
 
 
-_cache = _WorkerCache()
+_worker_cache = _WorkerCache()
 
 
 def release_solvers() -> None:
-    _cache.makers.clear()
+    """Free the solvers that this thread kept for later tasks."""
+    _worker_cache.makers.clear()

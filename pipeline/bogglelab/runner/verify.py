@@ -1,25 +1,28 @@
-"""`verify`: is every file of a run what the run wrote, and did it write the right answers?"""
+"""`verify`: checks that each file of a run is what the run wrote, and that its answers are right."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from bogglelab.config.keywords import FilePath
 from bogglelab.config.stored import Json
 from bogglelab.game.arrow_arrays import to_arrow
+from bogglelab.game.board import BoardBatch
 from bogglelab.game.sources import BoardFile
 from bogglelab.results.tally import BestBoard
-from bogglelab.runner.plan import batches, work_per_board
-from bogglelab.runner.shard import Batch, BoardSupply, RowMaker
+from bogglelab.runner.board_supply import BoardSupply
+from bogglelab.runner.rows import RowMaker
+from bogglelab.runner.schedule import batches, work_per_board
 from bogglelab.store import board_copy, tallies
 from bogglelab.store.claim import set_aside
 from bogglelab.store.damage import DamageError
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.inputs import load_word_list
+from bogglelab.store.locations import storage_at
 from bogglelab.store.manifest import ManifestEntry, require_unchanged
 from bogglelab.store.shard_files import are_equal, check_shard, holds_exactly, open_shard
 from bogglelab.store.shards import Shard
@@ -30,80 +33,103 @@ _SHARDS_SAMPLED = 24
 _BOARDS_SAMPLED = 2_400
 
 
-class Fault(NamedTuple):
-    name: str
+@dataclass(frozen=True)
+class Fault:
+    """A file of the run, and what is wrong with it."""
+
+    file: str
     problem: str
-    spoils: tuple[str, ...]  # the files that a repair sets aside, in a safe order
+    spoils: tuple[str, ...] = field(default=(), repr=False)  # what a repair sets aside, in order
 
 
 @dataclass
-class Audit:
-    folder: RunFolder
+class Verification:
+    """What `verify` checked, and what it found."""
+
+    folder: RunFolder = field(repr=False)
     faults: list[Fault] = field(default_factory=list)
     shards_checked: int = 0
     boards_solved_again: int = 0
-    is_repaired: bool = False
+    repaired: bool = False
 
-    def repair(self) -> None:
-        """Set the damaged files aside, for the next `run` to refill. Only sums are deleted."""
-        storage = self.folder.storage
-        set_aside(storage, (n for f in self.faults for n in f.spoils if storage.exists(n)))
-        storage.delete([WORD_TABLE, *storage.names_under(tallies.SUMS)])
-        self.is_repaired = True
+    @property
+    def sound(self) -> bool:
+        return not self.faults
+
+    @property
+    def boards_done(self) -> int:
+        return self.folder.boards_done
+
+    @property
+    def boards_total(self) -> int:
+        return self.folder.manifest.boards
 
     def to_json(self) -> Json:
         return {
-            "sound": not self.faults,
-            "faults": [{"file": fault.name, "problem": fault.problem} for fault in self.faults],
-            "repaired": self.is_repaired,
+            "sound": self.sound,
+            "faults": [{"file": fault.file, "problem": fault.problem} for fault in self.faults],
+            "repaired": self.repaired,
             "shards_checked": self.shards_checked,
             "boards_solved_again": self.boards_solved_again,
-            "boards_done": self.folder.boards_done,
-            "boards_total": self.folder.manifest.boards,
+            "boards_done": self.boards_done,
+            "boards_total": self.boards_total,
         }
 
-    @contextmanager
-    def noting(self, *also_spoiled: str) -> Iterator[None]:
-        try:
-            yield
-        except DamageError as error:
-            spoils = tuple(dict.fromkeys([*also_spoiled, error.name]))
-            self.faults.append(Fault(error.name, error.fault, spoils))
+
+def verify_run(run: FilePath, *, repair: bool = False) -> Verification:
+    """Check a run. With `repair`, set its damaged files aside for the next `run` to refill."""
+    storage = storage_at(run)
+    result = _check_run(storage)
+    if repair and result.faults:
+        spoiled = (name for fault in result.faults for name in fault.spoils)
+        set_aside(storage, filter(storage.exists, spoiled))
+        storage.delete([WORD_TABLE, *storage.names_under(tallies.SUMS)])  # only sums are deleted
+        result.repaired = True
+    return result
 
 
-def audit(storage: Storage) -> Audit:
-    """Check a run, even a live one: what vouches for a file is read before the file is sought."""
+@contextmanager
+def _recording_damage(result: Verification, *also_spoiled: str) -> Iterator[None]:
+    try:
+        yield
+    except DamageError as error:
+        spoils = tuple(dict.fromkeys([*also_spoiled, error.name]))
+        result.faults.append(Fault(error.name, error.fault, spoils))
+
+
+def _check_run(storage: Storage) -> Verification:
+    """Check a run, even a live one. What vouches for a file is read before the file is sought."""
     manifest = RunFolder.at(storage).manifest
     require_unchanged(storage, manifest)
     names = storage.names(manifest.output.folder)
-    result = Audit(RunFolder.at(storage))
+    result = Verification(RunFolder.at(storage))
     covered = [0] * len(result.folder.entries)
-    with result.noting():
+    with _recording_damage(result):
         covered = covered_boards(storage, result.folder.manifest)
     _check_inputs(result)
-    has_inputs = all(fault.name == WORD_TABLE for fault in result.faults)
+    has_inputs = all(fault.file == WORD_TABLE for fault in result.faults)
     _check_names(result, names, covered)
     sound = _check_shards(result)
     if has_inputs:
         _solve_again(result, sound)
     if not result.faults and covered == [entry.count for entry in result.folder.entries]:
-        with result.noting():
+        with _recording_damage(result):
             check_word_table(result.folder)
     return result
 
 
-def _check_inputs(result: Audit) -> None:
+def _check_inputs(result: Verification) -> None:
     storage, entries = result.folder.storage, result.folder.entries
     for digest in dict.fromkeys(d for entry in entries for d in entry.settings.rules.digests):
-        with result.noting():
+        with _recording_damage(result):
             load_word_list(storage, digest)
     for source in dict.fromkeys(entry.settings.source for entry in entries):
         if isinstance(source, BoardFile):
-            with result.noting(board_copy.index_name(source)):
+            with _recording_damage(result, board_copy.index_name(source)):
                 board_copy.StoredBoards(storage, source).check()
 
 
-def _check_names(result: Audit, names: list[str], covered: list[int]) -> None:
+def _check_names(result: Verification, names: list[str], covered: list[int]) -> None:
     """Find stray files, and shards that the run once had and has lost."""
     folder, output = result.folder, result.folder.manifest.output
     for name in names:
@@ -118,13 +144,13 @@ def _check_names(result: Audit, names: list[str], covered: list[int]) -> None:
                 result.faults.append(Fault(output.name_of(shard), "is missing", ()))
 
 
-def _check_shards(result: Audit) -> dict[Shard, bool]:
-    """Find the sound ones, and for each whether it has the very bytes of its receipt."""
+def _check_shards(result: Verification) -> dict[Shard, bool]:
+    """Find the sound shards, and whether each has exactly the bytes of its receipt."""
     folder, sound = result.folder, {}
     for entry in folder.entries:
         for shard in folder.finished(entry):
             result.shards_checked += 1
-            with result.noting(*_files_of(folder, shard)):
+            with _recording_damage(result, *_files_of(folder, shard)):
                 folder.tallies(shard).read(shard)
                 sound[shard] = check_shard(folder, shard, thorough=True)
     return sound
@@ -134,17 +160,17 @@ def _files_of(folder: RunFolder, shard: Shard) -> list[str]:
     return [folder.manifest.output.name_of(shard), *tallies.names_of(shard)]
 
 
-def _solve_again(result: Audit, shards: dict[Shard, bool]) -> None:
+def _solve_again(result: Verification, shards: dict[Shard, bool]) -> None:
     """Solve a sample with the walk, and all of any shard that its checksum cannot vouch for."""
     folder = result.folder
     sampled = set([*shards][:: -(-len(shards) // _SHARDS_SAMPLED) or 1])
     chosen = [shard for shard, is_exact in shards.items() if shard in sampled or not is_exact]
     for index, own in groupby(chosen, lambda shard: shard.variant):
-        opinion = _ShardChecker(folder, folder.entries[index])
+        checker = _ShardChecker(folder, folder.entries[index])
         for shard in own:
-            with result.noting(*_files_of(folder, shard)):
+            with _recording_damage(result, *_files_of(folder, shard)):
                 effort = _BOARDS_SAMPLED // len(sampled)
-                boards = opinion.sample(shard, effort) if shards[shard] else opinion.whole(shard)
+                boards = checker.sample(shard, effort) if shards[shard] else checker.whole(shard)
                 result.boards_solved_again += boards
 
 
@@ -168,7 +194,7 @@ class _ShardChecker:
         best = self._folder.tallies(shard).read(shard)[0].best[:count]
         ids = [board.board_id for board in best]
         columns = [column for column in self._output.columns if column.name in BestBoard._fields]
-        [again] = self._walk.solve(self._supply.with_ids(shard, ids))
+        again = self._walk.score(self._supply.with_ids(shard, ids))
         self._require(shard, again.table(columns).to_pylist() == [b.to_json() for b in best])
         stored_ids = stored["board_id"].to_pylist()
         if stored_ids:
@@ -184,8 +210,8 @@ class _ShardChecker:
             self._require(shard, holds_exactly(parquet, rows))
         return shard.boards
 
-    def _rows(self, maker: RowMaker, batch: Batch) -> list[pa.Table]:
-        tables = maker.as_stored(maker.solve(batch)[0], self._entry)
+    def _rows(self, maker: RowMaker, batch: BoardBatch) -> list[pa.Table]:
+        tables = maker.as_stored(maker.score(batch), self._entry)
         return [table.cast(self._output.schema) for table in tables]
 
     def _require(self, shard: Shard, agrees: bool) -> None:

@@ -1,16 +1,19 @@
 """Everything about one solved board."""
 
+import logging
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from bogglelab.game.board import Board
+from bogglelab.game.board import Board, path_names
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import WordList
-from bogglelab.render.grids import html_solution
+from bogglelab.solver.limits import TooManyPathsError
 from bogglelab.solver.walk.walker import Walk
+
+log = logging.getLogger(__name__)
 
 Cell = tuple[int, int]  # (row, column)
 CellPath = tuple[Cell, ...]
@@ -67,9 +70,26 @@ class Solution:
         """How many cells lie on any path of any word."""
         return sum(hint.uses > 0 for hint in self.cell_words.values())
 
-    def _repr_html_(self) -> str:
-        is_hex = self.rules is not None and self.rules.topology(self.board.shape).is_hex
-        return html_solution(self.board, self.points, is_hex=is_hex)
+    def to_json(self) -> dict[str, object]:
+        """Return all but the paths. The hints are null on a board with too many paths to follow."""
+        record = self.board.to_json() | {
+            "word_count": self.word_count,
+            "score": self.score,
+            "words": self.words,
+            "points": self.points,
+            "best_word": self.best_word,
+            "best_points": self.best_points,
+        }
+        for name, tagged in self.tags.items():
+            record |= {f"{name}_count": len(tagged), f"{name}_score": sum(tagged.values())}
+        if self.tags:
+            record["tags"] = {name: list(tagged) for name, tagged in self.tags.items()}
+        try:
+            hints = {path_names([cell]): hint._asdict() for cell, hint in self.cell_words.items()}
+        except TooManyPathsError as error:  # hints follow every path; the words need only one each
+            log.warning("cells_used and cell_words are null. %s", error)
+            return record | {"cells_used": None, "cell_words": None}
+        return record | {"cells_used": self.cells_used, "cell_words": hints}
 
     def __repr__(self) -> str:
         return f"<Solution of {self.board}: {self.word_count} words, {self.score} points>"

@@ -1,9 +1,7 @@
 """`Solver`, which hands each board to the walk or to the sieve."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import fields
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
@@ -11,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, TileSet, tile_set
-from bogglelab.game.rules import RuleKeys, Rules
+from bogglelab.game.rules import Rules
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 from bogglelab.solver.choice import SolverChoice
-from bogglelab.solver.limits import SIEVE_CELLS, Pause, TooManyPathsError, no_pause
+from bogglelab.solver.limits import Pause, TooManyPathsError, can_sieve, no_pause
 from bogglelab.solver.scores import Scores, ScoreSheet, word_points
-from bogglelab.solver.solution import CellPath
-from bogglelab.solver.solution import Solution as Solution
+from bogglelab.solver.solution import CellPath, Solution
 from bogglelab.solver.vocabulary import Vocabulary
 from bogglelab.solver.walk.depth_first import END
 from bogglelab.solver.walk.walker import Walk
@@ -31,80 +28,29 @@ WordBoards = NDArray[np.int64] | None  # [word]: gains the number of boards that
 
 _SAMPLE_SIZE = 4096
 _MOST_SIEVES = 4
-_FREE_TO_DIFFER = ("min_length", "max_length", "scoring")  # in one pass, beside the word lists
 
 
 class Solver:
-    """Solves boards of any shape and tiles under one set of rules. Build it once and reuse it."""
+    """Solves boards of any shape and tiles. Build it once and reuse it, since it keeps its tries.
 
-    def __init__(self, rules: Rules, method: Method = "auto", extras: Extras = frozenset()) -> None:
-        self.rules, self.extras = rules, extras
-        self._pass = _Pass([rules], method, extras)
-
-    def solve(self, board: Board, *, pause: Pause = no_pause) -> Solution:
-        return self._pass.solve(board, pause)
-
-    def prepare(self, boards: Boards, *, pause: Pause = no_pause) -> None:
-        """Compile and build now for a long job on boards like these."""
-        self._pass.prepare(boards, pause)
-
-    def score(
-        self,
-        boards: Boards,
-        *,
-        words: bool = False,
-        word_boards: WordBoards = None,
-        pause: Pause = no_pause,
-    ) -> Scores:
-        return self._pass.score(boards, words, [word_boards], pause)[0]
-
-
-class Solvers:
-    """Scores boards under several sets of rules.
-
-    Those that differ only in lengths, scoring, word list or tags share one pass.
+    It takes one set of rules, or several with equal `search_key`s, which then share each search.
+    `extras` asks for "cells_used" or "best". Threads that share a solver take turns.
     """
 
     def __init__(
-        self, rules: Sequence[Rules], method: Method = "auto", extras: Extras = frozenset()
+        self, rules: Rules | Sequence[Rules], method: Method = "auto", extras: Extras = frozenset()
     ) -> None:
-        self.rules = rules
-        keys = [key.name for key in fields(RuleKeys) if key.name not in _FREE_TO_DIFFER]
-        groups = defaultdict(list)
-        for n, each in enumerate(rules):
-            groups[repr([getattr(each, key) for key in keys])].append(n)
-        self._passes = [(g, _Pass([rules[n] for n in g], method, extras)) for g in groups.values()]
-
-    def prepare(self, boards: Boards, *, pause: Pause = no_pause) -> None:
-        for _, shared in self._passes:
-            shared.prepare(boards, pause)
-
-    def score(
-        self,
-        boards: Boards,
-        *,
-        words: bool = False,
-        word_boards: Sequence[WordBoards] | None = None,
-        pause: Pause = no_pause,
-    ) -> list[Scores]:
-        scores: dict[int, Scores] = {}
-        for group, shared in self._passes:
-            counts = [word_boards[n] if word_boards else None for n in group]
-            scores.update(zip(group, shared.score(boards, words, counts, pause), strict=True))
-        return [scores[n] for n in range(len(scores))]
-
-
-class _Pass:
-    """One search for the words of several sets of rules, under which the same paths exist."""
-
-    def __init__(self, all_rules: list[Rules], method: Method, extras: Extras) -> None:
-        self._rules, self._method, self._extras = all_rules[0], method, extras
-        self._vocabulary = Vocabulary(all_rules)
+        rule_sets = [rules] if isinstance(rules, Rules) else rules
+        if len({each.search_key for each in rule_sets}) > 1:
+            raise ValueError("These sets of rules cannot share a search.")
+        self.rules, self._method, self._extras = rule_sets[0], method, extras
+        self._vocabulary = Vocabulary(rule_sets)
         self._lock = threading.Lock()  # kernels release Python's, and share our buffers
         self._sieves: dict[Shape, Sieve] = {}
         self._choice = SolverChoice(len(self._vocabulary.words))
 
-    def solve(self, board: Board, pause: Pause) -> Solution:
+    def solve(self, board: Board, *, pause: Pause = no_pause) -> Solution:
+        """Find one board's words, with the points and the best path of each."""
         with self._lock:
             self._walk.pause = pause
             found = self._walk.find(Boards.of([board]), paths=True)
@@ -112,11 +58,11 @@ class _Pass:
         order = np.argsort(found.ids)
         ids, routes = found.ids[order], found.paths[order].tolist()
         names = [words[n] for n in ids.tolist()]
-        worth = word_points(self._rules, words.lengths[ids], found.values[order]).tolist()
+        worth = word_points(self.rules, words.lengths[ids], found.values[order]).tolist()
         allowed, *tagged = (
             np.flatnonzero(mask[ids]).tolist() for mask in (selection.allowed, *selection.tagged)
         )
-        cols, tags = board.shape.cols, zip(self._rules.tags, tagged, strict=True)
+        cols, tags = board.shape.cols, zip(self.rules.tags, tagged, strict=True)
         return Solution(
             board,
             {names[n]: worth[n] for n in allowed},
@@ -125,10 +71,11 @@ class _Pass:
                 for n in allowed
             },
             {tag.name: {names[n]: worth[n] for n in chosen} for tag, chosen in tags},
-            self._rules.with_only(WordList("")),
+            self.rules.with_only(WordList("")),
         )
 
-    def prepare(self, boards: Boards, pause: Pause) -> None:
+    def prepare(self, boards: Boards, *, pause: Pause = no_pause) -> None:
+        """Compile, and build the sieve, ahead of a long job on boards like these."""
         first = boards.take(slice(1))
         sheet = ScoreSheet(self._vocabulary, len(first), self._extras)
         with self._lock:
@@ -138,8 +85,26 @@ class _Pass:
                 self._walk_some(first, sheet, pause)
 
     def score(
-        self, boards: Boards, words: bool, word_boards: Sequence[WordBoards] | None, pause: Pause
+        self,
+        boards: Boards,
+        *,
+        words: bool = False,
+        word_boards: WordBoards = None,
+        pause: Pause = no_pause,
+    ) -> Scores:
+        """Score boards under the only set of rules. `words` also lists each board's words."""
+        [scores] = self.score_each(boards, words=words, word_boards=[word_boards], pause=pause)
+        return scores
+
+    def score_each(
+        self,
+        boards: Boards,
+        *,
+        words: bool = False,
+        word_boards: Sequence[WordBoards] | None = None,
+        pause: Pause = no_pause,
     ) -> list[Scores]:
+        """Score boards under each set of rules."""
         extras = self._extras | {"words"} if words else self._extras
         sheet = ScoreSheet(self._vocabulary, len(boards), extras, word_boards)
         while sheet.done < len(boards):
@@ -149,7 +114,7 @@ class _Pass:
 
     @cached_property
     def _walk(self) -> Walk:
-        return Walk(self._vocabulary.words, self._rules)
+        return Walk(self._vocabulary.words, self.rules)
 
     def _score_some(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> None:
         sieve = self._sieve_for(boards)
@@ -179,7 +144,7 @@ class _Pass:
         self._choice.sieved(boards.take(slice(sheet.done - start)), work, words)
 
     def _can_sieve(self, boards: Boards) -> bool:
-        return self._method != "walk" and boards.shape.cells <= SIEVE_CELLS
+        return self._method != "walk" and can_sieve(self.rules, boards.shape)
 
     def _sieve_for(self, boards: Boards) -> "Sieve | None":
         if not self._can_sieve(boards):
@@ -205,11 +170,11 @@ class _Pass:
 
 
 def compile_sieve(rules: Rules, shape: Shape, tiles: TileSet, extras: Extras = frozenset()) -> None:
-    """Compile all that the sieve needs for such boards but its trie's builder, into the cache."""
+    """Compile the sieve's kernels for such boards into the cache, except the trie's builder."""
     from bogglelab.solver.sieve.batches import Sieve
     from bogglelab.solver.sieve.tile_trie import NO_TRIE
 
-    if shape.cells <= SIEVE_CELLS:
+    if can_sieve(rules, shape):
         vocabulary = Vocabulary([rules.with_only(WordList(""))])
         cells = np.zeros((1, shape.cells), np.uint8)
         boards, sheet = Boards(shape, tiles, cells, cells), ScoreSheet(vocabulary, 1, extras)
@@ -220,12 +185,12 @@ def compile_tries(rules: Rules, shape: Shape, tiles: TileSet) -> None:
     """Compile what `compile_sieve` leaves out, which another process may do meanwhile."""
     from bogglelab.solver.sieve.tile_trie import build_tile_trie
 
-    if shape.cells <= SIEVE_CELLS:
+    if can_sieve(rules, shape):
         build_tile_trie(WordList(""), rules, rules.topology(shape), tiles, np.ones(len(tiles)))
 
 
 def best_path(board: Board, word: str, rules: Rules) -> tuple[int, CellPath] | None:
-    """The points and best path of a folded `word`, whatever its length, listed or not."""
+    """Find the points and the best path of a folded word, which need not be in the word list."""
     if not word.isalpha() or len(word) > MAX_WORD_LETTERS:
         return None
     solution = Solver(rules.with_only(WordList.of([word]))).solve(board)

@@ -1,4 +1,4 @@
-"""Every word that one pass looks for, and which of them each set of rules and each tag counts."""
+"""The words that one search looks for, and which of them each set of rules and each tag counts."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -34,6 +34,8 @@ class Selection:
 
 
 class Vocabulary:
+    """The union of the word lists of several sets of rules, with a `Selection` for each."""
+
     def __init__(self, all_rules: Sequence[Rules]) -> None:
         unlisted = [tag.words for rules in all_rules for tag in rules.tags if tag.unlisted]
         dictionaries = dict.fromkeys(rules.dictionary for rules in all_rules)
@@ -50,7 +52,7 @@ class Vocabulary:
         listed = self._mask_of(words) & (
             self.words.lengths <= (rules.max_length or MAX_WORD_LETTERS)
         )
-        allowed = listed & _fitting(self.words, rules)
+        allowed = listed & rules.allows_length(self.words.lengths)
         tagged = [self._mask_of(tag.words) & (allowed | tag.unlisted) for tag in rules.tags]
         # Equal masks become one object, so that the work on them is done once.
         listed, allowed, *tagged = (
@@ -71,9 +73,4 @@ def _widest(all_rules: list[Rules]) -> WordList:
     if len(all_rules) == 1:
         return all_rules[0].words
     words = all_rules[0].dictionary
-    return words.where(np.any([_fitting(words, rules) for rules in all_rules], axis=0))
-
-
-def _fitting(words: WordList, rules: Rules) -> Mask:
-    longest = rules.max_length or MAX_WORD_LETTERS
-    return (words.lengths >= rules.min_length) & (words.lengths <= longest)
+    return words.where(np.any([rules.allows_length(words.lengths) for rules in all_rules], axis=0))

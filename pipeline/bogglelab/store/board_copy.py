@@ -8,6 +8,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -28,11 +29,12 @@ _TILES = ""  # no carried column has this name, nor "board_id" or "bonuses"
 
 
 def index_name(source: BoardFile) -> str:
+    """Return the file that lists the chunks of a board file's copy."""
     return f"{_stem(source)}.json"
 
 
 def save_boards(storage: Storage, source: BoardFile) -> None:
-    """The index comes last, so a copy that has one is whole."""
+    """Copy a file's boards into the run. The index is written last, so a copy with one is whole."""
     size = _CHUNK_BYTES // source.shape.cells
     sums: dict[str, list[str]] = {}
     for number, chunk in enumerate(_rechunked(_tables(source), size)):
@@ -52,19 +54,18 @@ def save_boards(storage: Storage, source: BoardFile) -> None:
 
 def save_rejected(storage: Storage, sources: Iterable[BoardFile]) -> None:
     """List the rows that were skipped, if any were. With several files, a column names each."""
-    files = {(source.name, source.digest): source for source in sources if source.scan}
-    width = 3 + (len(files) > 1)
+    scans = {(source.name, source.digest): source.scan for source in sources if source.scan}
+    header = ["line", "text", "reason"]
+    if len(scans) > 1:
+        header.append("file")
     rows = (
-        (*row, source.name)[:width]
-        for source in files.values()
-        for part in source.parts()
-        for row in part.rejected
+        (*row, name)[: len(header)] for (name, _), scan in scans.items() for row in scan.rejected()
     )
     if first := next(rows, None):
         with storage.writing(REJECTED) as file:
-            for some in [("line", "text", "reason", "file")[:width], first], rows:
-                file.writelines(f"{line}\n".encode(errors="replace") for line in csv_lines(some))
-    elif files:
+            for line in csv_lines(chain([header, first], rows)):
+                file.write(f"{line}\n".encode(errors="replace"))
+    elif scans:
         storage.delete([REJECTED])
 
 
@@ -113,7 +114,8 @@ class StoredBoards(FileBoards):
                 self._chunk(kind, number)
 
     def _decode_index(self, data: bytes) -> tuple[int, dict[str, list[str]]]:
-        index, kinds = json.loads(data), ["tiles", "arrow"][: 1 + _has_extras(self._source)]
+        index = json.loads(data)
+        kinds = ["tiles", "arrow"] if _has_extras(self._source) else ["tiles"]
         sums = {kind: index[_sums_key(kind)] for kind in kinds}
         chunks = len(range(0, self._source.count, index["chunk_boards"]))
         if index["digest"] != self._source.digest or {*map(len, sums.values())} != {chunks}:
@@ -169,8 +171,10 @@ def _codes(column: pa.ChunkedArray) -> NDArray[np.uint8]:
 
 
 def _tables(source: BoardFile) -> Iterator[pa.Table]:
-    for boards, ids, carried, _ in source.parts():
-        columns = {_TILES: _column(boards.codes), "board_id": to_arrow(ids), **carried}
+    for ids, boards, carried in source.batches():
+        columns = {_TILES: _column(boards.codes), "board_id": to_arrow(ids)}
+        if carried is not None:
+            columns |= dict(zip(carried.column_names, carried.columns, strict=True))
         if boards.bonuses is not None:
             columns["bonuses"] = _column(boards.bonuses)
         yield pa.Table.from_arrays([*columns.values()], [*columns])

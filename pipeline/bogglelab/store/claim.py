@@ -30,7 +30,7 @@ _NO_OBSTACLE = {LIVE, TEMPORARY, INPUTS, ".DS_Store", ".gitignore", ".gitkeep", 
 
 
 def existing_run(storage: Storage, *, overwrite: bool) -> Manifest | None:
-    """The run to continue, or None to start one. Refuses a folder that holds something else."""
+    """Return the run to continue, or None to start one. Refuse a folder that holds something else."""
     storage.require_usable()
     names = storage.names()  # before the manifest, which a rival may be creating
     try:
@@ -49,7 +49,7 @@ def existing_run(storage: Storage, *, overwrite: bool) -> Manifest | None:
 
 
 def other_processes(storage: Storage, own: Heartbeat) -> list[Heartbeat]:
-    """The other live processes. Refuses to work beside one where that is unsafe or wasteful."""
+    """List the other live processes. Refuse to work beside one where that is unsafe or wasteful."""
     others = [other for other in live_heartbeats(storage) if other.owner != own.owner]
     for other in others:
         if own.overwriting or other.overwriting:

@@ -12,12 +12,20 @@ from bogglelab.store.storage import Storage, T
 
 # What decoding damaged bytes can raise.
 DECODING_ERRORS = (
-    *(OSError, EOFError, ValueError, LookupError, TypeError),
-    *(zlib.error, msgspec.DecodeError, pa.ArrowException),
+    OSError,
+    EOFError,
+    ValueError,
+    LookupError,
+    TypeError,
+    zlib.error,
+    msgspec.DecodeError,
+    pa.ArrowException,
 )
 
 
 class DamageError(RunError):
+    """A file of a run is missing, or is not what the run wrote."""
+
     def __init__(self, storage: Storage, name: str, fault: str = "is damaged") -> None:
         super().__init__(
             f"{storage.shown(name)} {fault}. "
@@ -45,5 +53,6 @@ def decoding(storage: Storage, name: str, fault: str = "is damaged") -> Iterator
 
 
 def read_decoded(storage: Storage, name: str, decode: Callable[[bytes], T]) -> T:
+    """Read and decode a file of a run. Any failure to do so is a `DamageError`."""
     with decoding(storage, name):
         return decode(storage.read(name))

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import Any
 
 from bogglelab.config.variant import Variant
 from bogglelab.errors import InputError
 from bogglelab.results.tally import Tally
-from bogglelab.store.inputs import load_variant
+from bogglelab.store.inputs import load_word_list
 from bogglelab.store.locations import storage_at
 from bogglelab.store.manifest import MANIFEST, REVISIONS, Manifest, ManifestEntry, read_manifest
 from bogglelab.store.parquet import Receipt
@@ -22,7 +22,7 @@ SEARCH_ROWS = "boards/search.parquet"  # what `search --out` writes, with no man
 
 
 class RunFolder:
-    """A run at one moment: rows, tallies and word counts cover the same shards, even mid-run."""
+    """A run as it is at one moment. Its rows, tallies and word counts cover the same shards."""
 
     def __init__(self, storage: Storage, manifest: Manifest) -> None:
         self.storage = storage
@@ -86,8 +86,18 @@ class RunFolder:
             TallyFiles(self.storage, self.entries[index]).save_sum(self._finished[index])
 
     def variant(self, entry: ManifestEntry) -> Variant:
-        """A variant's settings, with the words that the run stored. Each call reads them again."""
-        return load_variant(self.storage, entry)
+        """Return a variant's settings with its stored word lists, which each call reads again."""
+        return entry.settings.with_words(partial(load_word_list, self.storage))
+
+    def variants(self) -> tuple[Variant, ...]:
+        """Return every variant's settings, reading each word list once."""
+        load = cache(partial(load_word_list, self.storage))
+        return tuple(entry.settings.with_words(load) for entry in self.entries)
+
+    @property
+    def finished_shards(self) -> list[Shard]:
+        """The finished shards of every variant, in order."""
+        return [shard for shards in self._finished for shard in shards]
 
     @cached_property
     def _finished(self) -> list[list[Shard]]:

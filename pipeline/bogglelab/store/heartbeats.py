@@ -1,6 +1,6 @@
-"""A file for each process at work on a run: who is live, how fast, and whose drafts are litter.
+"""A file for each process at work on a run, which says that it is alive and how fast it goes.
 
-They are advice, not locks. Doing a shard twice is harmless, so nothing waits on one.
+Heartbeats are advice, not locks. Doing a shard twice is harmless, so nothing waits on one.
 """
 
 import hashlib
@@ -39,6 +39,8 @@ def _this_machine() -> str:
 
 @dataclass
 class Heartbeat:
+    """One start of `run`: where it runs, when it last wrote, and how fast it is solving."""
+
     owner: str = field(default_factory=lambda: uuid.uuid4().hex[:12])
     host: str = field(default_factory=socket.gethostname)
     machine: str = field(default_factory=_this_machine)
@@ -76,6 +78,7 @@ class Heartbeat:
 
 
 def heartbeat_name(owner: str) -> str:
+    """Return the file of an owner's heartbeat."""
     return f"{LIVE}/{owner}.json"
 
 
@@ -104,11 +107,12 @@ def beating(storage: Storage, heartbeat: Heartbeat) -> Iterator[None]:
 
 
 def live_heartbeats(storage: Storage) -> list[Heartbeat]:
+    """List the processes that are at work on a run."""
     return [heartbeat for heartbeat in _read_all(storage) if heartbeat.is_live]
 
 
 def clear_leftovers(storage: Storage) -> None:
-    """Delete what dead processes left."""
+    """Delete the temporary files and the heartbeats that dead processes left."""
     drafts = storage.names(TEMPORARY)  # listed first, so that each one's owner has a heartbeat
     heartbeats = _read_all(storage)
     live = {heartbeat.owner for heartbeat in heartbeats if heartbeat.is_live}

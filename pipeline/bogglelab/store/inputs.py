@@ -1,35 +1,30 @@
 """The word lists that a run keeps, so that it needs nothing outside its folder."""
 
 import gzip
-from functools import partial
 
-from bogglelab.config.variant import Variant
 from bogglelab.game.words import WordList
 from bogglelab.store.damage import DamageError, read_decoded
-from bogglelab.store.manifest import ManifestEntry
 from bogglelab.store.storage import Storage
 
 INPUTS = "_inputs"
 
 
 def word_list_name(digest: str) -> str:
+    """Return the file that holds the word list with this digest."""
     return f"{INPUTS}/words-{digest[:16]}.txt.gz"
 
 
 def save_word_list(storage: Storage, words: WordList) -> None:
+    """Store a word list, unless the run has it already."""
     name = word_list_name(words.digest)
     if not storage.exists(name):
         storage.write(name, gzip.compress(words.text.encode(), compresslevel=1, mtime=0))
 
 
 def load_word_list(storage: Storage, digest: str) -> WordList:
+    """Read a stored word list, and check it against its digest."""
     name = word_list_name(digest)
     words = read_decoded(storage, name, lambda data: WordList(gzip.decompress(data).decode()))
     if words.digest != digest:
         raise DamageError(storage, name, "holds other words")
     return words
-
-
-def load_variant(storage: Storage, entry: ManifestEntry) -> Variant:
-    stored = entry.settings
-    return stored.with_rules(stored.rules.with_words(partial(load_word_list, storage)))

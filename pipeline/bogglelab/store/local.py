@@ -14,13 +14,26 @@ from bogglelab.store.storage import TEMPORARY, AccessError, OutageError, Storage
 
 # What a network file system gives while its server is away. Not every system has every name.
 _OUTAGES = {
-    *("ESTALE", "EIO", "ETIMEDOUT", "ENOTCONN", "ENOLINK", "EREMOTEIO", "ESHUTDOWN"),
-    *("EHOSTDOWN", "EHOSTUNREACH", "ENETDOWN", "ENETUNREACH"),
-    *("ECONNABORTED", "ECONNREFUSED", "ECONNRESET"),
+    "ESTALE",
+    "EIO",
+    "ETIMEDOUT",
+    "ENOTCONN",
+    "ENOLINK",
+    "EREMOTEIO",
+    "ESHUTDOWN",
+    "EHOSTDOWN",
+    "EHOSTUNREACH",
+    "ENETDOWN",
+    "ENETUNREACH",
+    "ECONNABORTED",
+    "ECONNREFUSED",
+    "ECONNRESET",
 }
 
 
 class LocalStorage(Storage):
+    """A folder on a local or network disk. `owner` marks its temporary files."""
+
     def __init__(self, folder: str, owner: str) -> None:
         self._folder = Path(folder).expanduser().absolute()
         self._owner = owner
@@ -152,6 +165,21 @@ class LocalStorage(Storage):
         _sync_folder(target.parent)
 
 
+def replace_file(target: Path, data: bytes) -> None:
+    """Write a file outside any run by rename, keeping the permissions of one that it replaces."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".bogglelab-{uuid.uuid4().hex}")
+    try:
+        with _durable(draft) as file:
+            file.write(data)
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+    _sync_folder(target.parent)
+
+
 @contextmanager
 def _durable(path: Path) -> Iterator[IO[bytes]]:
     with path.open("wb") as file:
@@ -170,7 +198,7 @@ def _sync_folder(folder: Path) -> None:
 
 
 def _link(draft: Path, target: Path) -> bool:
-    """Name a file unless the name is taken. A link does that on NFS too; a rename does not."""
+    """Give a file a name unless that is taken. A link does this safely on NFS, unlike a rename."""
     try:
         target.hardlink_to(draft)
     except FileExistsError:

@@ -14,22 +14,27 @@ from bogglelab.config.variant import Label
 from bogglelab.errors import InputError, RunError
 from bogglelab.game.arrow_arrays import to_arrow
 from bogglelab.results.columns import LENGTH_COLUMNS, Column, carried_column, every_column
-from bogglelab.results.expressions import Condition, Expression, Range
+from bogglelab.results.conditions import Condition, Range
+from bogglelab.results.expressions import Expression
 from bogglelab.results.scored_batch import row_schema
 from bogglelab.store.shards import Segment, Shard
 from bogglelab.store.storage import Storage
 
-FORMAT = 2  # the highest that this version reads
+FORMAT = 3  # what this version writes, and the highest that it reads
 MANIFEST = "manifest.json"
 REVISIONS = "_revisions"
-ROW_FOLDERS = ("boards", "kept")
+ALL_ROWS, KEPT_ROWS = ROW_FOLDERS = "boards", "kept"
 
 _PROGRAM = "bogglelab"
 
 # A manifest that lists no columns has these, each with its tally, and perhaps `words`.
 _FORMAT_1_COLUMNS = {
-    **{"board_id": None, "board": None, "word_count": "histogram", "score": "histogram"},
-    **{"longest_word": None, "longest_length": "histogram"},
+    "board_id": None,
+    "board": None,
+    "word_count": "histogram",
+    "score": "histogram",
+    "longest_word": None,
+    "longest_length": "histogram",
     **dict.fromkeys(LENGTH_COLUMNS, "sums"),
 }
 
@@ -79,13 +84,13 @@ class RowFormat:
 
     @property
     def beyond_format_1(self) -> list[str]:
-        """The conditions and the columns that the first release knows nothing of."""
+        """The conditions and columns that format 1 lacks, which a fingerprint lists apart."""
         names = [c.name for c in self.columns if c.name not in (*_FORMAT_1_COLUMNS, "words")]
-        return [*(condition.text for condition in self.keep.conditions), *names]
+        return [*(condition.text for condition in self.keep.expressions), *names]
 
     @property
     def folder(self) -> str:
-        return ROW_FOLDERS[bool(self.keep)]
+        return KEPT_ROWS if self.keep else ALL_ROWS
 
     @property
     def label_schema(self) -> pa.Schema:
@@ -116,18 +121,15 @@ class RowFormat:
 
 @dataclass(frozen=True)
 class Manifest:
+    """A run's settings and its plan of shards, as one revision records them."""
+
     version: str  # of the program that wrote this revision
     created: str
     revision: int  # one more with each extension
     output: RowFormat
     entries: tuple[ManifestEntry, ...]
     metrics: Mapping[str, Expression] = field(default_factory=dict)  # the latest config's
-
-    @property
-    def format(self) -> int:
-        """The lowest that will do, so that an older version opens the run unless it would err."""
-        is_plain = all(entry.settings.is_format_1 for entry in self.entries)
-        return 1 if is_plain and not self.output.beyond_format_1 else FORMAT
+    format: int = FORMAT  # that of the version that wrote this revision
 
     @property
     def is_experiment(self) -> bool:
@@ -155,7 +157,7 @@ class Manifest:
             "revision": self.revision,
             "output": {
                 "keep": {column: [low, high] for column, low, high in self.output.keep.ranges},
-                "conditions": [condition.written for condition in self.output.keep.conditions],
+                "conditions": [condition.written for condition in self.output.keep.expressions],
                 "words": self.output.words,
                 "columns": {
                     c.name: {"type": c.type, "tally": c.tally} for c in self.output.columns
@@ -177,6 +179,8 @@ class Manifest:
 
 
 class DamagedManifestError(RunError):
+    """A manifest cannot be read, or differs from the revision that it claims to be."""
+
     def __init__(self, storage: Storage, name: str) -> None:
         last = f"the last file in {storage.shown(REVISIONS)}"
         remedy = f"Copy {last} over it." if name == MANIFEST else "Delete it."
@@ -267,6 +271,7 @@ def _parse(data: dict[str, Any]) -> Manifest:
         RowFormat(keep, _columns(output, entries[0].settings), output["labels"], output["attrs"]),
         tuple(entries),
         {name: Expression.parse(text) for name, text in data.get("metrics", {}).items()},
+        data["format"],
     )
 
 

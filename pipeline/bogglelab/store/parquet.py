@@ -1,4 +1,4 @@
-"""Tables into one Parquet file, as cheaply as pandas, Polars and DuckDB all allow."""
+"""Writes Parquet as cheaply as pandas, Polars and DuckDB can all still read it."""
 
 import hashlib
 import inspect
@@ -23,7 +23,7 @@ _WHOLE_PAGES = {"max_rows_per_page": 1 << 17} if _LIMITS_PAGES else {}
 
 
 class Receipt(NamedTuple):
-    """What a file must be."""
+    """The rows, size and checksum that a finished file must have."""
 
     rows: int
     bytes: int
@@ -73,6 +73,7 @@ class ParquetWriter:
 def write_parquet(
     file: IO[bytes], schema: pa.Schema, tables: Iterable[pa.Table], footer: Mapping[bytes, str]
 ) -> Receipt:
+    """Write tables as one Parquet file, and return its receipt."""
     with ParquetWriter(file, schema, footer) as out:
         for table in tables:
             out.write(table)

@@ -6,13 +6,13 @@ No request names the bucket alone, since keys are often limited to one prefix.
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from http import HTTPStatus
 from time import sleep
 from typing import IO, Any
 
 from bogglelab.errors import InputError, RunError
+from bogglelab.parallel import ThreadPool
 from bogglelab.store.storage import AccessError, OutageError, Storage, T, U
 
 _PART_BYTES = 64 << 20  # a larger file is uploaded in parts
@@ -23,7 +23,7 @@ _TRY_LATER = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MA
 
 
 class S3Storage(Storage):
-    """Keys and the endpoint come from the usual AWS variables and files."""
+    """A folder in S3. The keys and the endpoint come from the usual AWS variables and files."""
 
     def __init__(self, url: str, *, is_patient: bool = True) -> None:
         try:
@@ -43,9 +43,9 @@ class S3Storage(Storage):
             raise InputError(f"{url} names no bucket. Write s3://BUCKET/FOLDER.")
 
     def map(self, request: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
-        with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as threads:
-            for start in range(0, len(items), _REQUESTS_AT_ONCE):
-                yield from threads.map(request, items[start : start + _REQUESTS_AT_ONCE])
+        pool = ThreadPool(_REQUESTS_AT_ONCE)
+        with pool.running():
+            yield from pool.map(request, items)
 
     def exists(self, name: str) -> bool:
         """Ask by listing, since keys limited to a prefix may get 403 for a missing file."""
@@ -147,7 +147,7 @@ class S3Storage(Storage):
         return self._fs.call_s3(method, Bucket=self._bucket, **arguments)
 
     def _upload_in_parts(self, draft: IO[bytes], key: str) -> None:
-        """Parts are billed until their upload is completed or aborted."""
+        """Upload a large file. A failed upload is aborted, since its parts are billed until then."""
         upload = {
             "Key": key,
             "UploadId": self._call("create_multipart_upload", Key=key)["UploadId"],
@@ -185,8 +185,13 @@ class S3Storage(Storage):
         from botocore.parsers import ResponseParserError
 
         cut_off = (
-            *(boto.ConnectionError, boto.HTTPClientError, boto.IncompleteReadError),
-            *(boto.CredentialRetrievalError, ResponseParserError, ClientError, TimeoutError),
+            boto.ConnectionError,
+            boto.HTTPClientError,
+            boto.IncompleteReadError,
+            boto.CredentialRetrievalError,
+            ResponseParserError,
+            ClientError,
+            TimeoutError,
         )
         try:
             yield

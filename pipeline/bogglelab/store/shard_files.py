@@ -47,6 +47,7 @@ def check_shard(folder: RunFolder, shard: Shard, *, thorough: bool = False) -> b
 
 
 def check_shards(folder: RunFolder, shards: Sequence[Shard], *, thorough: bool = False) -> None:
+    """Raise DamageError unless each file is its shard."""
     list(folder.storage.map(lambda shard: check_shard(folder, shard, thorough=thorough), shards))
 
 
@@ -62,7 +63,7 @@ def damaged_shards(folder: RunFolder) -> dict[Shard, DamageError]:
             return error
         return None
 
-    shards = [shard for entry in folder.entries for shard in folder.finished(entry)]
+    shards = folder.finished_shards
     found = zip(shards, folder.storage.map(damage, shards), strict=True)
     return {shard: error for shard, error in found if error}
 

@@ -10,6 +10,8 @@ Ranges = list[list[int]]  # [start, stop) pairs, in order, none touching the nex
 
 
 class Shard(NamedTuple):
+    """A range of one variant's board ids, which is stored as one file."""
+
     variant: int  # its position in the manifest
     start: int
     stop: int

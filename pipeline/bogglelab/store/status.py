@@ -1,8 +1,9 @@
 """How far a run has got, from its files' names and sizes, and its heartbeats."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from bogglelab.config.keywords import FilePath
 from bogglelab.config.stored import Json
 from bogglelab.store.damage import DamageError
 from bogglelab.store.folder import RunFolder
@@ -15,11 +16,17 @@ State = Literal["complete", "running", "stopped"]
 
 @dataclass(frozen=True)
 class Status:
+    """How far a run has got. The rate and the time left are None unless it is running."""
+
     state: State
     boards_done: int
     boards_total: int
-    processes: tuple[Heartbeat, ...] = ()
-    damage: tuple[DamageError, ...] = ()
+    boards_per_second: float | None
+    seconds_left: float | None
+    damaged: list[str]  # the names of damaged files, within the run folder
+    folder: RunFolder = field(repr=False, compare=False)
+    processes: tuple[Heartbeat, ...] = field(default=(), repr=False)
+    damage: tuple[DamageError, ...] = field(default=(), repr=False, compare=False)
 
     @classmethod
     def of(cls, folder: RunFolder) -> "Status":
@@ -28,18 +35,14 @@ class Status:
         damaged, total = damaged_shards(folder), folder.manifest.boards
         done = folder.boards_done - sum(shard.boards for shard in damaged)
         if not damaged and is_complete(folder):
-            return cls("complete", done, total)
-        state: State = "running" if processes else "stopped"
-        return cls(state, done, total, processes, tuple(damaged.values()))
-
-    @property
-    def boards_per_second(self) -> float:
-        return sum(process.boards_per_second for process in self.processes)
-
-    @property
-    def seconds_left(self) -> float | None:
-        rate = self.boards_per_second
-        return (self.boards_total - self.boards_done) / rate if rate else None
+            return cls("complete", done, total, None, None, [], folder)
+        damage = tuple(damaged.values())
+        names = [error.name for error in damage]
+        if not processes:
+            return cls("stopped", done, total, None, None, names, folder, damage=damage)
+        rate = sum(process.boards_per_second for process in processes)
+        left = (total - done) / rate if rate else None
+        return cls("running", done, total, rate, left, names, folder, processes, damage)
 
     def to_json(self) -> Json:
         data: Json = {
@@ -49,6 +52,11 @@ class Status:
         }
         if self.state == "running":
             data |= {"boards_per_second": self.boards_per_second, "seconds_left": self.seconds_left}
-        if self.damage:
-            data["damaged"] = [error.name for error in self.damage]
+        if self.damaged:
+            data["damaged"] = self.damaged
         return data
+
+
+def run_status(run: FilePath) -> Status:
+    """Find out how far the run in a folder has got."""
+    return Status.of(RunFolder.open(run))

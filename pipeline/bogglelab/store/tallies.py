@@ -46,6 +46,7 @@ class WordCounts(NamedTuple):
 
 
 def names_of(shard: Shard) -> list[str]:
+    """List the files that hold a shard's tally and word counts."""
     return [f"{TALLIES}/{shard.stem}{suffix}" for suffix in (_TALLY, _WORD_COUNTS)]
 
 

@@ -1,4 +1,4 @@
-"""words.parquet, which sums the word counts and, by covering the plan, marks a run complete."""
+"""words.parquet, which sums the word counts. A run is complete once it covers the whole plan."""
 
 import json
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,6 @@ import pyarrow.parquet as pq
 
 from bogglelab.config.stored import Json
 from bogglelab.game.arrow_arrays import to_arrow, word_array
-from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.store.damage import DamageError, decoding
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.inputs import load_word_list
@@ -29,13 +28,14 @@ _COLUMNS = {
 
 
 def write_word_table(folder: RunFolder) -> None:
-    """The folder must have every shard."""
+    """Write the word table of a folder that has every shard."""
     footer = {FOOTER_KEY: json.dumps(_whole_plan(folder.manifest)), **folder.manifest.output.footer}
     with folder.storage.writing(WORD_TABLE) as file:
         write_parquet(file, _schema(folder.manifest), word_tables(folder), footer)
 
 
 def check_word_table(folder: RunFolder) -> None:
+    """Raise DamageError unless the word table matches the shards' word counts."""
     with decoding(folder.storage, WORD_TABLE), folder.storage.open(WORD_TABLE) as file:
         parquet = pq.ParquetFile(file, page_checksum_verification=True)
         if not holds_exactly(parquet, word_tables(folder)):
@@ -53,8 +53,7 @@ def word_tables(
             digest = rules.dictionary.sha256
             words = load_word_list(folder.storage, digest)
         # A stored id is a position among the words of an allowed length.
-        longest = rules.max_length or MAX_WORD_LETTERS
-        allowed = np.flatnonzero((words.lengths >= rules.min_length) & (words.lengths <= longest))
+        allowed = np.flatnonzero(rules.allows_length(words.lengths))
         found, boards = folder.word_counts(entry)
         ids = allowed if unfound else allowed[found]
         if unfound:
@@ -86,6 +85,7 @@ def covered_boards(storage: Storage, manifest: Manifest) -> list[int]:
 
 
 def is_complete(folder: RunFolder) -> bool:
+    """Say whether a run has every shard, and a word table that covers them all."""
     if not folder.has_every_shard:
         return False
     try:

@@ -1,7 +1,5 @@
 """A source as a table of amounts, which `design` may change."""
 
-from typing import Any
-
 import numpy as np
 
 from bogglelab.errors import InputError
@@ -11,14 +9,18 @@ from bogglelab.game.board import tile_set
 from bogglelab.game.rules import Rules
 from bogglelab.game.sources import Source
 
-Change = dict[str, Any]  # "die", "from" and "to", and without dice an "amount"
+Change = dict[str, str | float | None]  # "die", "from" and "to", and without dice an "amount"
 
 _LEAST_WEIGHT = 0.25  # in hundredths, of a letter that may not vanish
 _SPECK = 1e-3
 
 
 class TileAmounts:
-    """`start[group, tile]` is a die's faces, a bag's tiles, or hundredths of the weight."""
+    """The amounts that `design` starts from, and their limits.
+
+    `start[group, tile]` counts the faces of each die, the tiles of a bag, or hundredths of the
+    weight.
+    """
 
     def __init__(self, source: Source, rules: Rules, *, every_letter: bool) -> None:
         letters = [
@@ -40,22 +42,23 @@ class TileAmounts:
         may_add = np.isin(self.tiles, letters) | is_plain & supplied
         self.most = np.where(may_add, self.start.sum(axis=1, keepdims=True), self.start)
         least = np.minimum(self.start.sum(axis=0), 1 if self.is_whole else _LEAST_WEIGHT)
-        self.least = least * (is_plain & every_letter)  # of each tile, in all
+        self.least = np.where(is_plain & every_letter, least, 0)  # of each tile, in all
 
-    def made(self, amounts: Floats) -> Supply:
+    def supply_for(self, amounts: Floats) -> Supply:
+        """Return the supply that has these amounts."""
         if self.is_dice:
             dice = [list(die) for die in self.supply.dice]
             for group, old, new, amount in self._moves(amounts):
                 for _ in range(round(amount)):  # in place, so that other faces roll as they did
                     dice[group][dice[group].index(old)] = new
-            return self.supply.refilled(dice)
-        table = dict(self.supply.contents)
+            return self.supply.with_dice(dice)
+        table = dict(self.supply.amounts)
         for n in np.flatnonzero(np.abs(amounts - self.start) >= _SPECK).tolist():
             table[self.tiles[n]] = self._in_users_units(amounts[0, n])
-        return self.supply.refilled(pair for pair in sorted(table.items()) if pair[1])
+        return self.supply.with_amounts(table)
 
     def changes(self, amounts: Floats) -> list[Change]:
-        """One for each face. In a bag or a table of weights, one for each pair of tiles."""
+        """List the changes: one for each face, or in a bag or weights one for each pair of tiles."""
         changes: list[Change] = []
         for group, old, new, amount in self._moves(amounts):
             if self.is_dice:

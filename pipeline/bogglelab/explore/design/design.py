@@ -1,238 +1,263 @@
-"""`design`: dice, weights or a bag that make a metric's mean best."""
+"""`design`: the dice, weights or bag that make a metric's mean best."""
 
 import logging
 import math
-import os
-import time
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from bogglelab.analysis.metric_choice import Metric
-from bogglelab.chance.work import Work
 from bogglelab.config.output_keys import METRICS
 from bogglelab.config.resolved_config import ResolvedConfig
-from bogglelab.errors import InputError, error_context
+from bogglelab.config.settings import Settings
+from bogglelab.errors import Ending, InputError, error_context
 from bogglelab.explore.design.amounts import Change, TileAmounts
-from bogglelab.explore.design.design_files import destination, save_supply
+from bogglelab.explore.design.design_files import DesignFiles
 from bogglelab.explore.design.local_search import FRESH_BOARDS, Constraints, LocalSearch
-from bogglelab.explore.sampler.draws import random_state
-from bogglelab.explore.sampler.evaluator import MetricEvaluator, batch_size, metric_of, playable
+from bogglelab.explore.sampler.draws import Floats, random_state
+from bogglelab.explore.sampler.evaluator import MetricEvaluator, batch_size
 from bogglelab.explore.sampler.supply import Supply
-from bogglelab.messages import counted, quote_value
-from bogglelab.results.expressions import Expression
+from bogglelab.game.sources import Bag, Dice, Letters, Source
+from bogglelab.messages import counted, mean_text, quote_value
+from bogglelab.parallel import Deadline, ThreadPool
+from bogglelab.progress import Progress
+from bogglelab.results.estimates import Estimate
+from bogglelab.results.metrics import Metric
 from bogglelab.results.tally import Moments
-from bogglelab.values import MAX_INT64, number, whole_number
+from bogglelab.store.open_settings import open_settings
+from bogglelab.values import MAX_INT64, one_or_many, share, whole_number
 
 log = logging.getLogger(__name__)
 
 _SHARE_FOR_JUDGING = 0.15  # of a time limit, at most, for each of `before` and `after`
 
-
-class Mean(NamedTuple):
-    """A metric's mean over fresh boards. `before.mean` and `before["mean"]` are the same."""
-
-    mean: float
-    ci95: tuple[float, float]
-
-    def __getitem__(self, key: Any) -> Any:
-        return getattr(self, key) if isinstance(key, str) else tuple(self)[key]
+_HOLD_FORM = 'a metric and a range, as in "score: 150..220".'
+_JUDGING_AFTER_INTERRUPT_SECONDS = 2
 
 
-class Held(NamedTuple):
+class Hold(NamedTuple):
+    """A metric whose mean must stay in a range."""
+
+    metric: Metric
+    low: float
+    high: float
+
+
+class HeldMean(NamedTuple):
+    """A held metric's range, and its mean before and after the changes."""
+
     metric: str
     low: float
     high: float
-    before: Mean
-    after: Mean
+    before: Estimate
+    after: Estimate
+    is_share: bool
 
     @property
     def met(self) -> bool:
-        return self.low <= self.after.mean <= self.high
+        return self.low <= self.after.value <= self.high
 
 
 @dataclass(frozen=True, repr=False)
 class Design:
-    """Of `dice`, `letters` and `bag`, one is set, in the form that the key of that name takes."""
+    """A designed source, with the metric's mean on fresh boards before and after the changes.
+
+    Of `dice`, `letters` and `bag`, one is set, in the form that the key of that name takes.
+    """
 
     metric: str
+    is_share: bool
     changes: list[Change]
-    before: Mean
-    after: Mean
-    holds: list[Held]
-    dice: list[str] | None = None
-    letters: dict[str, float] | None = None
-    bag: dict[str, int] | None = None
+    before: Estimate
+    after: Estimate
+    holds: list[HeldMean]
+    source: Source
+    settings: str  # the boards and the rules that it started from, in words
+    ending: Ending = field(compare=False)
+
+    @property
+    def dice(self) -> list[str] | None:
+        return ["".join(die) for die in self.source.dice] if isinstance(self.source, Dice) else None
+
+    @property
+    def letters(self) -> dict[str, float] | None:
+        return self.source.config_value() if isinstance(self.source, Letters) else None
+
+    @property
+    def bag(self) -> dict[str, int] | None:
+        return self.source.config_value() if isinstance(self.source, Bag) else None
+
+    @property
+    def columns(self) -> list[str]:
+        """The keys that describe a change."""
+        return ["die", "from", "to"] if self.dice else ["from", "to", "amount"]
+
+    def rows(self) -> list[dict[str, object]]:
+        return [{name: change[name] for name in self.columns} for change in self.changes]
+
+    def to_json(self) -> dict[str, object]:
+        def means(of: "Design | HeldMean") -> dict[str, object]:
+            return {"before": of.before.to_json("mean"), "after": of.after.to_json("mean")}
+
+        holds = [
+            {
+                "metric": held.metric,
+                "low": held.low,
+                "high": held.high,
+                **means(held),
+                "met": held.met,
+            }
+            for held in self.holds
+        ]
+        supply = self.dice or self.letters or self.bag
+        return {self.source.key: supply, "changes": self.changes, **means(self), "holds": holds}
 
     def __repr__(self) -> str:
-        means = f"from {self.before.mean:.4g} to {self.after.mean:.4g}"
-        return f"<Design: with {counted(len(self.changes), 'change')}, {self.metric} goes {means}>"
-
-
-class _Hold(NamedTuple):
-    metric: Expression
-    low: float
-    high: float
-
-    @classmethod
-    def parse(cls, text: object, setup: ResolvedConfig) -> "_Hold":
-        written, colon, ends = str(text).rpartition(":")
-        low, dots, high = (part.strip() for part in ends.partition(".."))
-        with error_context("hold"):
-            if not (colon and dots and (low or high)):
-                raise InputError(
-                    f'{quote_value(text)} is not a metric and a range, as in "score: 150..220".'
-                )
-            hold = cls(metric_of(setup, written), _end(low or -math.inf), _end(high or math.inf))
-            if not hold.low < hold.high:
-                raise InputError(f"{ends.strip()} is no range for a mean. Put the lower end first.")
-        return hold
-
-
-def _end(text: str | float) -> float:
-    if isinstance(text, float):
-        return text
-    return float(number(text.removesuffix("%"))) / (100 if text.endswith("%") else 1)
-
-
-class Request(NamedTuple):
-    metric: Expression
-    sign: int
-    changes: float
-    holds: list[_Hold]
-    every_letter: bool
-    out: Path | None
-
-    @classmethod
-    def of(
-        cls,
-        setup: ResolvedConfig,
-        *,
-        minimize: str | None,
-        maximize: str | None,
-        changes: object,
-        hold: str | Iterable[str] | Mapping[str, object] | None,
-        every_letter: bool,
-        out: object,
-    ) -> "Request":
-        if (minimize is None) == (maximize is None):
-            raise InputError(
-                'Give one metric to minimize or to maximize, such as "word_count < 30".'
-            )
-        metric = metric_of(setup, maximize if minimize is None else minimize)
-        with error_context("changes"):
-            most = math.inf if changes is None else whole_number(changes, 0, MAX_INT64)
-        if isinstance(hold, Mapping):
-            hold = [f"{name}: {_range_text(ends)}" for name, ends in hold.items()]
-        holds = [
-            _Hold.parse(text, setup) for text in ([hold] if isinstance(hold, str) else hold or ())
-        ]
-        path = None
-        if out is not None:
-            path = destination(out, *[] if Supply(setup.source).is_dice else [".toml"])
-            if setup.draft.origin and path.resolve() == Path(setup.draft.origin).resolve():
-                raise InputError(f"out: {out} is the config that is being read. Name another file.")
-        return cls(metric, -1 if minimize is None else 1, most, holds, every_letter, path)
-
-    def save(self, supply: Supply, setup: ResolvedConfig) -> None:
-        if self.out:
-            metrics = dict(setup.draft.edits_of(METRICS)) or {"designed_for": self.metric}
-            save_supply(supply, setup.rules, metrics, self.out)
-
-
-def _range_text(ends: object) -> object:
-    if isinstance(ends, tuple | list):
-        return "..".join("" if end is None else str(end) for end in ends)
-    return ends
-
-
-def design_of(setup: ResolvedConfig, request: Request, work: Work) -> tuple[Design, Supply]:
-    space = TileAmounts(playable(setup), setup.rules, every_letter=request.every_letter)
-    evaluator = MetricEvaluator(
-        setup.rules, [request.metric, *(hold.metric for hold in request.holds)], work
-    )
-    lows, highs = np.array([hold[1:] for hold in request.holds]).reshape(-1, 2).T
-    improver = LocalSearch(
-        space, Constraints(request.sign, request.changes, lows, highs), evaluator, setup.seed, work
-    )
-
-    before = after = _fresh_means(space.supply, evaluator, setup.seed, work)
-    if not work.interrupt and request.changes:
-        work.status = lambda: (
-            f"{counted(len(space.changes(improver.best)), 'change')}: "
-            f"`{request.metric}` averages {improver.mean:.4g}"
+        before, after = (
+            mean_text(each.value, is_share=self.is_share) for each in (self.before, self.after)
         )
-        if work.time_limit < math.inf:  # leave as long to judge the result as `before` took
-            began = work.deadline - _SHARE_FOR_JUDGING * work.time_limit
-            work.deadline = began + work.time_limit - 1.2 * (time.monotonic() - began)
-        with work:
-            improver.run()
-    supply, changes = space.made(improver.best), space.changes(improver.best)
-    if changes:
-        work.status = lambda: "Judging the result on fresh boards"
-        after = _fresh_means(supply, evaluator, setup.seed, work)
-    elif request.changes and work.is_cut_short:
+        changes = counted(len(self.changes), "change")
+        return f"<Design: with {changes}, {self.metric} goes from {before} to {after}>"
+
+
+def design_source(
+    settings: Settings,
+    *,
+    minimize: object,
+    maximize: object,
+    changes: object,
+    hold: object,
+    every_letter: bool,
+    time_limit: object,
+    out: object,
+    workers: object,
+) -> Design:
+    """Change the configured source to improve one metric, while others are held in their ranges."""
+    config = open_settings(settings, "design", [METRICS])
+    pool = ThreadPool(workers, time_limit, keep_partial=True)
+    if (minimize is None) == (maximize is None):
+        raise InputError('Give one metric to minimize or to maximize, such as "word_count < 30".')
+    metric, holds = (
+        config.metric(maximize if minimize is None else minimize),
+        _parse_holds(hold, config),
+    )
+    with error_context("changes"):
+        most_changes = math.inf if changes is None else whole_number(changes, 0, MAX_INT64)
+    space = TileAmounts(
+        config.playable(config.random_source), config.rules, every_letter=every_letter
+    )
+    files = None if out is None else DesignFiles(out, config, metric)
+
+    evaluator = MetricEvaluator(config.rules, [metric, *(each.metric for each in holds)], pool)
+    lows, highs = np.array([(each.low, each.high) for each in holds]).reshape(-1, 2).T
+    constraints = Constraints(-1 if minimize is None else 1, most_changes, lows, highs)
+    before = after = _fresh_means(space.supply, evaluator, config.seed, pool)
+    best = space.start
+    if most_changes and not pool.interrupt:
+        best = _improve(
+            LocalSearch(space, constraints, evaluator, config.seed, pool), space, metric, pool
+        )
+    supply, made = space.supply_for(best), space.changes(best)
+    if made:
+        after = _fresh_means(supply, evaluator, config.seed, pool)
+    elif most_changes and pool.is_cut_short:
         log.warning("Stopped before any change was found. Allow it more time.")
-    elif request.changes:
+    elif most_changes:
         log.warning("No change was found that clearly helps.")
-    means = zip(request.holds, before[1:], after[1:], strict=True)
-    holds = [Held(str(hold.metric), hold.low, hold.high, *both) for hold, *both in means]
-    for held in holds:
-        if not held.met:
-            log.warning(
-                "`%s` could not be held in range: its mean is %.4g.", held.metric, held.after.mean
-            )
-    found = Design(str(request.metric), changes, before[0], after[0], holds, **supply.setting)
-    return found, supply
+
+    ending = Ending(pool.interrupt)
+    if files:
+        ending = Ending.after_saving(partial(files.save, supply.source), pool.interrupt)
+    return Design(
+        str(metric.expression),
+        metric.is_share,
+        made,
+        before[0],
+        after[0],
+        _held_means(holds, before[1:], after[1:]),
+        supply.source,
+        f"{config.source}; {config.rules}",
+        ending,
+    )
 
 
-def _fresh_means(supply: Supply, evaluator: MetricEvaluator, seed: int, work: Work) -> list[Mean]:
-    """Each metric's mean, over boards that the search never sees."""
-    size = batch_size(len(supply.layout))
+def _improve(search: LocalSearch, space: TileAmounts, metric: Metric, pool: ThreadPool) -> Floats:
+    """Run the search in the time that judging leaves, and return its best amounts."""
+
+    def progress() -> Progress | None:
+        if math.isnan(search.mean):
+            return None
+        changes = counted(len(space.changes(search.best)), "change")
+        mean = mean_text(search.mean, is_share=metric.is_share)
+        return Progress(f"{changes}: `{metric.expression}` averages {mean}")
+
+    if pool.time_limit < math.inf:
+        # `before` has used this much of its share, and `after` will need as long again.
+        spent = _SHARE_FOR_JUDGING * pool.time_limit - pool.deadline.seconds_left
+        pool.deadline = Deadline(pool.time_limit - 2.2 * spent)
+    with pool.running(progress):
+        search.run()
+    return search.best
+
+
+def _fresh_means(
+    supply: Supply, evaluator: MetricEvaluator, seed: int, pool: ThreadPool
+) -> list[Estimate]:
+    """Estimate each metric's mean, over boards that the search never sees."""
+    size, done = batch_size(len(supply.layout)), 0
 
     def roll(batch: int) -> list[Moments]:
         rolls = supply.roll(size, random_state(seed, "fresh", batch))
         return list(map(Moments.of, evaluator(supply.boards(rolls))))
 
-    totals, work.deadline = [Moments()] * len(evaluator.metrics), math.inf
-    with work:
-        for done, more in enumerate(work.map(roll, range(FRESH_BOARDS // size))):
+    allowed = _SHARE_FOR_JUDGING * pool.time_limit
+    if pool.interrupt:
+        allowed = min(allowed, _JUDGING_AFTER_INTERRUPT_SECONDS)
+    totals, pool.deadline = [Moments()] * len(evaluator.metrics), Deadline()
+    with pool.running(lambda: Progress("Measuring fresh boards", done * size, FRESH_BOARDS)):
+        for more in pool.map(roll, range(FRESH_BOARDS // size)):
             totals = [a + b for a, b in zip(totals, more, strict=True)]
-            if done == 0:
-                allowed = _SHARE_FOR_JUDGING * work.time_limit
-                work.deadline = time.monotonic() + min(allowed, 2 if work.interrupt else math.inf)
-    if not (totals[0].count or work.interrupt):
-        raise InputError(f"`{evaluator.metrics[0]}` divides by zero on every board.")
-    estimates = (
-        Metric(m.text, m).mean(total) for m, total in zip(evaluator.metrics, totals, strict=True)
-    )
-    return [Mean(each.value, (each.low, each.high)) for each in estimates]
+            if done == 0:  # only now, so that compiling does not count
+                pool.deadline = Deadline(allowed)
+            done += 1
+    if not (totals[0].count or pool.interrupt):
+        raise InputError(f"`{evaluator.metrics[0].expression}` divides by zero on every board.")
+    return [metric.mean(total) for metric, total in zip(evaluator.metrics, totals, strict=True)]
 
 
-def design(
-    *,
-    minimize: str | None = None,
-    maximize: str | None = None,
-    changes: int | None = None,
-    hold: str | Iterable[str] | Mapping[str, object] = (),
-    every_letter: bool = False,
-    time_limit: float | str | None = None,
-    out: str | os.PathLike[str] | None = None,
-    workers: int | None = None,
-    config: Any = None,
-    variant: str | None = None,
-    **settings: Any,
-) -> Design:
-    """Change the configured dice, weights or bag so that a metric's mean is least or greatest.
+def _held_means(holds: list[Hold], before: list[Estimate], after: list[Estimate]) -> list[HeldMean]:
+    means = []
+    for (metric, low, high), old, new in zip(holds, before, after, strict=True):
+        means.append(HeldMean(str(metric.expression), low, high, old, new, metric.is_share))
+        if not means[-1].met:
+            mean = mean_text(new.value, is_share=metric.is_share)
+            log.warning("`%s` could not be held in range: its mean is %s.", metric.expression, mean)
+    return means
 
-    `hold` keeps other means in range: `"score: 150..220"`. `settings` are keys of a config.
-    """
-    setup, work = ResolvedConfig.from_keywords(config, settings, variant), Work(workers, time_limit)
-    wishes: dict[str, Any] = {"changes": changes, "hold": hold, "every_letter": every_letter}
-    request = Request.of(setup, minimize=minimize, maximize=maximize, out=out, **wishes)
-    found, supply = design_of(setup, request, work)
-    request.save(supply, setup)
-    return found
+
+def _parse_holds(given: object, config: ResolvedConfig) -> list[Hold]:
+    """Parse texts such as "score: 150..220", or a dict of ranges by metric."""
+    with error_context("hold"):
+        if isinstance(given, Mapping):
+            return [_hold(config.metric(metric), ends) for metric, ends in given.items()]
+        holds = []
+        for text in one_or_many(given):
+            metric, colon, ends = str(text).rpartition(":")
+            if not colon:
+                raise InputError(f"{quote_value(text)} is not {_HOLD_FORM}")
+            holds.append(_hold(config.metric(metric), ends.strip()))
+        return holds
+
+
+def _hold(metric: Metric, ends: object) -> Hold:
+    pair = ends if isinstance(ends, tuple | list) else str(ends).split("..", 1)
+    texts = ["" if end is None else str(end).strip() for end in pair]
+    if len(texts) != 2 or not any(texts):
+        raise InputError(f'"{metric.name}: {ends}" is not {_HOLD_FORM}')
+    low = share(texts[0]) if texts[0] else -math.inf
+    high = share(texts[1]) if texts[1] else math.inf
+    if not low < high:
+        raise InputError(f"{'..'.join(texts)} is no range for a mean. Put the lower end first.")
+    return Hold(metric, low, high)

@@ -1,79 +1,67 @@
-"""The files that `--out` writes."""
+"""What `design --out` writes: a whole config, or a file of dice."""
 
-import os
-from collections.abc import Mapping
+import logging
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-import tomlkit
-
-from bogglelab.config.stored import StoredVariant
+from bogglelab.config.export import to_toml
+from bogglelab.config.resolved_config import ResolvedConfig
 from bogglelab.config.variant import Variant
-from bogglelab.errors import InputError, error_context
-from bogglelab.explore.sampler.supply import Supply
-from bogglelab.game.rules import Rules
+from bogglelab.config.word_keys import StoredWords
+from bogglelab.errors import InputError
+from bogglelab.game.sources import Dice, Source
 from bogglelab.game.words import WordList
-from bogglelab.messages import one_of
 from bogglelab.readers.word_lists import BUNDLED, read_word_list
-from bogglelab.results.expressions import Expression
-from bogglelab.values import path_text
+from bogglelab.results.metrics import Metric
+from bogglelab.store.out_files import FileKind, OutFile
 
-if TYPE_CHECKING:
-    import pandas as pd
+log = logging.getLogger(__name__)
 
-
-def destination(out: object, *suffixes: str) -> Path:
-    """Check a file's name before the work begins. With no `suffixes`, any will do."""
-    with error_context("out"):
-        path = Path(os.path.expanduser(path_text(out)))  # noqa: PTH111 (Path's can raise)
-        if "://" in str(out) or path.is_dir() or not os.access(path.parent, os.W_OK):
-            raise InputError(f"cannot write {out}. Name a file in a folder that you can write to.")
-        if suffixes and path.suffix.lower() not in suffixes:
-            raise InputError(f"give a name that ends in {one_of(suffixes)}, not {path.name}.")
-    return path
+_CONFIG_FILE = FileKind((".toml",))
+_CONFIG_OR_DICE_FILE = FileKind((".toml", ".txt"), takes_any_new_name=True)
+_WORDS_FILE = FileKind((".txt",))
+_COUNT = 1_000_000  # of the run that a written config asks for
 
 
-def save_frame(frame: "pd.DataFrame", path: Path) -> None:
-    if path.suffix.lower() == ".csv":
-        frame.to_csv(path, index=False)
-    else:
-        frame.to_parquet(path)
+class DesignFiles:
+    """The files that a design will be saved in. They are all checked before the work begins."""
 
+    def __init__(self, out: object, config: ResolvedConfig, metric: Metric) -> None:
+        kind = _CONFIG_OR_DICE_FILE if isinstance(config.source, Dice) else _CONFIG_FILE
+        self._file, self._rules = OutFile(out, kind, config.draft.input_paths), config.rules
+        self._metrics = config.metrics
+        if metric.has_own_name or not self._metrics:
+            self._metrics[metric.name if metric.has_own_name else "designed_for"] = (
+                metric.expression
+            )
+        self._missing_lists: dict[Path, WordList] = {}
+        if self._file.suffix == ".toml":
+            self._config_text(config.source)  # which finds the word lists that it needs
 
-def save_supply(
-    supply: Supply, rules: Rules, metrics: Mapping[str, Expression], path: Path
-) -> None:
-    """Write a whole config if the name ends in .toml, and otherwise a file of dice."""
-    if path.suffix.lower() != ".toml":
-        path.write_text("\n".join([*supply.setting["dice"], ""]), "utf-8")
-        return
+    def save(self, source: Source) -> None:
+        if self._file.suffix == ".toml":
+            text = self._config_text(source)
+        else:
+            assert isinstance(source, Dice)
+            text = "".join(f"{''.join(die)}\n" for die in source.dice)
+        for path, words in self._missing_lists.items():
+            OutFile(path, _WORDS_FILE).write(words.text.encode())
+        self._file.write(text.encode())
+        log.info("Wrote %s.", self._file)
 
-    def listed(words: WordList, name: str, label: str) -> str:
-        """A list that is not simply a bundled one is written beside the config."""
-        if name in BUNDLED and words == read_word_list(name, rules.alphabet):
+    def _config_text(self, source: Source) -> str:
+        return to_toml(Variant(source, self._rules, _COUNT), self._metrics, self._name_words)
+
+    def _name_words(self, stored: StoredWords) -> str:
+        """Name a bundled list, or else a file beside the config that is named for its hash."""
+        words, name = stored.words, stored.name
+        if name in BUNDLED and words == read_word_list(name, self._rules.alphabet):
             return name
-        beside = path.with_name(f"{path.stem}.{label}.txt")
-        beside.write_text(words.text, "utf-8")
-        return beside.name
-
-    stored = StoredVariant.of(Variant(supply.source, rules, 1_000_000)).to_json()
-    tags = {
-        tag.name: {
-            "words": listed(tag.words, tag.words_name, f"tag-{tag.name}"),
-            "unlisted": tag.unlisted,
-        }
-        for tag in rules.tags
-    }
-    sections = {
-        "boards": stored["boards"] | supply.setting,
-        "rules": stored["rules"]
-        | {"dictionary": listed(rules.dictionary, rules.dictionary_name, "words")},
-        "tags": tags,
-        "metrics": {name: str(metric) for name, metric in metrics.items()},
-    }
-    config = {
-        name: {key: value for key, value in keys.items() if value not in (None, "")}
-        for name, keys in sections.items()
-        if keys
-    }
-    path.write_text(tomlkit.dumps(config), "utf-8")
+        path = Path(self._file.label).expanduser().with_name(f"words-{words.digest[:16]}.txt")
+        if not path.exists():
+            self._missing_lists[path] = words
+        elif not path.is_file() or path.read_bytes() != words.text.encode():
+            raise InputError(
+                f"--out: the config needs its word list in {path}, which holds something else. "
+                "Move that file, or write to another folder."
+            )
+        return path.name

@@ -1,4 +1,4 @@
-"""Which few changes to a recipe are best, if each has the effect that its slope says."""
+"""Picks the few changes that are best if each has the effect that its slope predicts."""
 
 from typing import Any, NamedTuple
 
@@ -13,6 +13,8 @@ _COST_OF_A_CHANGE, _COST_OF_A_MISS = 1e-3, 100
 
 
 class LinearModel(NamedTuple):
+    """How the objective and each held mean respond to one more of each tile."""
+
     costs: Floats  # [group, tile]: the slopes of what should fall
     slopes: Floats  # [hold, group, tile]
     lows: Floats  # of the change in each held mean
@@ -55,7 +57,7 @@ def best_step(
 
     def solve(least: Floats, most: Floats, *, whole: bool) -> Floats:
         bounds = np.append(least, 0 * others), np.append(most, np.inf * others)
-        integrality = np.arange(len(costs)) < count * whole
+        integrality = np.arange(len(costs)) < (count if whole else 0)
         found = optimize.milp(
             costs, constraints=constraints, bounds=bounds, integrality=integrality
         )

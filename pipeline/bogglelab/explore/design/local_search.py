@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bogglelab.chance.work import Work
 from bogglelab.explore.design.amounts import TileAmounts
 from bogglelab.explore.design.linear_model import LinearModel, best_step
 from bogglelab.explore.sampler.draws import Floats, Ints, random_state
 from bogglelab.explore.sampler.evaluator import MetricEvaluator, batch_size
 from bogglelab.explore.sampler.supply import Rolls
+from bogglelab.parallel import ThreadPool
 
 _STEPS = (1, 2, 4, 8, 16)  # faces, or hundredths of a bag or of the weight
 _SAMPLES = (1 << 10, 1 << 12, 1 << 14)  # boards from which slopes are measured
@@ -28,6 +28,8 @@ FRESH_BOARDS = 1 << 20  # that judge the result
 
 
 class Constraints(NamedTuple):
+    """Which way the first metric should go, and the limits on changes and on the other means."""
+
     sign: int  # 1 to minimize the first metric, and -1 to maximize it
     changes: float
     lows: Floats  # for the means of the other metrics
@@ -43,35 +45,38 @@ class _RaceResult(NamedTuple):
 
 
 class LocalSearch:
+    """Improves the amounts round by round. `best` is the best so far, even after an interrupt."""
+
     def __init__(
         self,
         space: TileAmounts,
         limits: Constraints,
         evaluator: MetricEvaluator,
         seed: int,
-        work: Work,
+        pool: ThreadPool,
     ) -> None:
         self._space, self._limits, self._evaluator = space, limits, evaluator
-        self._seed, self._work = seed, work
+        self._seed, self._pool = seed, pool
         self._batch = batch_size(len(space.supply.layout))
         self.best, self.mean = space.start, math.nan
 
     def run(self) -> None:
-        """After an interrupt, `best` is the best so far."""
+        """Go on until no step clearly helps at the largest sample."""
         race, stage = self._race([self.best], _SAMPLES[0] * _RACED_PER_SAMPLED, "start"), 0
         means, errors = race.means[0], race.errors[0]
         for number in range(_MOST_ROUNDS):
             self.mean = means[0]
             is_rare = (
-                self._evaluator.metrics[0].is_condition and 0 < min(means[0], 1 - means[0]) < _RARE
+                self._evaluator.metrics[0].is_share and 0 < min(means[0], 1 - means[0]) < _RARE
             )
-            samples = [*_SAMPLES, *[_SAMPLE_IF_RARE] * bool(is_rare)]
+            samples = [*_SAMPLES, _SAMPLE_IF_RARE] if is_rare else list(_SAMPLES)
             if stage >= len(samples):
                 return
             entrants, race = self._round(means, errors, samples[stage], number)
             winner = self._winner(race)
             self.best, means, errors = entrants[winner], race.means[winner], race.errors[winner]
-            stage += not winner
+            if winner == 0:  # no step beat the holder, so measure more finely
+                stage += 1
 
     def _round(
         self, means: Floats, errors: Floats, sample: int, key: object
@@ -86,14 +91,15 @@ class LocalSearch:
         # It missed a hold. Aim it again, allowing for how far it landed from where it should have.
         expected = (slopes * (entrants[boldest] - self.best)).sum(axis=(1, 2))
         again = self._step(slopes, race.means[boldest] - expected, errors, sizes[boldest])
-        finalists = [self.best, *[entrants[winner]] * bool(winner), again]
+        finalists = [self.best, entrants[winner], again] if winner else [self.best, again]
         return finalists, self._race(finalists, raced, key)
 
     def _slopes(self, count: int, key: object) -> Floats:
         """[metric, group, tile]: the change in a mean for each one of that tile in that group."""
-        space, supply = self._space, self._space.made(self.best)
+        space, supply = self._space, self._space.supply_for(self.best)
         cells = len(supply.open_cells)
-        count *= 1 if space.is_dice else cells
+        if not space.is_dice:
+            count *= cells
         rolls = supply.roll(min(count, self._batch * 4), random_state(self._seed, "slopes", key))
         size = self._batch // len(space.tiles) + 1
 
@@ -118,7 +124,7 @@ class LocalSearch:
                 (group, boards[n : n + size], cell[n : n + size]) for n in range(0, len(cell), size)
             ]
         sums = np.zeros((2, len(self._evaluator.metrics), *space.start.shape))
-        for group, more in self._work.map(try_tiles, tasks):
+        for group, more in self._pool.map(try_tiles, tasks):
             sums[:, :, group] += more
         means = sums[0] / np.maximum(sums[1], 1)
         # How many cells of a board one face, one tile or one hundredth is expected to fill.
@@ -127,7 +133,9 @@ class LocalSearch:
         return slopes
 
     def _step(self, slopes: Floats, means: Floats, errors: Floats, size: int) -> Floats:
-        """A longer step aims further within the holds, since it will land less exactly."""
+        """Pick a step of `size` changes. A longer one aims further inside the holds, as it is less
+        exact.
+        """
         lows, highs = self._within(errors, _CLEARLY_WITHIN + 1 + size / 2)
         model = LinearModel(
             self._limits.sign * slopes[0], slopes[1:], lows - means[1:], highs - means[1:]
@@ -135,7 +143,7 @@ class LocalSearch:
         return best_step(self._space, self.best, model, size, self._limits.changes)
 
     def _race(self, entrants: Sequence[Floats], count: int, key: object) -> _RaceResult:
-        supplies, size = list(map(self._space.made, entrants)), min(self._batch, count // 2)
+        supplies, size = list(map(self._space.supply_for, entrants)), min(self._batch, count // 2)
 
         def roll(number: int) -> Floats:
             rolled = (
@@ -148,7 +156,7 @@ class LocalSearch:
             )
 
         counts, totals, squares = sum(
-            self._work.map(roll, range(math.ceil(count / size))), np.zeros(1)
+            self._pool.map(roll, range(math.ceil(count / size))), np.zeros(1)
         )
         counts = np.maximum(counts, 1)
         spreads = np.sqrt(np.maximum(squares / counts - (totals / counts) ** 2, 0))
@@ -162,7 +170,9 @@ class LocalSearch:
         return lows + narrowing, highs - narrowing
 
     def _winner(self, race: _RaceResult) -> int:
-        """Keeping the holds comes first. Then the holder stays, unless it is clearly beaten."""
+        """Pick the winner: first by keeping the holds, and then only if it clearly beats the
+        holder.
+        """
         lows, highs = self._within(race.errors, _CLEARLY_WITHIN)
         outside = np.maximum(np.maximum(lows - race.means[:, 1:], race.means[:, 1:] - highs), 0)
         misses = (outside / np.maximum(race.errors[:, 1:].max(axis=0), 1e-9)).sum(axis=1)

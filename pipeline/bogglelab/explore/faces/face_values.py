@@ -2,25 +2,26 @@
 
 import logging
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bogglelab.chance.work import Work
+from bogglelab.config.output_keys import METRICS
 from bogglelab.config.resolved_config import ResolvedConfig
-from bogglelab.errors import InputError, error_context
+from bogglelab.config.settings import Settings
+from bogglelab.errors import Ending, InputError, error_context
 from bogglelab.explore.sampler.draws import Floats, random_state
-from bogglelab.explore.sampler.evaluator import (
-    MetricEvaluator,
-    batch_size,
-    described,
-    metric_of,
-    playable,
-)
+from bogglelab.explore.sampler.evaluator import MetricEvaluator, batch_size, game_attrs
 from bogglelab.explore.sampler.supply import Supply
-from bogglelab.messages import counted
-from bogglelab.results.estimates import Estimate, Z
-from bogglelab.results.expressions import Expression
+from bogglelab.parallel import ThreadPool
+from bogglelab.progress import board_progress
+from bogglelab.results.estimates import Estimate, normal_interval
+from bogglelab.results.metrics import Metric
+from bogglelab.store.open_settings import open_settings
+from bogglelab.store.out_files import FileKind, OutFile
 from bogglelab.values import MAX_BOARDS, whole_number
 
 if TYPE_CHECKING:
@@ -28,79 +29,131 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_IMAGE_FILE = FileKind((".png", ".svg", ".pdf"))
 
-class Face(NamedTuple):
+
+class FaceValue(NamedTuple):
+    """What one face of one die is worth."""
+
     die: str | None  # None for a tile of a bag, or one with a weight
     face: str
     difference: Estimate  # the metric's mean where it shows, less its mean overall
     boards: int  # on which it showed
 
 
-class FaceValues(NamedTuple):
-    metric: Expression
+@dataclass(frozen=True)
+class FacesResult:
+    """The worth of every face, beside the metric's `mean` over all the `boards` that have a value."""
+
+    config: ResolvedConfig
+    metric: Metric
     mean: float
     boards: int
-    faces: list[Face]
+    faces: list[FaceValue]
+    ending: Ending
 
-    def frame(self, setup: ResolvedConfig) -> "pd.DataFrame":
+    def rows(self) -> list[dict[str, object]]:
+        return [
+            {"die": die, "face": face, **difference.to_columns("difference"), "boards": boards}
+            for die, face, difference, boards in self.faces
+        ]
+
+    def to_json(self) -> Iterator[dict[str, object]]:
+        for die, face, difference, _ in self.faces:
+            yield {"die": die, "face": face, **difference.to_json("difference")}
+
+    def to_frame(self) -> "pd.DataFrame":
         import pandas as pd
 
-        frame = pd.DataFrame(
-            {"die": die, "face": face, **difference.columns("difference"), "boards": boards}
-            for die, face, difference, boards in self.faces
-        )
-        frame.attrs.update(described(setup), metric=str(self.metric), mean=self.mean)
+        frame = pd.DataFrame(self.rows())
+        frame.attrs = game_attrs(self.config) | {
+            "metric": str(self.metric.expression),
+            "mean": self.mean,
+            "is_share": self.metric.is_share,
+        }
         return frame
 
 
-def face_values(setup: ResolvedConfig, written: object, boards: object, work: Work) -> FaceValues:
-    supply, metric = Supply(playable(setup)), metric_of(setup, written)
+def measure_faces(
+    settings: Settings,
+    metric: object,
+    *,
+    boards: object,
+    workers: object,
+    plot: object = None,
+    draw: Callable[[FacesResult, str], bytes] | None = None,
+) -> FacesResult:
+    """Measure every face on so many rolled boards. `draw` makes the image for the file `plot`."""
+    config, pool = (
+        open_settings(settings, "faces", [METRICS]),
+        ThreadPool(workers, keep_partial=True),
+    )
+    plot_file = None if plot is None else OutFile(plot, _IMAGE_FILE, config.draft.input_paths)
+    supply, chosen = Supply(config.playable(config.random_source)), config.metric(metric)
     with error_context("boards"):
         wanted = whole_number(boards, 2, MAX_BOARDS)
-    evaluator, seed, step = (
-        MetricEvaluator(setup.rules, [metric], work),
-        setup.seed,
-        batch_size(len(supply.layout)),
+
+    sums, spread = _sample_sums(
+        supply, MetricEvaluator(config.rules, [chosen], pool), wanted, config.seed, pool
     )
-    places = supply.shows.size
-
-    def roll(start: int) -> tuple[Floats, Floats]:
-        """[count, sum or squares; die and tile, and last all boards], and the extreme values."""
-        rolls = supply.roll(min(step, wanted - start), random_state(seed, "faces", start))
-        [values] = evaluator(supply.boards(rolls))
-        rolls, values = rolls.take(np.flatnonzero(~np.isnan(values))), values[~np.isnan(values)]
-        shown = (rolls.kinds.astype(np.int64) * len(supply.tiles) + rolls.codes)[
-            :, supply.open_cells
-        ]
-        shown = np.sort(np.column_stack([shown, np.full(len(values), places)]))
-        board, cell = np.nonzero(np.diff(shown, prepend=-1))  # a tile counts once on a board
-        sums = [np.bincount(shown[board, cell], values[board] ** n, places + 1) for n in range(3)]
-        return np.array(sums), np.array([-values.min(initial=np.inf), values.max(initial=-np.inf)])
-
-    sums, extremes = np.zeros((3, places + 1)), np.full(2, -np.inf)
-    work.status = lambda: f"{int(sums[0, -1]):,} of {counted(wanted, 'board')}"
-    with work:
-        for more, ends in work.map(roll, range(0, wanted, step)):
-            sums, extremes = sums + more, np.maximum(extremes, ends)
-    if not sums[0, -1]:
-        raise work.interrupt or InputError(f"`{metric}` divides by zero on every board.")
-    if (spread := extremes.sum()) == 0:
-        log.warning("`%s` was the same on every board, so the intervals are unknown.", metric)
-    differences, margins = _differences(sums[:, :-1], sums[:, -1:], spread or math.nan)
+    count, total, _ = sums[:, -1].tolist()
+    if not count:
+        raise pool.interrupt or InputError(f"`{chosen.expression}` divides by zero on every board.")
+    if spread == 0:
+        log.warning(
+            "`%s` was the same on every board, so the intervals are unknown.", chosen.expression
+        )
+    differences, variances = _differences(sums[:, :-1], sums[:, -1:], spread or math.nan)
     faces = []
     for kind, die in enumerate(supply.dice):
         for face in dict.fromkeys(die):
-            n = kind * len(supply.tiles) + supply.tiles.index(face)
-            value, margin = float(differences[n]), float(margins[n])
+            place = kind * len(supply.tiles) + supply.tiles.index(face)
+            difference = normal_interval(float(differences[place]), float(variances[place]))
             name = "".join(die) if supply.is_dice else None
-            faces.append(
-                Face(name, face, Estimate(value, value - margin, value + margin), int(sums[0, n]))
-            )
-    return FaceValues(metric, float(sums[1, -1] / sums[0, -1]), int(sums[0, -1]), faces)
+            faces.append(FaceValue(name, face, difference, int(sums[0, place])))
+
+    result = FacesResult(config, chosen, total / count, int(count), faces, Ending(pool.interrupt))
+    if plot_file is None or draw is None:
+        return result
+    save = partial(plot_file.write, draw(result, plot_file.suffix))
+    return replace(result, ending=Ending.after_saving(save, pool.interrupt))
+
+
+def _sample_sums(
+    supply: Supply, evaluator: MetricEvaluator, wanted: int, seed: int, pool: ThreadPool
+) -> tuple[Floats, float]:
+    """Sum the metric over the boards that show each face. Also return the range of its values.
+
+    The rows are counts, sums and sums of squares. There is a column for each die and tile, and a
+    last one for all the boards.
+    """
+    step, places = batch_size(len(supply.layout)), supply.shows.size
+
+    def roll(start: int) -> tuple[Floats, Floats]:
+        rolls = supply.roll(min(step, wanted - start), random_state(seed, "faces", start))
+        [values] = evaluator(supply.boards(rolls))
+        has_value = np.flatnonzero(~np.isnan(values))
+        rolls, values = rolls.take(has_value), values[has_value]
+        showing = rolls.kinds.astype(np.int64) * len(supply.tiles) + rolls.codes
+        showing = np.sort(
+            np.column_stack([showing[:, supply.open_cells], np.full(len(values), places)])
+        )
+        board, cell = np.nonzero(np.diff(showing, prepend=-1))  # a tile counts once on a board
+        powers = [
+            np.bincount(showing[board, cell], values[board] ** n, places + 1) for n in range(3)
+        ]
+        return np.array(powers), values
+
+    sums, least, most = np.zeros((3, places + 1)), math.inf, -math.inf
+    with pool.running(lambda: board_progress(int(sums[0, -1]), wanted)):
+        for more, values in pool.map(roll, range(0, wanted, step)):
+            least, most = values.min(initial=least), values.max(initial=most)
+            sums = sums + more
+    return sums, float(most - least)
 
 
 def _differences(inside: Floats, everywhere: Floats, spread: float) -> tuple[Floats, Floats]:
-    """Means over some of the boards less that over all, and the half-widths of their intervals."""
+    """Return each face's mean less the mean of all boards, and the variance of that difference."""
     count, total, squares = np.stack([inside, everywhere - inside], axis=1)
     with np.errstate(invalid="ignore", divide="ignore"):
         means = total / count
@@ -110,22 +163,4 @@ def _differences(inside: Floats, everywhere: Floats, spread: float) -> tuple[Flo
     gap = np.where(left_out > 0, means[0] - means[1], 0)
     variance = left_out**2 * variances.sum(axis=0, where=left_out > 0)
     variance += gap**2 * left_out * (1 - left_out) / everywhere[0]
-    return gap * left_out, Z * np.sqrt(variance)
-
-
-def faces(
-    metric: str = "score",
-    *,
-    boards: int | str = "2M",
-    workers: int | None = None,
-    config: Any = None,
-    variant: str | None = None,
-    **settings: Any,
-) -> "pd.DataFrame":
-    """For each face of each die, the metric's mean where it shows, less its mean overall.
-
-    For weights or a bag there is a row for each tile, with no `die`. `boards` is how many to roll.
-    `settings` are keys of a config.
-    """
-    setup = ResolvedConfig.from_keywords(config, settings, variant)
-    return face_values(setup, metric, boards, Work(workers)).frame(setup)
+    return gap * left_out, variance

@@ -6,7 +6,7 @@ E[N] is the number of paths times the chance that the dice along one spell it.
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -15,10 +15,26 @@ from numpy.typing import NDArray
 from bogglelab.errors import InputError
 from bogglelab.explore.odds import karp_luby_kernels
 from bogglelab.explore.odds.paths import CellIndexes, PathFinder, PathSample, find_paths
-from bogglelab.explore.odds.patterns import OPEN, Cut, Pattern, WordPatterns
+from bogglelab.explore.odds.patterns import OPEN, NumberedCut, Pattern, WordPatterns
 from bogglelab.explore.sampler.draws import Floats, Ints, RandomState, random_state
 from bogglelab.explore.sampler.supply import Supply
 from bogglelab.game.rules import RuleKeys
+from bogglelab.solver.limits import Pause
+
+# The fields of `RuleKeys` that this method takes into account. It finds paths by itself, without a
+# solver, so it refuses any other rule.
+ODDS_RULES = frozenset(
+    {
+        "adjacency",
+        "wrap",
+        "min_length",
+        "max_length",
+        "scoring",
+        "letter_values",
+        "length_multiplier",
+        "alphabet",
+    }
+)
 
 _TABLE_SIZE = 1 << 25  # only the part that is used takes memory
 _MOST_TILES = 100
@@ -34,10 +50,8 @@ _NOTHING = np.empty(0, karp_luby_kernels.NEED), np.empty(0, np.int64)
 KnownPaths = dict[tuple[Pattern, float], PathSample]
 
 
-class Chance(NamedTuple):
-    value: float
-    variance: float  # infinite if too little was seen
-    reason: str | None = None  # why it is exactly 0
+class ImpossibleWordError(Exception):
+    """A word's probability is exactly 0. The message is the reason."""
 
 
 class _PreparedSpelling(NamedTuple):
@@ -50,7 +64,7 @@ class _PreparedSpelling(NamedTuple):
 
 
 class KarpLubySampler:
-    """For one thread. Planters with equal keys may share their `known` paths."""
+    """Estimates words' probabilities, on one thread. Those with equal keys may share `known`."""
 
     def __init__(
         self,
@@ -58,91 +72,105 @@ class KarpLubySampler:
         rules: RuleKeys,
         key: object,
         known: KnownPaths,
-        pause: Callable[[], None],
+        pause: Pause,
     ) -> None:
+        rules.require_supported(
+            ODDS_RULES, "The method that plants words, for `odds` and `rarity`,"
+        )
         self._supply, self._key, self._known, self._pause = supply, key, known, pause
         finder = self._finder = PathFinder.on(rules.topology(supply.source.shape))
-        self._spellings = WordPatterns(
+        self._patterns = WordPatterns(
             supply, rules.alphabet, finder.touching(), finder.is_any_order
         )
-        spells, kinds = self._spellings.spells, len(supply.dice)
+        spells, kinds = self._patterns.spells, len(supply.dice)
         rows = np.empty(kinds * _MOST_TILES, karp_luby_kernels.ROW)
         self._buffers = karp_luby_kernels.SamplerBuffers(
-            *(supply.kinds, spells, spells @ supply.shows.T, supply.open_cells),
-            *(np.empty(kinds), rows, np.empty(_TABLE_SIZE)),
+            kinds=supply.kinds,
+            spells=spells,
+            gives=spells @ supply.shows.T,
+            open_cells=supply.open_cells,
+            left=np.empty(kinds),
+            rows=rows,
+            table=np.empty(_TABLE_SIZE),
         )
         self._dice = float(supply.kinds.copies.sum())
         self._least = float(supply.shares[supply.shares > 0].min()) / kinds
         self._board, self._value = supply.layout[None].astype(np.int16), np.empty(1)
 
-    def chance(self, word: str, error: float) -> Chance:
-        """Estimate it to a relative standard `error`, if a few seconds' work can."""
-        if not (cuts := self._spellings.cuts(word)):
-            return Chance(0, 0, self._spellings.why_not(word))
-        ways = self._spellings.ways(word, cuts)
-        looks = [self._plan(word, way, error if len(ways) == 1 else _ROUGH) for way in ways]
-        plans = {
-            way: plan
-            for way, plan in zip(ways, looks, strict=True)
-            if isinstance(plan, _PreparedSpelling)
+    def probability(self, word: str, error: float) -> tuple[float, float]:
+        """Estimate a word's probability to a relative standard `error`, in a few seconds at most.
+
+        Return the estimate and its variance, which is infinite if too little was seen. Raise
+        ImpossibleWordError if no board can hold the word.
+        """
+        if not (cuts := self._patterns.cuts(word)):
+            raise ImpossibleWordError(self._patterns.why_not(word))
+        ways = self._patterns.ways(word, cuts)
+        attempts = [self._prepare(word, way, error if len(ways) == 1 else _ROUGH) for way in ways]
+        spellings = {
+            way: spelling
+            for way, spelling in zip(ways, attempts, strict=True)
+            if isinstance(spelling, _PreparedSpelling)
         }
-        if not plans:
-            return Chance(0, 0, str(looks[0]) if looks else _NO_PATH)
-        if any(plan.expected and not len(plan.steps) for plan in plans.values()):
-            return Chance(1, 0)  # the fixed tiles spell it
+        if not spellings:
+            raise ImpossibleWordError(str(attempts[0]) if attempts else _NO_PATH)
+        if any(spelling.expected and not len(spelling.steps) for spelling in spellings.values()):
+            return 1, 0  # the fixed tiles spell it
         table, random = _table_of(cuts), random_state(self._key, word)
-        expected = sum(plan.expected for plan in plans.values())
+        expected = sum(spelling.expected for spelling in spellings.values())
         if expected >= _COMMON:
             unplanted = _PreparedSpelling(1, PathSample(1, self._board), *_NOTHING)
             _, share, variance = self._sample(table, unplanted, error, _MOST_PLAIN_ROLLS, random)
             if variance <= (error * share) ** 2:
-                return Chance(share, variance)
+                return share, variance
 
         value = variance = 0.0
         path_errors = defaultdict[int, float](float)  # ways that share paths share their error
-        for way, plan in plans.items():
+        for way, spelling in spellings.items():
             own_error = error
             if len(ways) > 1:  # in powers of two, so that words can share their paths
-                halvings = -math.log2(plan.expected / expected) if plan.expected else 0
+                halvings = -math.log2(spelling.expected / expected) if spelling.expected else 0
                 own_error = min(error * 2 ** int(halvings / 2), _ROUGH)
-                plan = cast(_PreparedSpelling, self._plan(word, way, own_error))
-            mean, mean_variance = self._mean(table, plan, own_error, random)
-            value += plan.expected * mean
-            variance += plan.expected**2 * mean_variance if plan.expected else math.inf
-            path_errors[id(plan.paths)] += plan.expected * mean * math.sqrt(plan.paths.variance)
+                spelling = cast(_PreparedSpelling, self._prepare(word, way, own_error))
+            mean, mean_variance = self._mean(table, spelling, own_error, random)
+            value += spelling.expected * mean
+            variance += spelling.expected**2 * mean_variance if spelling.expected else math.inf
+            path_errors[id(spelling.paths)] += (
+                spelling.expected * mean * math.sqrt(spelling.paths.variance)
+            )
         variance += sum(each**2 for each in path_errors.values())
-        return Chance(value, variance if math.isfinite(variance) else math.inf)
+        return value, variance if math.isfinite(variance) else math.inf
 
     def boards(
         self, word: str, count: int, random: RandomState
     ) -> Iterator[tuple[CellIndexes, Floats]]:
         """Boards that hold the word, with weights whose sum estimates its chance."""
-        cuts = self._spellings.cuts(word)
-        ways = self._spellings.ways(word, cuts)
+        cuts = self._patterns.cuts(word)
+        ways = self._patterns.ways(word, cuts)
         for way in sorted(ways, key=lambda way: OPEN in way[1]):
-            plan = self._plan(word, way, _ROUGH)
-            if isinstance(plan, _PreparedSpelling) and plan.expected:
+            spelling = self._prepare(word, way, _ROUGH)
+            if isinstance(spelling, _PreparedSpelling) and spelling.expected:
                 into = np.tile(self._board, (count, 1)), np.zeros(count)
-                self._sample(_table_of(cuts), plan, 0, count, random, into)
-                yield into[0], into[1] * (plan.expected if len(plan.steps) else 1) / count
-                if not len(plan.steps):
+                self._sample(_table_of(cuts), spelling, 0, count, random, into)
+                yield into[0], into[1] * (spelling.expected if len(spelling.steps) else 1) / count
+                if not len(spelling.steps):
                     return  # the fixed tiles spell it, so these were plain rolls
 
     def _mean(
-        self, cuts: Ints, plan: _PreparedSpelling, error: float, random: RandomState
+        self, cuts: Ints, spelling: _PreparedSpelling, error: float, random: RandomState
     ) -> tuple[float, float]:
         """The mean of 1/N where the word is planted, and its variance."""
-        if not plan.expected:
+        if not spelling.expected:
             return 0, math.inf
-        count, mean, variance = self._sample(cuts, plan, _BOARDS_SHARE * error, 1 << 40, random)
+        count, mean, variance = self._sample(cuts, spelling, _BOARDS_SHARE * error, 1 << 40, random)
         if count < karp_luby_kernels.FEWEST_SAMPLES:
             return mean, math.inf
-        return mean, variance * (1 + count / plan.paths.effective_size)
+        return mean, variance * (1 + count / spelling.paths.effective_size)
 
     def _sample(
         self,
         cuts: Ints,
-        plan: _PreparedSpelling,
+        spelling: _PreparedSpelling,
         error: float,
         most: int,
         random: RandomState,
@@ -150,12 +178,24 @@ class KarpLubySampler:
     ) -> tuple[int, float, float]:
         self._pause()
         self._finder.steps_left[0] = _STEPS_PER_CALL
+        boards, values = into or (self._board, self._value)
         return karp_luby_kernels.sample(
-            *(self._buffers, self._finder, cuts, plan.needs, plan.steps, plan.paths.sample),
-            *(float(error), most, random, *(into or (self._board, self._value))),
+            self._buffers,
+            self._finder,
+            cuts,
+            spelling.needs,
+            spelling.steps,
+            spelling.paths.sample,
+            float(error),
+            most,
+            random,
+            boards,
+            values,
         )
 
-    def _plan(self, word: str, way: tuple[Cut, Pattern], error: float) -> _PreparedSpelling | str:
+    def _prepare(
+        self, word: str, way: tuple[NumberedCut, Pattern], error: float
+    ) -> _PreparedSpelling | str:
         """Fill the table for this way to spell the word, or say why it cannot happen."""
         cut, pattern = way
         rolled = sorted((piece, n) for n, piece in enumerate(cut) if pattern[n] == OPEN)
@@ -186,7 +226,7 @@ class KarpLubySampler:
 
     def _paths(self, pattern: Pattern, error: float) -> PathSample:
         if (pattern, error) not in self._known:
-            allowed = self._spellings.allowed[list(pattern)]
+            allowed = self._patterns.allowed[list(pattern)]
             random = random_state(self._key, pattern, error)
             paths = find_paths(self._finder, allowed, _PATHS_SHARE * error, random, self._pause)
             self._known.setdefault((pattern, error), paths)
@@ -198,12 +238,12 @@ class KarpLubySampler:
         for piece, count, stride, *_ in needs:
             for _ in range(count):
                 if self._buffers.table[state - stride]:
-                    pieces.append(self._spellings.pieces[piece])
+                    pieces.append(self._patterns.pieces[piece])
                 else:
                     state -= stride
         return pieces
 
 
-def _table_of(cuts: list[Cut]) -> Ints:
+def _table_of(cuts: list[NumberedCut]) -> Ints:
     longest = max(map(len, cuts))
     return np.array([(len(cut), *cut, *[0] * (longest - len(cut))) for cut in cuts], np.int64)

@@ -32,7 +32,7 @@ _EMPTY = 255  # no tile's code
 
 
 class SamplerBuffers(NamedTuple):
-    """What planting needs of a source, and room to work in."""
+    """The dice tables and the scratch arrays of the Karp–Luby kernels."""
 
     kinds: DiceKinds
     spells: Flags  # [piece, tile]
@@ -68,7 +68,9 @@ def tabulate(buffers: SamplerBuffers, needs: NDArray[Any], states: int) -> bool:
 
 @inline
 def _lay_out_rows(buffers: SamplerBuffers, needs: NDArray[Any]) -> int:
-    """The factors of a kind's first j rows multiply to the ways of choosing j of its dice."""
+    """Write the table's rows. The factors of a kind's first j rows multiply to the number of ways
+    to choose j of its dice.
+    """
     total, count = restock(buffers.left, buffers.kinds), 0
     for kind in range(len(buffers.left)):
         first, useful = count, 0

@@ -2,194 +2,221 @@
 
 import logging
 import math
-import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from bogglelab.chance.work import Work, as_precision
 from bogglelab.config.resolved_config import ResolvedConfig
-from bogglelab.errors import InputError
-from bogglelab.explore.design.design_files import destination, save_frame
-from bogglelab.explore.odds.karp_luby import KarpLubySampler, KnownPaths
-from bogglelab.explore.sampler.evaluator import described
+from bogglelab.config.settings import Settings
+from bogglelab.errors import Ending, InputError
+from bogglelab.explore.odds.karp_luby import ImpossibleWordError, KarpLubySampler, KnownPaths
+from bogglelab.explore.sampler.evaluator import game_attrs
 from bogglelab.explore.sampler.supply import Supply
 from bogglelab.game.rules import RuleKeys
 from bogglelab.game.sources import Source
-from bogglelab.game.words import MAX_WORD_LETTERS
-from bogglelab.messages import counted, quote_value
-from bogglelab.results.estimates import Z
+from bogglelab.messages import counted
+from bogglelab.parallel import ThreadPool
+from bogglelab.progress import Progress
+from bogglelab.results.estimates import Estimate, Z, normal_interval
+from bogglelab.store.open_settings import open_settings
+from bogglelab.store.out_files import FileKind, OutFile
+from bogglelab.values import precision_share
 
 if TYPE_CHECKING:
     import pandas as pd
 
 log = logging.getLogger(__name__)
 
+_TABLE_FILE = FileKind((".parquet", ".csv"))
+_COLUMN_TYPES = {
+    "word": "string",
+    "probability": "float64",
+    "probability_low": "float64",
+    "probability_high": "float64",
+    "reason": "string",
+    "settled": "bool",
+}
 _FINEST_IN_ONE_ROUND = 0.01  # finer odds are the mean of several rounds
 _MOST_WORDS_IN_A_TASK = 256
 
 
-class Odds(NamedTuple):
+class WordOdds(NamedTuple):
+    """The probability that a board holds one word."""
+
     word: str
-    probability: float
-    low: float
-    high: float
+    probability: Estimate
     reason: str | None  # why the word is impossible
     settled: bool  # whether the interval is as narrow as was asked
 
 
-def word_odds(
+@dataclass(frozen=True)
+class OddsResult:
+    """The odds of each word, in the order given. After Ctrl-C, some may be missing."""
+
+    config: ResolvedConfig
+    words: list[WordOdds]
+    is_saved: bool = False  # to `out`
+    ending: Ending = field(default_factory=Ending)
+
+    def rows(self) -> Iterator[dict[str, object]]:
+        for word, probability, reason, settled in self.words:
+            columns = probability.to_columns("probability")
+            yield {"word": word, **columns, "reason": reason, "settled": settled}
+
+    def to_json(self) -> Iterator[dict[str, object]]:
+        for word, probability, reason, settled in self.words:
+            record = {"word": word, **probability.to_json("probability")}
+            if reason:
+                record["reason"] = reason
+            yield record | {"settled": settled}
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        frame = pd.DataFrame(self.rows(), columns=list(_COLUMN_TYPES)).astype(_COLUMN_TYPES)
+        frame.attrs.update(game_attrs(self.config))
+        return frame
+
+
+def find_odds(
+    settings: Settings,
+    words: Sequence[object] | None,
+    *,
+    every_word: bool,
+    precision: object,
+    out: object,
+    workers: object,
+) -> OddsResult:
+    """Estimate the odds of words as a user typed them, or else of every word that the rules allow."""
+    if (words is not None) == every_word:
+        raise InputError("Give some words, or else ask for all: --all, or all=True in Python.")
+    config, pool = open_settings(settings, "odds"), ThreadPool(workers, keep_partial=True)
+    out_file = None if out is None else OutFile(out, _TABLE_FILE, config.draft.input_paths)
+    source, wanted = config.random_source, precision_share(precision)
+    folded = (
+        config.rules.words.words if words is None else list(map(config.alphabet.typed_word, words))
+    )
+
+    found = estimate_odds(source, config.rules, folded, wanted, config.seed, pool)
+    if len(found) < len(folded):
+        log.warning("Stopped after %s of %s.", f"{len(found):,}", counted(len(folded), "word"))
+    if unsettled := [each.word for each in found if not each.settled]:
+        others = f" and {counted(len(unsettled) - 1, 'other word')}" if unsettled[1:] else ""
+        log.warning(
+            "The odds of %s%s have not settled, and their intervals are wider.",
+            unsettled[0],
+            others,
+        )
+
+    result = OddsResult(config, found, ending=Ending(pool.interrupt))
+    if out_file is None:
+        return result
+    if pool.interrupt:
+        log.warning("%s was not written, since the table is incomplete.", out_file)
+        return result
+    ending = Ending.after_saving(partial(_save, result, out_file), None)
+    return replace(result, is_saved=not ending.write_error, ending=ending)
+
+
+def _save(result: OddsResult, file: OutFile) -> None:
+    frame = result.to_frame()
+    file.write(frame.to_csv(index=False).encode() if file.suffix == ".csv" else frame.to_parquet())
+    log.info("Wrote the odds of %s to %s.", counted(len(frame), "word"), file)
+
+
+def estimate_odds(
     source: Source,
     rules: RuleKeys,
     words: Sequence[str],
-    precision: float = 0.1,
-    seed: int = 0,
-    work: Work | None = None,
-) -> list[Odds]:
-    """The odds of folded words, in their order. If `work` is cut short, some may be missing.
-
-    Without `work` it runs on one thread, and Ctrl-C is raised as usual.
-    """
-    job, own_work = _Rounds(Supply(source), rules, words, precision, seed), work or Work(1)
-    with own_work:
-        job.run(own_work, has_notes=work is not None)
-    if work is None and own_work.interrupt:
-        raise own_work.interrupt
-    return job.odds()
+    precision: float,
+    seed: int,
+    pool: ThreadPool,
+) -> list[WordOdds]:
+    """Estimate the odds of folded words. If the pool is cut short, some may be missing."""
+    rounds = _Rounds(Supply(source), rules, words, precision, seed, pool)
+    with pool.running(rounds.progress):
+        rounds.run()
+    return [odds for odds in map(rounds.odds_of, range(len(words))) if odds]
 
 
-class _Task(NamedTuple):
+class _WordGroup(NamedTuple):
+    """Some words to estimate in one round."""
+
     round: int
-    known: KnownPaths  # shared by a round's tasks
-    numbers: list[int]  # of words
+    known: KnownPaths  # shared by the round's groups
+    positions: list[int]
 
 
 class _Rounds:
-    """Independent estimates of each word, averaged until they are precise enough."""
+    """Makes independent estimates of each word, and averages them until they are precise enough."""
 
     def __init__(
-        self, supply: Supply, rules: RuleKeys, words: Sequence[str], precision: float, seed: int
+        self,
+        supply: Supply,
+        rules: RuleKeys,
+        words: Sequence[str],
+        precision: float,
+        seed: int,
+        pool: ThreadPool,
     ) -> None:
         self._supply, self._rules, self._words = supply, rules, words
-        self._precision, self._seed = precision, seed
+        self._precision, self._seed, self._pool = precision, seed, pool
+        self._round_precision = max(precision, _FINEST_IN_ONE_ROUND)
+        self._planned = math.ceil((self._round_precision / precision) ** 2)
         self._sums = np.zeros((len(words), 3))  # of rounds, their values and their variances
         self._reasons: dict[int, str] = {}
         self._local = threading.local()
 
-    def run(self, work: Work, *, has_notes: bool) -> None:
-        precision = max(self._precision, _FINEST_IN_ONE_ROUND)
-        planned, done = math.ceil((precision / self._precision) ** 2), 0
-        if has_notes:
-            work.status = lambda: self._status(planned)
-        for rounds in (planned, 2 * planned, 4 * planned):
-            tasks = self._tasks(
-                range(done, rounds), np.flatnonzero(~self._intervals()[-1]).tolist()
-            )
-            for task, chances in work.map(lambda t: self._estimate(t, precision, work), tasks):
-                self._sums[task.numbers] += [(1, each.value, each.variance) for each in chances]
-                reasons = zip(task.numbers, (each.reason for each in chances), strict=True)
-                self._reasons.update((n, reason) for n, reason in reasons if reason)
+    def run(self) -> None:
+        done, unsettled = 0, list(range(len(self._words)))
+        for rounds in (self._planned, 2 * self._planned, 4 * self._planned):
+            groups = self._groups(range(done, rounds), unsettled)
+            for group, sums in self._pool.map(self._estimate, groups):
+                self._sums[group.positions] += sums
             done = rounds
+            unsettled = [n for n in unsettled if (odds := self.odds_of(n)) and not odds.settled]
 
-    def odds(self) -> list[Odds]:
-        columns = zip(self._words, *(column.tolist() for column in self._intervals()), strict=True)
-        return [
-            Odds(word, value, low, high, self._reasons.get(n), settled)
-            for n, (word, value, low, high, settled) in enumerate(columns)
-            if not math.isnan(value)
-        ]
+    def odds_of(self, position: int) -> WordOdds | None:
+        """Average a word's rounds so far, or return None if it has had none."""
+        rounds, total, variance = self._sums[position].tolist()
+        if not rounds:
+            return None
+        mean = normal_interval(total / rounds, variance / rounds**2)
+        is_settled = mean.margin <= self._precision * mean.value
+        word, reason = self._words[position], self._reasons.get(position)
+        return WordOdds(word, mean.clipped(0.0, 1.0), reason, is_settled)
 
-    def _intervals(self) -> tuple[Any, ...]:
-        rounds, total, variance = self._sums.T
-        with np.errstate(invalid="ignore"):
-            value, margin = total / rounds, Z * np.sqrt(variance) / rounds
-        ends = np.clip([value, value - margin, value + margin], 0, 1)
-        return *ends, margin <= self._precision * value
+    def progress(self) -> Progress:
+        done = np.minimum(self._sums[:, 0], self._planned).sum() / self._planned
+        percent = math.floor(100 * done / max(len(self._words), 1))
+        return Progress(f"The odds of {counted(len(self._words), 'word')}", percent, 100)
 
-    def _tasks(self, rounds: range, numbers: list[int]) -> Iterator[_Task]:
-        size = min(len(numbers) // _MOST_WORDS_IN_A_TASK + 1, _MOST_WORDS_IN_A_TASK)
-        for number in rounds if numbers else ():
+    def _groups(self, rounds: range, positions: list[int]) -> Iterator[_WordGroup]:
+        size = min(len(positions) // _MOST_WORDS_IN_A_TASK + 1, _MOST_WORDS_IN_A_TASK)
+        for number in rounds if positions else ():
             known: KnownPaths = {}
-            for start in range(0, len(numbers), size):
-                yield _Task(number, known, numbers[start : start + size])
+            for start in range(0, len(positions), size):
+                yield _WordGroup(number, known, positions[start : start + size])
 
-    def _estimate(self, task: _Task, precision: float, work: Work) -> tuple[_Task, list[Any]]:
+    def _estimate(self, group: _WordGroup) -> tuple[_WordGroup, list[tuple[float, float, float]]]:
         local = self._local
-        if getattr(local, "round", None) != task.round:
-            key, local.round = (self._seed, task.round), task.round
-            local.sampler = KarpLubySampler(self._supply, self._rules, key, task.known, work.pause)
-        return task, [local.sampler.chance(self._words[n], precision / Z) for n in task.numbers]
-
-    def _status(self, planned: int) -> str:
-        done = np.minimum(self._sums[:, 0], planned).sum() / planned / len(self._words)
-        return f"{math.floor(100 * done)}% of {counted(len(self._words), 'word')}"
-
-
-def odds_of(
-    setup: ResolvedConfig, words: Iterable[str] | None, precision: object, work: Work
-) -> list[Odds]:
-    """For words as users type them, or else for all that the rules allow."""
-    source, wanted = setup.source, as_precision(precision)
-    folded = setup.rules.words.words if words is None else [_folded(w, setup) for w in words]
-    found = word_odds(source, setup.rules, folded, wanted, setup.seed, work)
-    if len(found) < len(folded):
-        log.warning("Stopped after %s of %s.", f"{len(found):,}", counted(len(folded), "word"))
-    if loose := [each.word for each in found if not each.settled]:
-        others = f" and {counted(len(loose) - 1, 'other word')}" if loose[1:] else ""
-        log.warning(
-            "The odds of %s%s have not settled, and their intervals are wider.", loose[0], others
-        )
-    return found
-
-
-def as_frame(found: list[Odds], setup: ResolvedConfig) -> "pd.DataFrame":
-    import pandas as pd
-
-    names = ["word", "probability", "probability_low", "probability_high", "reason", "settled"]
-    kinds: dict[str, Any] = dict(
-        zip(names, ["string", float, float, float, "string", bool], strict=True)
-    )
-    frame = pd.DataFrame(found, columns=names).astype(kinds)
-    frame.attrs.update(described(setup))
-    return frame
-
-
-def _folded(word: object, setup: ResolvedConfig) -> str:
-    folded = setup.alphabet.fold(word.strip()) if isinstance(word, str) else ""
-    if not folded.isalpha() or len(folded) > MAX_WORD_LETTERS:
-        raise InputError(
-            f"{quote_value(word)} is not a word. Give 1 to {MAX_WORD_LETTERS} letters."
-        )
-    return folded
-
-
-def odds(
-    *words: str | Iterable[str],
-    all: bool = False,
-    precision: float | str = "2%",
-    out: str | os.PathLike[str] | None = None,
-    workers: int | None = None,
-    config: Any = None,
-    variant: str | None = None,
-    **settings: Any,
-) -> "pd.DataFrame":
-    """The chance that a board holds each word, listed or not, or with `all` each listed word.
-
-    `odds("quartz", "banana")` and `odds(["quartz", "banana"])` are the same. An impossible word
-    has exactly 0, and a `reason`. `settings` are keys of a config: `dice="big"`, `seed=1`.
-    """
-    setup = ResolvedConfig.from_keywords(config, settings, variant)
-    given: list[Any] = [w for each in words for w in (each if _is_many(each) else [each])]
-    if bool(words) == all:
-        raise InputError("Give some words, or all=True for the whole word list.")
-    path = None if out is None else destination(out, ".parquet", ".csv")
-    frame = as_frame(odds_of(setup, None if all else given, precision, Work(workers)), setup)
-    if path:
-        save_frame(frame, path)
-    return frame
-
-
-def _is_many(words: object) -> bool:
-    return isinstance(words, Iterable) and not isinstance(words, str | bytes)
+        if getattr(local, "round", None) != group.round:
+            key = self._seed, group.round
+            local.sampler = KarpLubySampler(
+                self._supply, self._rules, key, group.known, self._pool.pause
+            )
+            local.round = group.round
+        sums = []
+        for position in group.positions:
+            try:
+                value, variance = local.sampler.probability(
+                    self._words[position], self._round_precision / Z
+                )
+            except ImpossibleWordError as reason:
+                value, variance, self._reasons[position] = 0, 0, str(reason)
+            sums.append((1.0, value, variance))
+        return group, sums

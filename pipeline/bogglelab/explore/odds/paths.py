@@ -1,7 +1,6 @@
 """Paths on a board: counting those that spell something, and drawing them evenly."""
 
 import math
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from bogglelab.explore.sampler.draws import Floats, Ints, RandomState, weighted
 from bogglelab.game.topology import Topology
 from bogglelab.jit import inline, kernel
+from bogglelab.solver.limits import Pause
 
 Flags = NDArray[np.bool_]
 CellIndexes = NDArray[np.int16]
@@ -22,7 +22,7 @@ _FEWEST_EFFECTIVE = 100
 
 
 class PathFinder(NamedTuple):
-    """Which cells touch, and room for one search. A path starts from an extra, last cell."""
+    """Which cells touch, and scratch arrays for one search. Paths start from an extra, last cell."""
 
     neighbours: CellIndexes  # [cell, n]
     degrees: Ints
@@ -45,7 +45,7 @@ class PathFinder(NamedTuple):
         return cls(neighbours, degrees, topology.is_any_order, path, tried, used, steps_left)
 
     def touching(self) -> Flags:
-        """[cell, cell]"""
+        """Return a matrix that says, for each pair of cells, whether they touch."""
         cells = len(self.degrees) - 1
         flags = np.zeros((cells, cells), np.bool_)
         for cell in range(cells):
@@ -63,7 +63,7 @@ class PathSample(NamedTuple):
 
 
 def find_paths(
-    finder: PathFinder, allowed: Flags, error: float, random: RandomState, pause: Callable[[], None]
+    finder: PathFinder, allowed: Flags, error: float, random: RandomState, pause: Pause
 ) -> PathSample:
     """The paths that keep to `allowed[step, cell]`, counted to a relative standard `error`.
 
@@ -165,7 +165,7 @@ def _grow_paths(
     paths: CellIndexes,
     weights: Floats,
 ) -> None:
-    """A path's weight is one over the chance of growing it, or 0 if it got stuck."""
+    """Grow random paths. Each one's weight is one over its chance, or 0 if it got stuck."""
     for n in range(len(paths)):
         here, weight = len(choices), 1.0
         for step in range(len(prospects)):

@@ -1,4 +1,4 @@
-"""The ways to spell a word with a source's tiles."""
+"""The ways to spell a word with a source's tiles, some rolled and some fixed by its layout."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -11,9 +11,10 @@ from bogglelab.errors import InputError
 from bogglelab.explore.odds.paths import Flags
 from bogglelab.explore.sampler.supply import Supply
 from bogglelab.game.alphabet import Alphabet
+from bogglelab.game.tiling import Tiling
 from bogglelab.messages import counted
 
-Cut = tuple[int, ...]  # a word as the numbers of its pieces: QUIT may be QU, I, T or Q, U, I, T
+NumberedCut = tuple[int, ...]  # a cut of a word, with each piece as its number
 # For each step of a cut, OPEN if a rolled tile takes it, or else its piece, from a fixed tile.
 Pattern = tuple[int, ...]
 OPEN = -1
@@ -24,6 +25,8 @@ T = TypeVar("T")
 
 
 class WordPatterns:
+    """Finds a word's cuts, and for each the patterns of rolled and fixed tiles that fit it."""
+
     def __init__(
         self, supply: Supply, alphabet: Alphabet, touching: Flags, any_order: bool
     ) -> None:
@@ -32,8 +35,7 @@ class WordPatterns:
         flags = [[piece in pieces for pieces in spelled] for piece in self.pieces]
         self.spells = np.array(flags, np.bool_).reshape(len(self.pieces), len(spelled))
         self._numbers = {piece: n for n, piece in enumerate(self.pieces)}
-        self._lengths = sorted(set(map(len, self.pieces)))
-        self._long = [piece for piece in self.pieces if len(piece) > 1]
+        self._tiling = Tiling(self.pieces)
         self._touching, self._any_order = touching, any_order
         is_open = np.isin(np.arange(len(supply.layout)), supply.open_cells)
         # [step of a pattern, cell]. OPEN picks the last row.
@@ -41,16 +43,13 @@ class WordPatterns:
         self._room = self.allowed.sum(axis=1).tolist()
         self._cells = int(self.allowed.any(axis=0).sum())
 
-    def cuts(self, word: str) -> list[Cut]:
-        """In any order, the order of a cut's pieces means nothing, so they are sorted."""
-        if any(piece in word for piece in self._long):
-            cuts = _listed(word, self._cuts(word, (), set()))
-        else:
-            fits = len(word) <= self._cells and all(map(self._numbers.__contains__, word))
-            cuts = [tuple(map(self._numbers.__getitem__, word))] if fits else []
+    def cuts(self, word: str) -> list[NumberedCut]:
+        """List the word's cuts. In any-order play their order means nothing, so they are sorted."""
+        found = _listed(word, self._tiling.cuts(word, self._cells))
+        cuts = [tuple(map(self._numbers.__getitem__, cut)) for cut in found]
         return sorted({tuple(sorted(cut)) for cut in cuts}) if self._any_order else cuts
 
-    def ways(self, word: str, cuts: list[Cut]) -> list[tuple[Cut, Pattern]]:
+    def ways(self, word: str, cuts: list[NumberedCut]) -> list[tuple[NumberedCut, Pattern]]:
         """Each cut, with each choice of the steps that fixed tiles take."""
         if self._cells == self._room[OPEN]:
             return [(cut, (OPEN,) * len(cut)) for cut in cuts]
@@ -58,33 +57,14 @@ class WordPatterns:
         return _listed(word, ((c, p) for c in cuts for p in self._patterns(c, (), everywhere)))
 
     def why_not(self, word: str) -> str:
-        """Why a word has no cut."""
-        fewest = {0: 0}  # tiles, by the letters that they spell
-        for start in range(len(word)):
-            for piece in self.pieces if start in fewest else ():
-                if word.startswith(piece, start):
-                    end = start + len(piece)
-                    fewest[end] = min(fewest[start] + 1, fewest.get(end, len(word)))
-        if len(word) in fewest:
-            return f"it needs {counted(fewest[len(word)], 'tile')}, and a board has {self._cells}"
-        letter = word[max(fewest)]
-        within = " or ".join(piece for piece in self._long if letter in piece)
+        """Say why a word has no cut."""
+        if (fewest := self._tiling.fewest_pieces(word)) is not None:
+            return f"it needs {counted(fewest, 'tile')}, and a board has {self._cells}"
+        letter = word[self._tiling.spelled_letters(word)]
+        within = " or ".join(piece for piece in self._tiling.long_pieces if letter in piece)
         return f"{letter} comes only as {within}" if within else f"no tile has {letter}"
 
-    def _cuts(self, rest: str, cut: Cut, failed: set[tuple[str, int]]) -> Iterator[Cut]:
-        if not rest:
-            yield cut
-        elif len(cut) < self._cells and (rest, len(cut)) not in failed:
-            failed.add((rest, len(cut)))
-            for piece in dict.fromkeys(rest[:length] for length in self._lengths):
-                if piece in self._numbers:
-                    for whole in self._cuts(
-                        rest[len(piece) :], (*cut, self._numbers[piece]), failed
-                    ):
-                        failed.discard((rest, len(cut)))
-                        yield whole
-
-    def _patterns(self, cut: Cut, pattern: Pattern, reach: Flags) -> Iterator[Pattern]:
+    def _patterns(self, cut: NumberedCut, pattern: Pattern, reach: Flags) -> Iterator[Pattern]:
         if len(pattern) == len(cut):
             yield pattern
             return

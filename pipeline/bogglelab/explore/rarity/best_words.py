@@ -14,10 +14,12 @@ import numpy as np
 from bogglelab.errors import InputError
 from bogglelab.explore.odds.karp_luby import KarpLubySampler
 from bogglelab.explore.sampler.draws import Floats, Ints, random_state
-from bogglelab.explore.sampler.evaluator import MetricEvaluator
 from bogglelab.explore.sampler.supply import Supply
+from bogglelab.game.board import Boards
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import WordList
+from bogglelab.results.scored_batch import ScoredBatch
+from bogglelab.solver.limits import Pause
 
 # For each such column, the field of `Scores` that names its word.
 DECIDED_BY = {"longest_length": "longest", "best_points": "best"}
@@ -29,27 +31,31 @@ _GROUPS_THAT_MATTER = 4  # from the first that can reach the goal
 
 
 class BestWords:
-    def __init__(
-        self, supply: Supply, evaluator: MetricEvaluator, column: str, grid: Floats
-    ) -> None:
-        self._supply, self._evaluator, self._column, self._grid = supply, evaluator, column, grid
-        rules, lengths = evaluator.rules, evaluator.rules.words.lengths
+    """Samples boards by planting a word on each, and weighs those on which it is the best word."""
+
+    def __init__(self, supply: Supply, rules: Rules, column: str, least: float) -> None:
+        """Plant most heavily the words that are worth about `least` in that column."""
+        self._supply, self._rules, self._column = supply, rules, column
+        lengths = rules.words.lengths
         worth = lengths if column == "longest_length" else _worth(rules, supply)
         likelihoods = _likelihoods(rules, supply)
         # Each group of words of about one worth gets as many samples, however rare it is.
         labels = lengths if column == "longest_length" else np.round(6 * np.log1p(worth))
-        labels = 2 * labels + (worth >= grid[-1])
+        labels = 2 * labels + np.where(worth >= least, 1, 0)
         self._groups: list[tuple[Ints, Floats]] = []
         self._short = 0  # how many groups fall short of the goal
         for label in np.unique(labels[np.isfinite(likelihoods)]):
             ids = np.flatnonzero((labels == label) & np.isfinite(likelihoods))
             weights = np.exp(_TRUST * (likelihoods[ids] - likelihoods[ids].max())) + 1e-9
             self._groups.append((ids, weights / weights.sum()))
-            self._short += worth[ids].max() < grid[-1]
+            if worth[ids].max() < least:
+                self._short += 1
 
-    def estimate(self, key: object, pause: Callable[[], None], curve: Floats) -> int:
-        """Fill `curve` with one estimate of the chance of each value. Return the boards solved."""
-        rules, random = self._evaluator.rules, random_state(key)
+    def sample(
+        self, key: object, score: Callable[[Boards], ScoredBatch], pause: Pause
+    ) -> tuple[ScoredBatch, Floats]:
+        """Draw boards with weights, whose sum over any set of boards estimates its probability."""
+        rules, random = self._rules, random_state(key)
         sampler = KarpLubySampler(self._supply, rules, key, {}, pause)
         picker = np.random.default_rng(int(random[0]))
         parts: list[tuple[Any, Floats, Ints]] = [
@@ -69,10 +75,9 @@ class BestWords:
         codes, weights, planted = map(np.concatenate, zip(*parts, strict=True))
         codes = codes.astype(np.uint8)
         rolls = self._supply.roll(len(codes), random)._replace(codes=codes)  # for their bonuses
-        solved = self._evaluator.solve(self._supply.boards(rolls))
-        weights *= getattr(solved.scores, DECIDED_BY[self._column]) == planted
-        curve[:] = (solved.numbers(self._column) >= self._grid[:, None]) @ weights
-        return len(codes)
+        scored = score(self._supply.boards(rolls))
+        is_best = getattr(scored.scores, DECIDED_BY[self._column]) == planted
+        return scored, np.where(is_best, weights, 0)
 
 
 def _likelihoods(rules: Rules, supply: Supply) -> Floats:

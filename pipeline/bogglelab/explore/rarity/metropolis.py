@@ -1,8 +1,8 @@
-"""Kernels that move boards by small random changes, and keep each at or above a level.
+"""Metropolis steps that change boards a little, and keep each at or above a level.
 
-Without the level, these Metropolis steps would leave boards exactly as likely as when rolled. Most
-changes would spoil a good board, so a rough model, learned on the way, passes over the drastic ones
-unsolved. It passes over a change and its reverse equally often, so it cannot bias the boards.
+Without the level, the steps would leave boards exactly as likely as when rolled. Most changes would
+spoil a good board, so a rough model, learned on the way, skips the drastic ones unsolved. It skips
+a change and its reverse equally often, so it cannot bias the boards.
 """
 
 import math
@@ -39,7 +39,7 @@ class PairModel(NamedTuple):
 
 
 class Proposals(NamedTuple):
-    """What a board may become, and room to work in."""
+    """The dice tables and the scratch array from which changes to a board are drawn."""
 
     kinds: DiceKinds
     shows: Floats  # [kind, tile]
@@ -49,20 +49,20 @@ class Proposals(NamedTuple):
 
 
 class Chains(NamedTuple):
-    """Boards that each take the same number of steps, and are seen at even intervals."""
+    """A set of Metropolis chains, and the samples taken from them at even intervals."""
 
     rolls: Rolls
     values: Floats
     steps_done: Ints
     trials: Rolls  # changed boards that wait to be solved
     owners: Ints  # whose they are
-    seen: Rolls
-    seen_values: Floats
+    samples: Rolls
+    sample_values: Floats
 
 
 @kernel
 def advance_chains(
-    moves: Proposals,
+    proposals: Proposals,
     model: PairModel,
     width: float,
     chains: Chains,
@@ -74,25 +74,25 @@ def advance_chains(
     Changes that the model expects to be much larger than `width` are mostly passed over.
     """
     rolls, trials, size, count = chains.rolls, chains.trials, len(chains.values), 0
-    steps = interval * (len(chains.seen_values) // size)
+    steps = interval * (len(chains.sample_values) // size)
     for n in range(size):
         if chains.steps_done[n] > steps:
             continue
-        total = restock(moves.left, moves.kinds)
-        for cell in moves.open_cells:
-            moves.left[rolls.kinds[n, cell]] -= moves.kinds.depletion
-            total -= moves.kinds.depletion
+        total = restock(proposals.left, proposals.kinds)
+        for cell in proposals.open_cells:
+            proposals.left[rolls.kinds[n, cell]] -= proposals.kinds.depletion
+            total -= proposals.kinds.depletion
         _copy(rolls, n, trials, count)
         while True:
             done = chains.steps_done[n]
             if done and done % interval == 0:
                 place = (done // interval - 1) * size + n
-                _copy(trials, count, chains.seen, place)
-                chains.seen_values[place] = chains.values[n]
+                _copy(trials, count, chains.samples, place)
+                chains.sample_values[place] = chains.values[n]
             chains.steps_done[n] += 1
             if done == steps:
                 break
-            if _step(moves, model, width, total, random, rolls, n, trials, count):
+            if _step(proposals, model, width, total, random, rolls, n, trials, count):
                 chains.owners[count] = n
                 count += 1
                 break
@@ -119,13 +119,13 @@ def accept_trials(model: PairModel, chains: Chains, tried: Floats, level: float)
 
 @inline
 def _step(
-    moves: Proposals, model: PairModel, width: float, total: float, random: RandomState,
+    proposals: Proposals, model: PairModel, width: float, total: float, random: RandomState,
     rolls: Rolls, n: int, trials: Rolls, k: int,
 ) -> bool:  # fmt: skip
     """Change trial k, which equals board n. If that needs no solving, leave the two equal again."""
-    choice, cells = uniform(random), moves.open_cells
-    if moves.bonuses and (choice < _BONUS_MOVES or not len(cells)):
-        a, b = below(moves.bonuses, random), below(rolls.order.shape[1], random)
+    choice, cells = uniform(random), proposals.open_cells
+    if proposals.bonuses and (choice < _BONUS_MOVES or not len(cells)):
+        a, b = below(proposals.bonuses, random), below(rolls.order.shape[1], random)
         trials.order[k, a], trials.order[k, b] = rolls.order[n, b], rolls.order[n, a]
         return a != b
     if not len(cells):
@@ -146,19 +146,19 @@ def _step(
         )
     else:
         # Two dice may change places but keep their tiles, which brings other faces in reach.
-        now = moves.shows[kinds[a], codes[a]] * moves.shows[kinds[b], codes[b]]
+        now = proposals.shows[kinds[a], codes[a]] * proposals.shows[kinds[b], codes[b]]
         if (
             uniform(random) * now
-            < moves.shows[kinds[b], codes[a]] * moves.shows[kinds[a], codes[b]]
+            < proposals.shows[kinds[b], codes[a]] * proposals.shows[kinds[a], codes[b]]
         ):
             kinds[a], kinds[b] = kinds[b], kinds[a]
             new_kinds[b] = kinds[b]
-        moves.left[kinds[a]] += moves.kinds.depletion
-        kind = new_kinds[a] = weighted(moves.left, total + moves.kinds.depletion, random)
-        new_codes[a] = moves.kinds.faces[kind, below(moves.kinds.sizes[kind], random)]
+        proposals.left[kinds[a]] += proposals.kinds.depletion
+        kind = new_kinds[a] = weighted(proposals.left, total + proposals.kinds.depletion, random)
+        new_codes[a] = proposals.kinds.faces[kind, below(proposals.kinds.sizes[kind], random)]
         if new_codes[a] == codes[a]:
             kinds[a] = kind
-        moves.left[kinds[a]] -= moves.kinds.depletion
+        proposals.left[kinds[a]] -= proposals.kinds.depletion
     if new_codes[a] != codes[a]:
         size, chance = _effect(model, codes, new_codes, 0.0) / width, uniform(random)
         if chance < _ALWAYS_TRIED or chance < math.exp(-size * size / 2):

@@ -28,12 +28,13 @@ class DiceKinds(NamedTuple):
 
 
 def random_state(*key: object) -> RandomState:
-    """A generator for one piece of work. It depends on the key alone, not on who does the work."""
+    """Seed a generator for one piece of work, from its key alone and not from who does it."""
     return np.frombuffer(hashlib.blake2b(repr(key).encode(), digest_size=8).digest(), u64).copy()
 
 
 @inline
 def uniform(random: RandomState) -> float:
+    """Draw a number from 0 up to 1."""
     random[0] += u64(0x9E3779B97F4A7C15)
     bits = random[0]
     bits = (bits ^ bits >> u64(30)) * u64(0xBF58476D1CE4E5B9)
@@ -43,12 +44,13 @@ def uniform(random: RandomState) -> float:
 
 @inline
 def below(bound: int, random: RandomState) -> int:
+    """Draw a whole number from 0 up to `bound`."""
     return int(uniform(random) * bound)
 
 
 @inline
 def weighted(weights: Floats, total: float, random: RandomState) -> int:
-    """An index, in proportion to its weight. The weights add up to `total`."""
+    """Draw an index in proportion to its weight. The weights add up to `total`."""
     point, passed, index = uniform(random) * total, 0.0, 0
     for n in range(len(weights) - 1):
         passed += weights[n]

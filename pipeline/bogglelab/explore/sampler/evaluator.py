@@ -1,76 +1,39 @@
-"""Metrics of boards, from any thread."""
+"""The values of metrics on sampled boards."""
 
-import threading
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import Any
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from bogglelab.chance.work import Work
-from bogglelab.config.output_keys import METRICS
 from bogglelab.config.resolved_config import ResolvedConfig
-from bogglelab.config.run_config import check_playable
-from bogglelab.errors import error_context
 from bogglelab.explore.sampler.draws import Floats
-from bogglelab.game.board import Boards
+from bogglelab.game.board import BoardBatch, Boards
 from bogglelab.game.rules import Rules
-from bogglelab.game.sources import Source
-from bogglelab.results.columns import extras_for, numeric_columns, tag_columns
-from bogglelab.results.expressions import Expression
-from bogglelab.results.scored_batch import ScoredBatch
-from bogglelab.solver.solver import Solver
+from bogglelab.parallel import ThreadPool
+from bogglelab.results.metrics import Metric
+from bogglelab.results.scorer import Scorer
+from bogglelab.solver.limits import BATCH_SIZE
 
 _CELLS_IN_A_BATCH = 1 << 20
 
 
-def playable(setup: ResolvedConfig) -> Source:
-    """The source of the boards, once the rules are known to fit it."""
-    source, rules = setup.source, setup.rules
-    with error_context(setup.draft.subject):
-        check_playable(source, rules)
-    return source
-
-
-def described(setup: ResolvedConfig) -> dict[Any, object]:
-    """What figures depend on, for a DataFrame's `attrs`."""
-    return {"boards": str(setup.source), "rules": str(setup.rules), "seed": setup.seed}
-
-
-def named_or_parsed(setup: ResolvedConfig, written: object) -> Expression:
-    """The config's metric of that name, or else the expression that was written."""
-    named = dict(setup.draft.edits_of(METRICS)).get(str(written).strip())
-    return named or Expression.parse(written)
-
-
-def metric_of(setup: ResolvedConfig, written: object) -> Expression:
-    return named_or_parsed(setup, written).over(numeric_columns(t.name for t in setup.rules.tags))
-
-
 def batch_size(cells: int) -> int:
-    return min(_CELLS_IN_A_BATCH // cells, 1 << 16)
+    """Return how many boards of this many cells to sample at a time."""
+    return min(_CELLS_IN_A_BATCH // cells, BATCH_SIZE)
+
+
+def game_attrs(config: ResolvedConfig) -> dict[Hashable, object]:
+    """Return what sampled figures depend on, for a DataFrame's `attrs`."""
+    return {"boards": str(config.source), "rules": str(config.rules), "seed": config.seed}
 
 
 class MetricEvaluator:
-    def __init__(self, rules: Rules, metrics: Sequence[Expression], work: Work) -> None:
-        used = {name for metric in metrics for name in metric.columns}
-        tags = tuple(t for t in rules.tags if used & {c.name for c in tag_columns(t.name)})
-        self.rules = rules if tags == rules.tags else replace(rules, tags=tags)
-        self.metrics, self._extras, self._work = metrics, extras_for(used), work
-        self._idle: list[Solver] = []  # building one takes a while, so they outlive the threads
-        self._lock = threading.Lock()
+    """Computes metrics of boards, on any of a pool's threads."""
+
+    def __init__(self, rules: Rules, metrics: Sequence[Metric], pool: ThreadPool) -> None:
+        self.metrics, self._pool = metrics, pool
+        self._scorer = Scorer(rules, (name for m in metrics for name in m.expression.columns))
 
     def __call__(self, boards: Boards) -> Floats:
-        """[metric, board], with NaN where a metric divides by zero."""
-        solved = self.solve(boards)
-        return np.array([m.evaluate(solved.numbers, len(boards)) for m in self.metrics], np.float64)
-
-    def solve(self, boards: Boards) -> ScoredBatch:
-        self._work.pause()
-        with self._lock:
-            solver = self._idle.pop() if self._idle else Solver(self.rules, "auto", self._extras)
-        try:
-            scores = solver.score(boards, pause=self._work.pause)
-        finally:
-            self._idle.append(solver)
-        return ScoredBatch(np.arange(len(boards)), boards, scores, self.rules)
+        """Return [metric, board], with NaN where a metric has no value."""
+        scored = self._scorer.score(BoardBatch.numbered(boards), self._pool.pause)
+        return np.array([m.values(scored.numbers, len(boards)) for m in self.metrics], np.float64)

@@ -1,8 +1,8 @@
 """Dice, weights and bags in one form, and rolls that remember which die lies where."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,14 +25,6 @@ from bogglelab.jit import kernel
 
 MOST_CELLS = MOST_DICE = 1024
 
-# For each source: the field with its contents, whether those are dice and not (tile, amount)
-# pairs, and what a draw takes from an amount.
-_FORMS = {
-    Dice.key: ("dice", True, 1.0),
-    Bag.key: ("counts", False, 1.0),
-    Letters.key: ("weights", False, 0.0),
-}
-
 
 class Rolls(NamedTuple):
     """Boards, with all that chance decided about them. Each array is [board, cell]."""
@@ -51,15 +43,22 @@ class Rolls(NamedTuple):
 
 
 class Supply:
+    """A random source as arrays that kernels can roll. Weights and bags become one-faced dice."""
+
     def __init__(self, source: Source, tiles: TileSet | None = None) -> None:
         """Codes are positions in `tiles`, which by default are the source's own."""
         self.source, self.tiles = source, tiles or source.tiles
-        if source.key not in _FORMS:
+        if not isinstance(source, Dice | Bag | Letters):
             raise InputError(f"{source} were not made by chance. Set dice, letters or bag.")
-        self._field, self.is_dice, depletion = _FORMS[source.key]
-        self.contents = getattr(source, self._field)
-        copies = [1 if self.is_dice else each[1] for each in self.contents]
-        self.dice: list[Die] = [each if self.is_dice else each[:1] for each in self.contents]
+        self.is_dice = isinstance(source, Dice)
+        self.amounts: dict[str, float] = (
+            {} if isinstance(source, Dice) else {**source.config_value()}
+        )
+        self.dice: list[Die] = [(tile,) for tile in self.amounts]
+        copies = list(self.amounts.values())
+        if isinstance(source, Dice):
+            self.dice, copies = list(source.dice), [1] * len(source.dice)
+        depletion = 0.0 if isinstance(source, Letters) else 1.0
         if source.shape.cells > MOST_CELLS or len(self.dice) > MOST_DICE:
             limit = f"at most {MOST_CELLS:,} cells and {MOST_DICE:,} dice"
             raise InputError(f"{source} are too large for questions of chance, which take {limit}.")
@@ -81,19 +80,22 @@ class Supply:
         shares: Floats = self.kinds.copies @ self.shows / self.kinds.copies.sum()
         return shares
 
-    @property
-    def setting(self) -> dict[str, Any]:
-        """The key of [boards] that gives these dice, weights or this bag, with its value."""
-        value = list(map("".join, self.dice)) if self.is_dice else dict(self.contents)
-        return {self.source.key: value}
+    def with_dice(self, dice: Iterable[Iterable[str]]) -> "Supply":
+        """Return the supply with other dice."""
+        assert isinstance(self.source, Dice)
+        return Supply(replace(self.source, dice=tuple(map(tuple, dice))), self.tiles)
 
-    def refilled(self, contents: Iterable[Any]) -> "Supply":
-        """With other dice, or other (tile, amount) pairs."""
-        changed: dict[str, Any] = {self._field: tuple(map(tuple, contents))}
-        return Supply(replace(self.source, **changed), self.tiles)
+    def with_amounts(self, amounts: Mapping[str, float]) -> "Supply":
+        """Return the supply with other weights, or other counts in its bag."""
+        pairs = tuple((tile, amount) for tile, amount in sorted(amounts.items()) if amount)
+        if isinstance(self.source, Letters):
+            return Supply(replace(self.source, weights=pairs), self.tiles)
+        assert isinstance(self.source, Bag)
+        counts = tuple((tile, round(count)) for tile, count in pairs)
+        return Supply(replace(self.source, counts=counts), self.tiles)
 
     def roll(self, count: int, random: RandomState) -> Rolls:
-        """From equal generators, sources that differ in a face give boards that differ in it."""
+        """Roll boards. From equal generators, sources that differ in one face differ only in it."""
         codes = np.tile(self.layout, (count, 1))
         kinds = np.full(codes.shape, -1, np.int16)
         cells = np.arange(len(self.layout) if self.source.random_bonuses else 0, dtype=np.int16)
@@ -102,12 +104,13 @@ class Supply:
         return rolls
 
     def boards(self, rolls: Rolls) -> Boards:
+        """Turn rolls into boards, with their bonuses."""
         source, bonuses = self.source, None
         if source.fixed_bonuses is not None:
             bonuses = np.tile(np.array(source.fixed_bonuses, np.uint8), (len(rolls.codes), 1))
         elif source.random_bonuses is not None:
             bonuses = np.zeros_like(rolls.codes)
-            dealt = np.repeat(np.arange(1, 5, dtype=np.uint8), source.random_bonuses)
+            dealt = source.random_bonuses.codes()
             hole = self.tiles.index(BLOCKED) if BLOCKED in self.tiles else -1
             _deal_bonuses(rolls, hole, dealt, bonuses)
         return Boards(source.shape, self.tiles, rolls.codes, bonuses)

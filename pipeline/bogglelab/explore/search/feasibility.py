@@ -1,4 +1,4 @@
-"""Refusing a goal that no board can meet, where that can be shown."""
+"""Refuses a goal that no board can meet, where that can be shown."""
 
 from collections import Counter
 from functools import reduce
@@ -9,21 +9,23 @@ import numpy as np
 
 from bogglelab.errors import InputError
 from bogglelab.explore.search.goal import Goal
-from bogglelab.explore.search.word_placer import Pieces, WordPlacer, cuts
+from bogglelab.explore.search.word_placer import WordPlacer
 from bogglelab.game.board import Board, Shape
 from bogglelab.game.rollable import Speller, bottleneck
 from bogglelab.game.sources import Die
+from bogglelab.game.tiling import Cut
 from bogglelab.results.columns import LENGTH_COLUMNS
-from bogglelab.solver.solver import Solver
+from bogglelab.results.scorer import Scorer
 
 _MOST_CUTS = 64  # a word with more is given the benefit of the doubt
 
 
 def refuse_impossible(goal: Goal) -> None:
+    """Raise InputError, with the reason, if the goal is plainly out of reach."""
     _refuse_ranges(goal)
     needed: Counter[str] = Counter()
     for word in goal.required:
-        ways = list(islice(cuts(word, goal.tiles_by_spelling), _MOST_CUTS + 1))
+        ways = list(islice(goal.tiling.cuts(word), _MOST_CUTS + 1))
         if len(ways) <= _MOST_CUTS:
             _refuse_word(goal, word, ways)
             needed |= reduce(and_, map(Counter, ways))
@@ -41,14 +43,14 @@ def refuse_impossible(goal: Goal) -> None:
             f"The {goal.dice_name} dice cannot spell {words} at once: too few of them carry "
             f"{scarce}. Require fewer words, or drop rollable."
         )
-    if WordPlacer(goal, np.random.default_rng(0)).plant() is None:
+    if WordPlacer(goal, np.random.default_rng(0)).place() is None:
         raise InputError(
             f"There is no way to fit {words} on {_board(goal)}. "
             "Require fewer words, or use a larger board."
         )
 
 
-def _refuse_word(goal: Goal, word: str, ways: list[Pieces]) -> None:
+def _refuse_word(goal: Goal, word: str, ways: list[Cut]) -> None:
     alphabet = goal.rules.alphabet
     if not ways:
         hint = " Q is the tile Qu unless rules.q_is_qu is false." if "Q" in word else ""
@@ -67,9 +69,9 @@ def _refuse_word(goal: Goal, word: str, ways: list[Pieces]) -> None:
         )
     # A row of the word's own tiles holds only what every board with the word holds.
     adjacency = goal.rules.adjacency if goal.topology.is_any_order else "orthogonal"
-    solver = Solver(goal.tracing(goal.forbidden, adjacency=adjacency, wrap=False))
+    scorer = Scorer(goal.tracing(goal.forbidden, adjacency=adjacency, wrap=False), ())
     rows = [tuple(alphabet.tile(piece) if piece[1:] else piece for piece in way) for way in ways]
-    inside = [solver.solve(Board(Shape(1, len(row)), row)).words for row in rows]
+    inside = [scorer.solve(Board(Shape(1, len(row)), row)).words for row in rows]
     if all(inside):
         raise InputError(
             f"Every board that holds {word} holds {inside[0][0]}, which is forbidden. "
@@ -105,7 +107,7 @@ def _dice_and_fixed(goal: Goal) -> list[Die]:
     return [*goal.dice, *((tile,) for _, tile in goal.source.fixed)]
 
 
-def _scarce(goal: Goal, pieces: Pieces) -> str:
+def _scarce(goal: Goal, pieces: Cut) -> str:
     """Those of the pieces that too few dice can spell, as tiles."""
     spellings = goal.rules.alphabet.spellings
     dice = [tuple(p for face in die for p in spellings(face)) for die in _dice_and_fixed(goal)]

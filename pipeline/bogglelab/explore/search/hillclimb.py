@@ -1,4 +1,4 @@
-"""One climb: from random boards, keep a pool of the best and try random changes to them."""
+"""Hill climbing: from random boards, keep a pool of the best, and try random changes to them."""
 
 from collections.abc import Callable, Iterator
 
@@ -12,6 +12,7 @@ from bogglelab.explore.search.word_placer import WordPlacer
 from bogglelab.game.alphabet import BLANK
 from bogglelab.game.board import Boards
 from bogglelab.generate.roller import Roller, with_bonuses
+from bogglelab.solver.limits import Pause
 
 # Chosen by how soon climbs reached the 4×4 and 5×5 records.
 _POOL_SIZE = 50
@@ -23,11 +24,11 @@ _BONUS_CHANCE = 0.3  # that a change moves a bonus instead, where they are place
 
 
 class Climber:
-    """Makes climbs, on one thread. Climb n depends only on the goal, the seed and n."""
+    """Makes climbs, on any number of threads. Climb n depends only on the goal, the seed and n."""
 
-    def __init__(self, goal: Goal, seed: int, pause: Callable[[], None]) -> None:
+    def __init__(self, goal: Goal, seed: int, pause: Pause) -> None:
         self._goal, self._seed, source = goal, seed, goal.source
-        self._judge = Evaluator(goal, "sieve", pause)
+        self._evaluate = Evaluator(goal, "sieve", pause)
         self._chances, self._step_size = _tile_chances(goal), _step_size(goal)
         self._open = np.array(source.open_cells)
         self._unblocked = np.delete(np.arange(source.shape.cells), source.holes)
@@ -36,13 +37,13 @@ class Climber:
         """Compile now, so that the time limit need not pay for it."""
         cells = self._starts(np.random.default_rng([self._seed, 0]))
         self._goal.symmetry.keys(cells[:1])
-        self._judge.prepare(cells)
+        self._evaluate.prepare(cells)
 
     def climb(self, number: int) -> Iterator[Candidates]:
-        """For each step, the new boards that meet the goal."""
+        """Yield, for each step, the new boards that meet the goal."""
         rng = np.random.default_rng([self._seed, number])
-        seen = _Seen(self._goal.symmetry.keys)
-        new = pool = self._judge(*seen.fresh(self._starts(rng)))
+        seen = _SeenBoards(self._goal.symmetry.keys)
+        new = pool = self._evaluate(*seen.fresh(self._starts(rng)))
         best, stalled = None, 0
         while stalled < _PATIENCE:
             valid = new.valid()
@@ -54,7 +55,7 @@ class Climber:
             leader = pool.faults[order[0]], merit[order[0]]
             best, stalled = leader, stalled + 1 if leader == best else 0
             pool = pool.take(order)
-            new = self._judge(*seen.fresh(self._changed(pool.cells, rng)), pool.faults[-1])
+            new = self._evaluate(*seen.fresh(self._changed(pool.cells, rng)), pool.faults[-1])
             pool = pool.joined(new)
         yield new.valid()
 
@@ -65,7 +66,7 @@ class Climber:
         else:
             codes = np.empty((self._step_size, source.shape.cells), np.uint8)
             codes[:, self._open] = self._tiles((self._step_size, len(self._open)), rng)
-        for cell, tile in [*source.fixed, *(WordPlacer(self._goal, rng).plant() or {}).items()]:
+        for cell, tile in [*source.fixed, *(WordPlacer(self._goal, rng).place() or {}).items()]:
             codes[:, cell] = source.tiles.index(tile)
         seed = int(rng.integers(1 << 63)) if source.random_bonuses else None
         return packed(with_bonuses(Boards(source.shape, source.tiles, codes), source, seed, 0))
@@ -107,8 +108,10 @@ def _tile_chances(goal: Goal) -> NDArray[np.float64]:
     spellings = map(goal.rules.alphabet.spellings, goal.source.tiles)
     uses = np.array([sum(map(text.count, each)) / max(len(each), 1) for each in spellings])
     can_draw = np.array([tile in supply for tile in goal.source.tiles])
-    weights = can_draw * (uses + 1) ** 1.5
-    chances: NDArray[np.float64] = 0.95 * weights / weights.sum() + 0.05 * can_draw / len(supply)
+    weights = np.where(can_draw, (uses + 1) ** 1.5, 0)
+    chances: NDArray[np.float64] = 0.95 * weights / weights.sum() + np.where(
+        can_draw, 0.05 / len(supply), 0
+    )
     return chances
 
 
@@ -121,7 +124,7 @@ def _step_size(goal: Goal) -> int:
     return min(max(2_000_000 // cost, 4), _BOARDS_PER_STEP)
 
 
-class _Seen:
+class _SeenBoards:
     def __init__(self, keys_of: Callable[[PackedBoards], NDArray[np.uint64]]) -> None:
         self._keys_of = keys_of
         self._keys = np.array([np.iinfo(np.uint64).max], np.uint64)  # sorted, with a stop

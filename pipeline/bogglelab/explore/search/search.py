@@ -1,26 +1,41 @@
-"""A whole search: climbs until a limit is reached, then the boards, confirmed by the walk."""
+"""`search`: climbs until a limit is reached, and then the boards found, confirmed by the walk."""
 
+import io
+import json
 import logging
 import math
-import os
 import time
-from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
+import pyarrow as pa
 
-from bogglelab.config.output_keys import KEEP, WORDS
+from bogglelab.boards.scorers import scorer_for
+from bogglelab.config.output_keys import COLUMNS, KEEP, METRICS, WORDS
 from bogglelab.config.resolved_config import ResolvedConfig
-from bogglelab.errors import RunError, error_context
+from bogglelab.config.settings import Settings
+from bogglelab.config.source_keys import COLUMN, FILE, ON_BAD
+from bogglelab.errors import Ending, RunError, error_context
 from bogglelab.explore.search.candidates import Candidates, Evaluator
 from bogglelab.explore.search.feasibility import refuse_impossible
 from bogglelab.explore.search.goal import Goal
+from bogglelab.explore.search.hillclimb import Climber
 from bogglelab.explore.search.shortlist import Shortlist
-from bogglelab.optimize.saving import Destination
-from bogglelab.optimize.threads import ClimbThreads
-from bogglelab.parallel import MAX_WORKERS, usable_cores
-from bogglelab.results.scored_batch import ScoredBatch
-from bogglelab.values import duration_seconds, whole_number
+from bogglelab.explore.search.symmetry import unpacked
+from bogglelab.game.board import Boards
+from bogglelab.messages import counted
+from bogglelab.parallel import ThreadPool
+from bogglelab.progress import Progress
+from bogglelab.results.columns import Column
+from bogglelab.results.scored_batch import ScoredBatch, flat_rows
+from bogglelab.store.open_settings import open_settings
+from bogglelab.store.out_files import OutFile, search_out_file
+from bogglelab.store.parquet import write_parquet
+from bogglelab.values import whole_number
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,136 +45,210 @@ log = logging.getLogger(__name__)
 DEFAULT_SECONDS = 10
 DEFAULT_SECONDS_WITH_KEEP = 60
 MAX_TOP = 10_000
+_MAX_STEPS = 10**12
 _WAIT_FOR_FIRST_STEP = 2  # seconds, however short the time limit
 
+_KEYS_USED = (FILE, COLUMN, ON_BAD, COLUMNS, WORDS, METRICS)
 
-class Search:
-    """A checked request, and what has been found for it so far. `request` is as for `Goal.of`."""
+# A climb's number, and one of its steps or None for its end.
+_ClimbReport = tuple[int, Candidates | None]
 
-    def __init__(
-        self,
-        setup: ResolvedConfig,
-        *,
-        top: object,
-        steps: object,
-        time_limit: object,
-        workers: object,
-        out: str | os.PathLike[str] | None,
-        overwrite: bool,
-        words: bool,
-        **request: Any,
-    ) -> None:
-        self.goal = goal = Goal.of(setup, **request)
-        if time_limit is None and steps is None:
-            time_limit = DEFAULT_SECONDS_WITH_KEEP if goal.keep else DEFAULT_SECONDS
-        with error_context("time limit"):
-            self._most_seconds = math.inf if time_limit is None else duration_seconds(time_limit)
-        self.shortlist = Shortlist(goal, _count("top", top, MAX_TOP))
-        self._most_steps = math.inf if steps is None else _count("steps", steps, 10**12)
-        self._workers = _count(
-            "workers", usable_cores() if workers is None else workers, MAX_WORKERS
-        )
-        self.destination = None if out is None else Destination(out, overwrite=overwrite)
-        refuse_impossible(goal)
-        words = words or bool(setup.draft[WORDS])
-        self.columns = setup.columns(
-            bonuses=goal.source.has_bonuses, words=words, also=goal.columns
-        )
-        if setup.draft[KEEP] and not goal.keep:
-            log.info("output.keep is for runs. To search for such boards, give it as --keep.")
-        self.seed, self.steps = setup.seed, 0
-        self._started, self.seconds = time.monotonic(), 0.0
-        self.leader: Candidates | None = None  # the highest board so far
 
-    def run(self, watch: Callable[["Search"], None] = lambda _: None) -> None:
-        """Search, calling `watch` often. After an interrupt, `result` has what was found."""
-        for word in self.goal.required:
-            if word not in self.goal.rules.words:
-                log.info("%s scores nothing under these rules, but every board holds it.", word)
-        threads = ClimbThreads(self.goal, self.seed, self._workers)
-        try:
-            threads.start()
-            self._started = time.monotonic()  # now, so that compiling cannot use up the time
-            while not self._has_ended and not self._is_late():
-                if step := threads.receive():
-                    known = step if self.leader is None else step.joined(self.leader)
-                    self.leader = known.highest(1)
-                self._offer(threads.steps_in_turn())
-                watch(self)
-        finally:
-            threads.stop()
-            if not self._has_ended:
-                self._offer(threads.steps_out_of_turn())
+@dataclass(frozen=True)
+class SearchResult:
+    """The boards found, best first."""
 
-    def result(self) -> ScoredBatch:
-        """The boards found, best first, solved again and confirmed by the other solver."""
-        found, names = self.shortlist.boards, tuple(column.name for column in self.columns)
-        cells = self.goal.symmetry.canonical(found.cells)
-        order = np.lexsort((*cells.T[::-1], -found.value))
-        judge = Evaluator(self.goal, "walk", shown=names)
-        solved = judge.solved(cells[order], words="words" in names)
-        if not judge.confirms(solved, found.value[order]):
-            raise RunError("The two solvers disagree about a board. Please report this as a bug.")
-        return solved
+    goal: Goal
+    seed: int
+    boards: Boards
+    table: pa.Table  # their rows
+    ending: Ending = field(default_factory=Ending)
 
     @property
     def attrs(self) -> dict[str, object]:
         return {"search": str(self.goal), "objective": str(self.goal.objective), "seed": self.seed}
 
     @property
+    def columns(self) -> list[str]:
+        return list(self.table.column_names)
+
+    def rows(self) -> Iterator[dict[str, object]]:
+        return flat_rows(self.table)
+
+    def to_json(self) -> Iterator[dict[str, object]]:
+        scorer = scorer_for(self.goal.rules)
+        return (scorer.solve(board).to_json() for board in self.boards)
+
+    def to_frame(self) -> "pd.DataFrame":
+        frame: pd.DataFrame = self.table.to_pandas()
+        frame.attrs.update(self.attrs.items())
+        return frame
+
+
+def search_boards(
+    settings: Settings,
+    *,
+    objective: object,
+    top: object,
+    time_limit: object,
+    steps: object,
+    rollable: bool,
+    require: object,
+    forbid: object,
+    keep: object,
+    workers: object,
+    out: object,
+    overwrite: bool,
+    words: bool,
+) -> SearchResult:
+    """Search for the best boards, or with `keep` for varied boards that meet a condition."""
+    config = open_settings(settings, "search", _KEYS_USED)
+    goal = Goal.of(
+        config, objective=objective, rollable=rollable, require=require, forbid=forbid, keep=keep
+    )
+    if time_limit is None and steps is None:
+        time_limit = DEFAULT_SECONDS_WITH_KEEP if goal.keep else DEFAULT_SECONDS
+    pool = ThreadPool(workers, time_limit, keep_partial=True)
+    with error_context("top"):
+        shortlist = Shortlist(goal, whole_number(top, 1, MAX_TOP))
+    with error_context("steps"):
+        most_steps = math.inf if steps is None else whole_number(steps, 1, _MAX_STEPS)
+    out_file = None if out is None else search_out_file(out, goal.input_paths, overwrite=overwrite)
+    refuse_impossible(goal)
+    _note_request(config, goal)
+
+    search = _Search(goal, config.seed, shortlist, most_steps, pool)
+    search.run()
+    lists_words = words or bool(config.draft[WORDS])
+    columns = config.columns(bonuses=goal.source.has_bonuses, words=lists_words, also=goal.columns)
+    found = _confirmed(goal, shortlist.boards, columns)
+    log.info("%s", search.verdict())
+
+    result = SearchResult(
+        goal, config.seed, found.boards, found.table(columns), Ending(pool.interrupt)
+    )
+    if out_file is None or not found:
+        return result
+    return replace(
+        result, ending=Ending.after_saving(partial(_save, result, out_file, out), pool.interrupt)
+    )
+
+
+def _note_request(config: ResolvedConfig, goal: Goal) -> None:
+    if config.draft[KEEP] and not goal.keep:
+        log.info("output.keep is for runs. To search for such boards, give it as --keep.")
+    log.info("Searching %s.", goal)
+    for word in goal.required:
+        if word not in goal.rules.words:
+            log.info("%s scores nothing under these rules, but every board holds it.", word)
+
+
+def _confirmed(goal: Goal, found: Candidates, columns: Sequence[Column]) -> ScoredBatch:
+    """Put the boards in order, and solve them again with the other solver."""
+    cells = goal.symmetry.canonical(found.cells)
+    order = np.lexsort((*cells.T[::-1], -found.value))
+    evaluator = Evaluator(goal, "walk", also=[column.name for column in columns])
+    scored = evaluator.score(cells[order])
+    if not evaluator.confirms(scored, found.value[order]):
+        raise RunError("The two solvers disagree about a board. Please report this as a bug.")
+    return scored
+
+
+def _save(result: SearchResult, file: OutFile, folder: object) -> None:
+    data, footer = io.BytesIO(), {b"PANDAS_ATTRS": json.dumps(result.attrs)}
+    write_parquet(data, result.table.schema, [result.table], footer)
+    file.write(data.getvalue())
+    log.info("Load them with: bogglelab.load(%r)", str(folder))
+
+
+class _Search:
+    """Runs climbs on several threads, and takes their steps as if one thread had made them all.
+
+    Steps are offered to the shortlist in the order of the climbs. That is why a search with a seed
+    and a number of steps gives the same boards for any number of workers.
+    """
+
+    def __init__(
+        self, goal: Goal, seed: int, shortlist: Shortlist, most_steps: float, pool: ThreadPool
+    ) -> None:
+        self._goal, self._seed, self._shortlist, self._pool = goal, seed, shortlist, pool
+        self._steps, self._most_steps = 0, most_steps
+        self._started, self._seconds = time.monotonic(), 0.0
+        self._leader: Candidates | None = None  # the highest board so far
+        self._waiting: dict[int, deque[Candidates | None]] = defaultdict(deque)
+        self._turn = 0  # the climb whose steps come next
+
+    def run(self) -> None:
+        with self._pool.running(self._progress):
+            climber = Climber(self._goal, self._seed, self._pool.pause)
+            climber.prepare()
+            self._started = time.monotonic()  # now, so that compiling cannot use up the time
+            for report in self._pool.stream(partial(_climb_reports, climber)):
+                if report:
+                    self._receive(*report)
+                self._offer(self._steps_in_turn())
+                if self._is_late() or self._has_ended:
+                    break
+        if not self._has_ended:  # it was cut short, so the order no longer matters
+            later = (self._waiting[number] for number in sorted(self._waiting))
+            self._offer(step for steps in later for step in steps if step is not None)
+
+    def verdict(self) -> str:
+        found, wanted = len(self._shortlist.boards), self._shortlist.size
+        effort = f"in {counted(self._steps, 'step')} and {self._seconds:.1f} s"
+        if not found:
+            return (
+                f"Found no board that meets the request {effort}. Search longer, or ask for less."
+            )
+        if found < wanted:
+            kind = "unlike board" if self._goal.keep else "board"
+            return f"Found only {counted(found, kind)} of the {wanted:,} asked for, {effort}."
+        return f"Found {counted(found, 'board')} {effort}."
+
+    @property
     def _has_ended(self) -> bool:
-        return self.steps >= self._most_steps or self.shortlist.is_final
+        return self._steps >= self._most_steps or self._shortlist.is_final
 
     def _is_late(self) -> bool:
-        self.seconds = time.monotonic() - self._started
-        return self.seconds >= max(self._most_seconds, 0 if self.steps else _WAIT_FOR_FIRST_STEP)
+        self._seconds = time.monotonic() - self._started
+        least = 0 if self._steps else _WAIT_FOR_FIRST_STEP
+        return self._seconds >= max(self._pool.time_limit, least)
+
+    def _receive(self, number: int, step: Candidates | None) -> None:
+        self._waiting[number].append(step)
+        if step:
+            known = step if self._leader is None else step.joined(self._leader)
+            self._leader = known.highest(1)
+
+    def _steps_in_turn(self) -> Iterator[Candidates]:
+        """Yield the steps received so far that no earlier climb's steps must still precede."""
+        while self._waiting[self._turn]:
+            step = self._waiting[self._turn].popleft()
+            if step is None:
+                del self._waiting[self._turn]
+                self._turn += 1
+            else:
+                yield step
 
     def _offer(self, steps: Iterable[Candidates]) -> None:
         for step in steps:
-            self.shortlist.offer(step, self._is_late)
-            self.steps += 1
+            self._shortlist.offer(step, self._is_late)
+            self._steps += 1
             if self._has_ended:
                 return
 
+    def _progress(self) -> Progress:
+        goal, shortlist = self._goal, self._shortlist
+        if goal.keep or self._leader is None:
+            return Progress(
+                f"{len(shortlist.boards):,} of {counted(shortlist.size, 'board')} so far"
+            )
+        [board] = unpacked(goal.symmetry.canonical(self._leader.cells), goal.source)
+        value = self._leader.value[0] + 0  # which turns -0 into 0
+        return Progress(f"best so far: {board}, {goal.objective} {value:,.15g}")
 
-def _count(name: str, value: object, most: int) -> int:
-    with error_context(name):
-        return whole_number(value, 1, most)
 
-
-def search(
-    *,
-    config: Any = None,
-    objective: str = "score",
-    top: int = 10,
-    time_limit: float | str | None = None,
-    steps: int | None = None,
-    rollable: bool = False,
-    require: str | Iterable[str] = (),
-    forbid: Any = None,
-    keep: Mapping[str, object] | str | Iterable[str] = (),
-    workers: int | None = None,
-    out: str | os.PathLike[str] | None = None,
-    overwrite: bool = False,
-    words: bool = False,
-    variant: str | None = None,
-    **settings: Any,
-) -> "pd.DataFrame":
-    """The best boards found, best first, with a run's columns. Empty if none meets the request.
-
-    With `keep`, such as `{"word_count": "80..150"}` or `"cells_used == 16"`, unlike boards that
-    meet it instead. `words=True` adds each board's words.
-    `settings` are keys of a config: `rows=3`, `dictionary="us"`, `seed=1`.
-    """
-    setup = ResolvedConfig.from_keywords(config, settings, variant)
-    request: dict[str, Any] = {"objective": objective, "keep": keep, "rollable": rollable}
-    request |= {"require": require, "forbid": forbid, "out": out, "overwrite": overwrite}
-    request |= {"top": top, "steps": steps, "time_limit": time_limit, "workers": workers}
-    job = Search(setup, words=words, **request)
-    job.run()
-    table = job.result().table(job.columns)
-    if job.destination and len(table):
-        job.destination.write(table, job.attrs)
-    frame: pd.DataFrame = table.to_pandas()
-    frame.attrs.update(job.attrs.items())
-    return frame
+def _climb_reports(climber: Climber, number: int) -> Iterator[_ClimbReport]:
+    for step in climber.climb(number):
+        yield number, step
+    yield number, None

@@ -13,7 +13,7 @@ _TRIED_EVEN_IF_LATE = 500
 
 
 class Shortlist:
-    """The highest boards or, with `keep`, the first unlike ones."""
+    """The highest boards so far or, with `keep`, the first that are unlike each other."""
 
     def __init__(self, goal: Goal, size: int) -> None:
         self._goal, self.size = goal, size

@@ -1,4 +1,4 @@
-"""Boards that hold the same words by symmetry are one board."""
+"""Recognises boards that are turns or reflections of each other, and so hold the same words."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,11 +14,13 @@ BONUS_BITS, BONUS_MASK = 3, 7
 
 
 def packed(boards: Boards) -> PackedBoards:
+    """Pack each cell's tile and bonus into one number."""
     cells = boards.codes.astype(np.uint16) << BONUS_BITS
     return cells if boards.bonuses is None else cells | boards.bonuses
 
 
 def unpacked(cells: PackedBoards, source: Source) -> Boards:
+    """Turn packed cells back into boards."""
     bonuses = (cells & BONUS_MASK).astype(np.uint8) if source.has_bonuses else None
     return Boards(source.shape, source.tiles, (cells >> BONUS_BITS).astype(np.uint8), bonuses)
 
@@ -67,7 +69,7 @@ class Symmetry:
         return forms
 
     def is_unlike(self, board: PackedBoards, others: PackedBoards) -> bool:
-        """Whether, in every form, at least half its open cells' tiles differ from each other's."""
+        """Say whether, in every form, half its open cells or more differ from each other board."""
         forms = np.ascontiguousarray(board[self._views[:, self._open]] >> BONUS_BITS)
         theirs = others.take(self._open, axis=1) >> BONUS_BITS
         if self._any_order:

@@ -1,33 +1,14 @@
-"""Laying the required words on an empty board, since chance would never put them there."""
+"""Lays the required words on an empty board, since chance would never put them there."""
 
-from collections.abc import Collection, Iterator, Sequence
-from functools import cache
+from collections.abc import Sequence
 
 import numpy as np
 
 from bogglelab.explore.search.goal import Goal
 from bogglelab.game.rollable import DiceMatcher
+from bogglelab.game.tiling import Cut
 
 _TRIES = 20_000
-
-Pieces = tuple[str, ...]  # of a word, one for each tile on its path
-
-
-def cuts(word: str, pieces: Collection[str]) -> Iterator[Pieces]:
-    """Each way to cut a word into those pieces."""
-
-    @cache
-    def openings(rest: str) -> list[tuple[str, str]]:
-        starts = [(piece, rest[len(piece) :]) for piece in pieces if rest.startswith(piece)]
-        return [(piece, left) for piece, left in starts if not left or openings(left)]
-
-    def ways(rest: str) -> Iterator[Pieces]:
-        if not rest:
-            yield ()
-        for piece, left in openings(rest):
-            yield from ((piece, *way) for way in ways(left))
-
-    return ways(word)
 
 
 class WordPlacer:
@@ -41,28 +22,30 @@ class WordPlacer:
         self._furthest: dict[int, str] = {}
         self._tries_left = _TRIES
 
-    def plant(self) -> dict[int, str] | None:
-        """Tiles for open cells: of all the words, or of some if that takes too long. None if
-        they cannot fit."""
-        if self._plant_from(0):
+    def place(self) -> dict[int, str] | None:
+        """Choose tiles for open cells that spell the words, or return None if they cannot fit.
+
+        If that takes too long, the tiles spell only some of the words.
+        """
+        if self._place_from(0):
             return self._placed
         return None if self._tries_left > 0 else self._furthest
 
-    def _plant_from(self, number: int) -> bool:
+    def _place_from(self, number: int) -> bool:
         if number == len(self._goal.required):
             return True
         if len(self._placed) > len(self._furthest):
             self._furthest = dict(self._placed)
-        for pieces in cuts(self._goal.required[number], self._goal.tiles_by_spelling):
+        for pieces in self._goal.tiling.cuts(self._goal.required[number]):
             if self._extend(number, pieces, []):
                 return True
             if self._tries_left <= 0:
                 break
         return False
 
-    def _extend(self, number: int, pieces: Pieces, path: list[int]) -> bool:
+    def _extend(self, number: int, pieces: Cut, path: list[int]) -> bool:
         if len(path) == len(pieces):
-            return self._plant_from(number + 1)
+            return self._place_from(number + 1)
         self._tries_left -= 1
         if self._tries_left <= 0 or len(pieces) > self._goal.usable_cells:
             return False
@@ -75,7 +58,7 @@ class WordPlacer:
                 del self._placed[cell]
         return False
 
-    def _choices(self, pieces: Pieces, path: list[int]) -> list[tuple[int, str]]:
+    def _choices(self, pieces: Cut, path: list[int]) -> list[tuple[int, str]]:
         """The next step's cell and tile: cells that spell the piece already, then empty ones."""
         tiles, board = self._goal.tiles_by_spelling[pieces[len(path)]], self._fixed | self._placed
         cells = [c for c in self._shuffled(self._near(path)) if c not in path]

@@ -23,6 +23,23 @@ _USUAL_TRIES_PER_CELL = 20_000  # at most, on a board of real letters
 _BOARDS_PER_CALL = 256
 _MOST_STARTS_IN_TURN = 400
 
+# The fields of `RuleKeys` under which two shortcuts are sound. In any-order play, equal tiles are
+# taken as one pile; and on a hard board, words are first tried in any order.
+_SHORTCUT_RULES = frozenset(
+    {
+        "adjacency",
+        "wrap",
+        "min_length",
+        "max_length",
+        "scoring",
+        "letter_values",
+        "length_multiplier",
+        "alphabet",
+    }
+)
+# The fields that the walk obeys. It refuses any other rule, since nothing lies behind it.
+WALK_RULES = _SHORTCUT_RULES
+
 
 class WalkResult(NamedTuple):
     """What the walk found on the first `board_count` boards: an entry for each word on each."""
@@ -43,8 +60,11 @@ class _Details(NamedTuple):
 
 
 class Walk:
+    """Finds which of `words` are on a board, whatever word list and lengths the rules have."""
+
     def __init__(self, words: WordList, rules: Rules, pause: Pause = no_pause) -> None:
-        """Look for `words`, whichever the rules allow."""
+        rules.require_supported(WALK_RULES, "The solver")
+        self._has_shortcuts = not rules.unsupported(_SHORTCUT_RULES)
         self.pause, self._words, self._rules = pause, words, rules
         letters = self._letters = LetterCodes(words)
         self._spellings = lru_cache(1)(lambda tiles: letters.spellings(tiles, rules))
@@ -52,10 +72,10 @@ class Walk:
         self._nodes: NDArray[Any] | None = None
 
     def find(self, boards: Boards, *, paths: bool = False, cells: bool = False) -> WalkResult:
-        """Solve the first boards, at least one."""
+        """Solve some of the first boards, and at least one. `board_count` says how many."""
         wanted, boards = _Details(paths, cells), boards.take(slice(_BOARDS_PER_CALL))
         is_any_order = self._rules.topology(boards.shape).is_any_order
-        found = self._search(boards, wanted, patient=is_any_order)
+        found = self._search(boards, wanted, patient=is_any_order or not self._has_shortcuts)
         if not found.board_count:
             # The first board has a great many paths, as one of all As has. Only words that its
             # tiles can spell in any order are worth following them for.
@@ -74,7 +94,10 @@ class Walk:
         return found
 
     def cell_words(self, board: Board) -> NDArray[np.int64]:
-        """[USES or STARTS, cell]: count the words with such a path. All are on the board."""
+        """Count the words that use each cell, and that start there, as [USES or STARTS, cell].
+
+        Every word must be on the board.
+        """
         boards, count = Boards.of([board]), board.shape.cells
         is_large = count > _MOST_STARTS_IN_TURN
         found = self._search(boards, _Details(cells=True), patient=is_large)
@@ -84,7 +107,11 @@ class Walk:
         return np.array(np.sum(counts, axis=0), np.int64)
 
     def _cells_from_each_start(self, boards: Boards) -> NDArray[np.uint8]:
-        """Where paths abound, one from each start often shows a word on every likely cell."""
+        """Find each word's cells on a board with too many paths to follow them all.
+
+        One path from each start often covers every cell that the word could use. Only the words for
+        which it does not are searched in full.
+        """
         count, alphabet = boards.shape.cells, self._rules.alphabet
         cells, tries = np.zeros((len(self._words), 2, (count + 7) // 8), np.uint8), 0
         for start in range(count):
@@ -105,13 +132,14 @@ class Walk:
     def _search(
         self, boards: Boards, wanted: _Details, *, patient: bool, spent: int = 0
     ) -> WalkResult:
-        """Stop short of a board that takes unusually long or, if `patient`, too long."""
+        """Run the kernel. It stops before a board that takes unusually long, unless `patient`."""
         spellings = self._spellings(boards.tiles)
         # The kernel marks the trie as it goes, so an unfinished walk must not hand it back.
         nodes, self._nodes = self._nodes, None
         if nodes is None:
             nodes = build_trie(self._letters, self._words)
-        piles = _piles(boards, self._rules.topology(boards.shape), wanted.only_from)
+        topology = self._rules.topology(boards.shape)
+        piles = _piles(boards, topology, wanted.only_from, may_merge=self._has_shortcuts)
         finds = self._room(boards, wanted)
         frames, progress = np.zeros(MAX_WORD_LETTERS + 2, FRAME), np.zeros(1, WALK_STATE)
         frames["move"][0], frames["factor"][0] = piles.first_move[0, -1], 1
@@ -142,14 +170,16 @@ class Walk:
         return boards.bonuses is not None or any(len(each) > 1 for each in letters)
 
     def _room(self, boards: Boards, wanted: _Details) -> Finds:
-        """Pages that are never touched cost nothing."""
+        """Allocate the kernel's output generously, since untouched pages cost no memory."""
         room = len(self._words) + 256 * len(boards)
+        path_steps = self._longest + 1 if wanted.paths else 0
+        cell_bytes = (boards.shape.cells + 7) // 8 if wanted.cells else 0
         return Finds(
             np.zeros(len(boards) + 1, np.int64),
             np.empty(room, np.uint32),
             np.empty(room, np.int64),
-            np.empty((room, (self._longest + 1) * wanted.paths), np.int16),
-            np.zeros((room, 2, (boards.shape.cells + 7) // 8 * wanted.cells), np.uint8),
+            np.empty((room, path_steps), np.int16),
+            np.zeros((room, 2, cell_bytes), np.uint8),
         )
 
 
@@ -157,7 +187,7 @@ def _unpacked(cells: NDArray[np.uint8], count: int) -> NDArray[np.uint8]:
     return np.unpackbits(cells, axis=-1, count=count, bitorder="little")
 
 
-def _piles(boards: Boards, topology: Topology, only_from: int | None) -> Piles:
+def _piles(boards: Boards, topology: Topology, only_from: int | None, *, may_merge: bool) -> Piles:
     tiles = np.array(boards.codes, order="C")
     bonuses = (
         np.zeros_like(tiles) if boards.bonuses is None else np.array(boards.bonuses, order="C")
@@ -165,7 +195,7 @@ def _piles(boards: Boards, topology: Topology, only_from: int | None) -> Piles:
     count, cells = tiles.shape
     top = np.tile(np.arange(cells, dtype=np.int32), (count, 1))
     under = np.full_like(top, END)
-    if topology.is_any_order:
+    if topology.is_any_order and may_merge:
         kinds = tiles.astype(np.int32) * len(BONUS_SIGNS) + bonuses
         order = np.argsort(kinds, kind="stable").astype(np.int32)
         repeats = np.diff(np.take_along_axis(kinds, order, 1), prepend=-1) == 0
@@ -187,7 +217,9 @@ def _piles(boards: Boards, topology: Topology, only_from: int | None) -> Piles:
 def _grid_moves(topology: Topology) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
     moves: list[int] = []
     first_move = []
-    for cells in [*topology.neighbours, range(topology.shape.cells)]:
+    every_cell = range(topology.shape.cells)
+    touching = [every_cell] * len(every_cell) if topology.is_any_order else topology.neighbours
+    for cells in [*touching, every_cell]:
         first_move.append(len(moves))
         moves += [*cells, END]
     return np.array(moves, np.int32), np.array(first_move, np.int32)

@@ -1,0 +1,272 @@
+"""Questions that go beyond a run. Each function imports its own method, since some are slow to."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Unpack
+
+from bogglelab.config.keywords import (
+    Amount,
+    ConfigSource,
+    Duration,
+    FilePath,
+    GameKeywords,
+    GivenCondition,
+    MetricKeywords,
+    SearchKeywords,
+    WordListSource,
+)
+from bogglelab.config.settings import Settings
+from bogglelab.values import flattened
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from bogglelab.explore.design.design import Design
+
+# A mean's range, such as "150..220", "..5%" or (150, None).
+MeanRange = str | tuple[float | None, float | None]
+
+
+def search(
+    *,
+    config: ConfigSource | None = None,
+    objective: str = "score",
+    top: int = 10,
+    time_limit: Duration | None = None,
+    steps: int | None = None,
+    rollable: bool = False,
+    require: str | Iterable[str] = (),
+    forbid: WordListSource | None = None,
+    keep: GivenCondition = (),
+    workers: int | None = None,
+    out: FilePath | None = None,
+    overwrite: bool = False,
+    words: bool = False,
+    variant: str | None = None,
+    **settings: Unpack[SearchKeywords],
+) -> "pd.DataFrame":
+    """Look for the best boards, or for boards made to order. Ctrl-C returns those found so far.
+
+    Args:
+        config: A config file, a dict of the same form, or a run folder, to take settings from.
+        objective: The metric to raise: a column, an expression, `NAME=EXPRESSION`, or the name of
+            one of the config's.
+        top: How many boards to return, up to 10,000.
+        time_limit: When to stop, in seconds or as text such as "10m". With neither this nor
+            `steps`, it stops after 10 s, or after 60 s with `keep`.
+        steps: How many steps to take. With a `seed`, the result then repeats.
+        rollable: Whether to allow only boards that the dice can show, or that the bag can fill.
+        require: Words that every board must hold. They need not be in the word list.
+        forbid: Word lists, or a set of words, of which no board may hold any.
+        keep: A condition. The search then returns varied boards that meet it, rather than the best
+            ones, and stops once it has `top` of them.
+        workers: How many threads to use. By default, there is one for each core.
+        out: A folder in which to write the boards too, for `load` and `sql`.
+        overwrite: Whether to replace an earlier search in `out`.
+        words: Whether to add a column with each board's words.
+        variant: Which variant of an experiment to take. By default, it is the first.
+        settings: Keys of a config, such as `rows=3` or `seed=1`. They override `config`.
+
+    Returns:
+        The boards, best first, with a run's columns. It is empty if none meets the request.
+
+    Example:
+        >>> found = bogglelab.search(rows=3, cols=3, keep="word_count == 50", top=2, seed=1)
+        >>> found["word_count"].tolist()
+        [50, 50]
+    """
+    from bogglelab.explore.search.search import search_boards
+
+    result = search_boards(
+        Settings.from_keywords(config, variant, settings),
+        objective=objective,
+        top=top,
+        time_limit=time_limit,
+        steps=steps,
+        rollable=rollable,
+        require=require,
+        forbid=forbid,
+        keep=keep,
+        workers=workers,
+        out=out,
+        overwrite=overwrite,
+        words=words,
+    )
+    result.ending.raise_write_error()
+    return result.to_frame()
+
+
+def odds(
+    *words: str | Iterable[str],
+    all: bool = False,
+    precision: float | str = "2%",
+    out: FilePath | None = None,
+    workers: int | None = None,
+    config: ConfigSource | None = None,
+    variant: str | None = None,
+    **settings: Unpack[GameKeywords],
+) -> "pd.DataFrame":
+    """Estimate how likely a board is to hold each word, however rare. Ctrl-C returns those done.
+
+    Args:
+        words: The words, one by one or as any iterable. They need not be in the word list.
+        all: Whether to take every word that the rules allow, instead of `words`.
+        precision: The half-width of each interval, as a share of its estimate.
+        out: A `.parquet` or `.csv` file in which to write the table too.
+        workers: How many threads to use. By default, there is one for each core.
+        config: A config file, a dict of the same form, or a run folder, to take settings from.
+        variant: Which variant of an experiment to take. By default, it is the first.
+        settings: Keys of a config, such as `dice="big"` or `seed=1`. They override `config`.
+
+    Returns:
+        A row for each word, with `probability`, `probability_low` and `probability_high`. `settled`
+        says whether the precision was met. An impossible word has exactly 0, and a `reason`.
+
+    Example:
+        >>> table = bogglelab.odds("quartz", "kayak", seed=1)
+        >>> table["probability"].round(4).tolist(), table["reason"][1]
+        ([0.0003, 0.0], 'no roll shows K + K')
+    """
+    from bogglelab.explore.odds.odds import find_odds
+
+    result = find_odds(
+        Settings.from_keywords(config, variant, settings),
+        flattened(words) if words else None,
+        every_word=all,
+        precision=precision,
+        out=out,
+        workers=workers,
+    )
+    result.ending.raise_write_error()
+    return result.to_frame()
+
+
+def rarity(
+    condition: GivenCondition,
+    *,
+    precision: float | str = "20%",
+    time_limit: Duration | None = None,
+    workers: int | None = None,
+    config: ConfigSource | None = None,
+    variant: str | None = None,
+    **settings: Unpack[MetricKeywords],
+) -> "pd.DataFrame":
+    """Estimate how likely a board is to meet a condition. Ctrl-C returns the estimate so far.
+
+    Args:
+        condition: A condition as `keep` takes it, such as "score >= 2500".
+        precision: The half-width of the interval, as a share of the estimate.
+        time_limit: When to stop, in seconds or as text such as "10m". By default it goes on until
+            the estimate is settled or hopeless.
+        workers: How many threads to use. By default, there is one for each core.
+        config: A config file, a dict of the same form, or a run folder, to take settings from.
+        variant: Which variant of an experiment to take. By default, it is the first.
+        settings: Keys of a config, such as `dice="big"` or `seed=1`. They override `config`.
+
+    Returns:
+        Rows of `value`, `probability`, `probability_low` and `probability_high`, of which the last
+        is the answer. A single `>=`, `>`, `<=` or `<` gives the whole curve on the way; any other
+        condition gives one row, with no `value`. `attrs["settled"]` says if the precision was met.
+
+    Example:
+        >>> curve = bogglelab.rarity("score >= 1000", seed=1)
+        >>> int(curve["value"].iloc[-1]), round(float(curve["probability"].iloc[-1]), 3)
+        (1000, 0.002)
+    """
+    from bogglelab.explore.rarity.rarity import find_rarity
+
+    chosen = Settings.from_keywords(config, variant, settings)
+    return find_rarity(
+        chosen, condition, precision=precision, time_limit=time_limit, workers=workers
+    ).to_frame()
+
+
+def faces(
+    metric: str = "score",
+    *,
+    boards: Amount = "2M",
+    workers: int | None = None,
+    config: ConfigSource | None = None,
+    variant: str | None = None,
+    **settings: Unpack[MetricKeywords],
+) -> "pd.DataFrame":
+    """Measure what each face of each die is worth to a metric. Ctrl-C returns the figures so far.
+
+    Args:
+        metric: A column, an expression, `NAME=EXPRESSION`, or the name of one of the config's.
+        boards: How many boards to roll.
+        workers: How many threads to use. By default, there is one for each core.
+        config: A config file, a dict of the same form, or a run folder, to take settings from.
+        variant: Which variant of an experiment to take. By default, it is the first.
+        settings: Keys of a config, such as `dice="big"` or `seed=1`. They override `config`.
+
+    Returns:
+        A row for each `die` and `face`. `difference` is the metric's mean over the `boards` where
+        the face shows, less its mean overall, with its 95% interval in `difference_low` and
+        `difference_high`. For weights or a bag there is a row for each tile, with no `die`.
+
+    Example:
+        >>> table = bogglelab.faces("word_count", boards=50_000, seed=1)
+        >>> table[table["die"] == "AFFKPS"].nlargest(1, "difference")["face"].item()
+        'A'
+    """
+    from bogglelab.explore.faces.face_values import measure_faces
+
+    chosen = Settings.from_keywords(config, variant, settings)
+    return measure_faces(chosen, metric, boards=boards, workers=workers).to_frame()
+
+
+def design(
+    *,
+    minimize: str | None = None,
+    maximize: str | None = None,
+    changes: int | None = None,
+    hold: str | Iterable[str] | Mapping[str, MeanRange] = (),
+    every_letter: bool = False,
+    time_limit: Duration | None = None,
+    out: FilePath | None = None,
+    workers: int | None = None,
+    config: ConfigSource | None = None,
+    variant: str | None = None,
+    **settings: Unpack[MetricKeywords],
+) -> "Design":
+    """Change the dice, weights or bag to improve a metric's mean. Ctrl-C returns the best so far.
+
+    Args:
+        minimize: The metric whose mean to lower, in any form that `faces` takes.
+        maximize: The metric whose mean to raise, instead.
+        changes: The most faces, tiles of a bag, or hundredths of the weight to change. By default,
+            there is no limit.
+        hold: Other metrics whose means must stay in range, such as "score: 150..220".
+        every_letter: Whether every letter of the source must stay.
+        time_limit: When to stop, in seconds or as text such as "10m". By default it goes on until
+            no change clearly helps.
+        out: A file to write: a whole config if its name ends in `.toml`, and otherwise the dice.
+        workers: How many threads to use. By default, there is one for each core.
+        config: A config file, a dict of the same form, or a run folder, to take settings from.
+        variant: Which variant of an experiment to take. By default, it is the first.
+        settings: Keys of a config, such as `dice="big"` or `seed=1`. They override `config`.
+
+    Returns:
+        An object with the new `dice`, `letters` or `bag`, the `changes`, and the `holds`. Its
+        `before` and `after` each have the `mean` and `ci95` of a million fresh boards.
+
+    Example:
+        >>> found = bogglelab.design(maximize="score", changes=1, dice=["AE", "TX", "ES", "RZ"], seed=1)
+        >>> len(found.changes), found.after.mean > found.before.mean
+        (1, True)
+    """
+    from bogglelab.explore.design.design import design_source
+
+    result = design_source(
+        Settings.from_keywords(config, variant, settings),
+        minimize=minimize,
+        maximize=maximize,
+        changes=changes,
+        hold=hold,
+        every_letter=every_letter,
+        time_limit=time_limit,
+        out=out,
+        workers=workers,
+    )
+    result.ending.raise_write_error()
+    return result

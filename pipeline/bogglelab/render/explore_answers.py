@@ -1,0 +1,106 @@
+"""What `odds`, `rarity`, `faces`, `design` and `search` say to people."""
+
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from bogglelab.config.resolved_config import ResolvedConfig
+from bogglelab.messages import counted, escape_control_characters, mean_text
+from bogglelab.render import figures
+from bogglelab.render.grids import text_grid
+from bogglelab.render.terminal import bold, records_table, text_table, wrap_words
+from bogglelab.results.columns import optional_columns
+from bogglelab.results.estimates import Estimate
+
+if TYPE_CHECKING:  # each imports more than the others' commands need
+    from bogglelab.explore.design.design import Design, HeldMean
+    from bogglelab.explore.faces.face_values import FacesResult
+    from bogglelab.explore.odds.odds import OddsResult
+    from bogglelab.explore.rarity.rarity import RarityResult
+    from bogglelab.explore.search.search import SearchResult
+
+_POINTS_SHOWN = 12
+_PROBABILITY_HEADERS = ["probability", "95% interval", "odds"]
+_USUAL_COLUMNS = ("board", "bonuses", "score", "word_count", "longest_word")
+
+
+def odds_text(result: "OddsResult") -> list[str]:
+    """Give a line for each word."""
+    rows = []
+    for word, probability, reason, _ in result.words:
+        cells = ["0%", "", f"impossible: {reason}"] if reason else _probability_cells(probability)
+        rows.append([word, *cells])
+    return [text_table(["word", *_PROBABILITY_HEADERS], rows), _settings(result.config)]
+
+
+def rarity_text(result: "RarityResult") -> list[str]:
+    """Give the answer, and a dozen points of the curve on the way to it."""
+    target, (probability, interval, one_in) = result.target, _probability_cells(result.probability)
+    found = f"{probability}, or {one_in}" if result.probability.value else "none found"
+    answer = f"{target}: {found} (95% interval {interval})"
+    blocks = [bold(answer if result.settled else f"{answer}, not settled")]
+    reached = [point for point in result.curve if point.probability.value]
+    if reached and target.threshold:
+        shown = reached[:: -(len(reached) // _POINTS_SHOWN + 1)][::-1]
+        rows = ([f"{value:,.6g}", *_probability_cells(each)] for value, each in shown)
+        heading = f"{target.threshold.expression} {'≥' if target.sign > 0 else '≤'}"
+        blocks.append(text_table([heading, *_PROBABILITY_HEADERS], rows))
+    return [*blocks, f"From {counted(result.boards_solved, 'board')}.", _settings(result.config)]
+
+
+def faces_text(result: "FacesResult") -> list[str]:
+    """Give a line for each face, with each die's best first."""
+    is_share, has_dice = result.metric.is_share, bool(result.faces[0].die)
+    title = (
+        f"The mean of `{result.metric.expression}` where a face shows, less its mean of "
+        f"{mean_text(result.mean, is_share=is_share)} over all {counted(result.boards, 'board')}:"
+    )
+    rows = []
+    for _, own in groupby(result.faces, lambda face: face.die):
+        for die, face, difference, _ in sorted(own, key=lambda face: -face.difference.value):
+            cells = figures.value_and_margin(difference, is_share=is_share, signed=True)
+            rows.append([die, face, *cells] if has_dice else [face, *cells])
+    names = ["die", "face"] if has_dice else ["tile"]
+    table = text_table([*names, "difference", "95%"], rows)
+    return [wrap_words(title.split()), table, _settings(result.config)]
+
+
+def design_text(design: "Design") -> list[str]:
+    """Give the means before and after, the changes, and the whole new source."""
+    rows = []
+    measured: list[Design | HeldMean] = [design, *design.holds]
+    for each in measured:
+        means = (
+            figures.plus_minus(mean, is_share=each.is_share) for mean in (each.before, each.after)
+        )
+        rows.append([each.metric, *means])
+    amounts = design.letters or design.bag or {}
+    return [
+        text_table(["mean on fresh boards", "before", "after"], rows),
+        records_table(design.rows()) if design.changes else "No changes.",
+        wrap_words(design.dice or [f"{tile}={amount:g}" for tile, amount in amounts.items()]),
+        escape_control_characters(design.settings),
+    ]
+
+
+def search_text(result: "SearchResult") -> list[str]:
+    """Give the best board as a grid, and a table with the usual columns and any that were used."""
+    if not result.boards:
+        return []
+    goal = result.goal
+    added = [n for n in result.columns if n in (*goal.columns, *optional_columns(), "words")]
+    names = [name for name in dict.fromkeys([*_USUAL_COLUMNS, *added]) if name in result.columns]
+    table = text_table(names, ([row[name] for name in names] for row in result.rows()))
+    grids = [] if goal.keep else [text_grid(next(iter(result.boards)), is_hex=goal.topology.is_hex)]
+    return [*grids, table, escape_control_characters(str(goal))]
+
+
+def _probability_cells(probability: Estimate) -> list[str]:
+    """Format a percentage, its interval and its odds, with the digits that the interval can bear."""
+    value, low, high = probability.scaled(100)
+    digits = 2 + sum(1 for share in (0.2, 0.02, 0.002) if high - low < value * share)
+    middle, least, most = (f"{float(f'{part:.{digits}g}'):g}" for part in (value, low, high))
+    return [f"{middle}%", f"{least} to {most}", figures.odds(probability.value) if value else ""]
+
+
+def _settings(config: ResolvedConfig) -> str:
+    return escape_control_characters(f"{config.source}; {config.rules}")

@@ -1,0 +1,82 @@
+"""Exact statistics of a column, from its histogram."""
+
+import math
+from bisect import bisect_left
+from functools import cached_property
+
+import numpy as np
+
+from bogglelab.game.arrow_arrays import Integers
+from bogglelab.results.estimates import TAIL, Estimate, moments_from_sums, variance
+from bogglelab.results.tally import Histogram, Moments
+
+_MOST_SUMMED_EXACTLY = 50_000  # distinct values, in Python's integers
+
+
+class Distribution(Histogram):
+    """A histogram, with the mean, spread and quantiles that follow from it."""
+
+    @cached_property
+    def moments(self) -> Moments:
+        nonzero = int(self.counts[self.values != 0].sum())
+        if self.values.dtype.kind == "i" and len(self.values) <= _MOST_SUMMED_EXACTLY:
+            sums = self.sums()
+            return moments_from_sums(self.boards, sums.total, sums.squares, nonzero)
+        total = float((self.values * self.counts.astype(np.float64)).sum())
+        squares = np.square(self.values - total / max(self.boards, 1))
+        return Moments(self.boards, total, float((squares * self.counts).sum()), nonzero)
+
+    @property
+    def std(self) -> float:
+        return math.sqrt(variance(self.moments))
+
+    @cached_property
+    def up_to(self) -> Integers:
+        """For each value, how many boards have it or less."""
+        return self.counts.cumsum()
+
+    @cached_property
+    def boards(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def min(self) -> float | None:
+        return self.values[0].item() if self.boards else None
+
+    @property
+    def max(self) -> float | None:
+        return self.values[-1].item() if self.boards else None
+
+    def at_least(self, value: int) -> int:
+        return int(self.counts[self.values >= value].sum())
+
+    def quantile(self, share: float) -> Estimate:
+        """The quantile as pandas interpolates it, with an interval between two order statistics.
+
+        An end of the interval is NaN when there are too few boards to bound that side.
+        """
+        if not self.boards:
+            return Estimate(math.nan)
+        position = share * (self.boards - 1)
+        below, above = self._ranked(math.floor(position)), self._ranked(math.ceil(position))
+        return Estimate(
+            below + (above - below) * (position % 1),
+            self._ranked(_binomial_quantile(TAIL, self.boards, share) - 1),
+            self._ranked(_binomial_quantile(1 - TAIL, self.boards, share)),
+        )
+
+    def _ranked(self, rank: int) -> float:
+        """The value at a position, from 0, in the sorted column."""
+        if not 0 <= rank < self.boards:
+            return math.nan
+        return float(self.values[np.searchsorted(self.up_to, rank, side="right")])
+
+
+def _binomial_quantile(probability: float, trials: int, chance: float) -> int:
+    """Equals `scipy.stats.binom.ppf`, whose import would take a third of `summary`'s time."""
+    from scipy.special import betaincc
+
+    def at_most(hits: int) -> float:
+        return float(betaincc(hits + 1, trials - hits, chance))
+
+    return bisect_left(range(trials), probability, key=at_most)

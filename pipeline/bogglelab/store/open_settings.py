@@ -1,0 +1,114 @@
+"""From a command's settings to resolved values, whether they start from a config or a run folder."""
+
+import logging
+import os
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, cast
+
+from bogglelab.config.document import as_config
+from bogglelab.config.draft import Draft, Key
+from bogglelab.config.experiments import read_drafts
+from bogglelab.config.export import to_config
+from bogglelab.config.keywords import FilePath
+from bogglelab.config.layers import Layers
+from bogglelab.config.output_keys import METRICS, SHARD_SIZE
+from bogglelab.config.resolved_config import ResolvedConfig, board_count
+from bogglelab.config.run_config import check_run_metrics, check_size, load_run_config
+from bogglelab.config.settings import Settings
+from bogglelab.config.source_keys import COUNT
+from bogglelab.config.variant import RunConfig
+from bogglelab.errors import InputError
+from bogglelab.messages import one_of, quote_value
+
+if TYPE_CHECKING:  # it imports Arrow, which most commands on a config can do without
+    from bogglelab.store.folder import RunFolder
+
+log = logging.getLogger(__name__)
+
+_MAY_CHANGE_IN_A_RUN = (COUNT, SHARD_SIZE, METRICS)
+
+
+def open_settings(
+    settings: Settings, command: str, uses: Collection[Key[Any]] = ()
+) -> ResolvedConfig:
+    """Open one variant's settings. `uses` lists the optional keys that the command honours."""
+    settings.refuse_unused(command, uses)
+    layers = Layers.of(settings.overrides, Path())
+    if layers.sweep or layers.variants:
+        raise InputError("Only `run` takes a sweep or variants. Set the keys themselves.")
+    if folder := _as_run_folder(settings.config):
+        base = _stored_draft(folder, settings.variant)
+    else:
+        drafts = read_drafts(as_config(settings.config), {})
+        base = drafts[_position_of(settings.variant, [draft.name for draft in drafts])]
+    return ResolvedConfig(base.updated(layers.base), given=Draft().updated(layers.base))
+
+
+def open_run_settings(settings: Settings) -> RunConfig:
+    """Open the settings of a whole run. A run folder gives its own, to finish or extend it."""
+    folder = _as_run_folder(settings.config)
+    if folder is None:
+        return load_run_config(settings.config, settings.overrides)
+
+    layers = Layers.of(settings.overrides, Path())
+    refused = [str(each) for each in layers.base if each.key not in _MAY_CHANGE_IN_A_RUN]
+    if refused or layers.sweep or layers.variants:
+        raise InputError(
+            f"{folder} is a run folder, so it keeps its own settings and stays where it is. "
+            f"Leave out {refused[0] if refused else 'the sweep or variant'}, or run a config. "
+            "Only the count, output.shard_size and metrics can be given with a folder."
+        )
+    given, output = Draft().updated(layers.base), folder.manifest.output
+    variants = folder.variants()
+    if given[COUNT]:
+        variants = tuple(replace(v, count=board_count(given[COUNT], v.source)) for v in variants)
+    check_size(variants, given[SHARD_SIZE])
+    metrics = {**folder.manifest.metrics, **dict(given.edits_of(METRICS))}
+    check_run_metrics(metrics, variants[0], output.columns)
+    return RunConfig(
+        variants,
+        str(folder),
+        given[SHARD_SIZE],
+        output.keep,
+        output.columns,
+        metrics,
+        is_from_folder=True,
+    )
+
+
+def is_run_location(config: object) -> bool:
+    """Say whether what was given as a config is meant as a run folder."""
+    if isinstance(config, str) and "://" in config:
+        return True
+    path = as_config(config)
+    return isinstance(path, Path) and os.path.isdir(path)  # noqa: PTH112 (Path raises if long)
+
+
+def _as_run_folder(config: object) -> "RunFolder | None":
+    if not is_run_location(config):
+        return None
+    from bogglelab.store.folder import RunFolder
+
+    return RunFolder.open(cast(FilePath, config))
+
+
+def _stored_draft(folder: "RunFolder", name: str | None) -> Draft:
+    entry = folder.entries[_position_of(name, [entry.name for entry in folder.entries])]
+    asked = [column.name for column in folder.manifest.output.columns if column.when == "asked"]
+    [draft] = read_drafts(to_config(folder.variant(entry), folder.manifest.metrics, asked), {})
+    return replace(draft, origin=str(folder), name=entry.name)
+
+
+def _position_of(name: str | None, names: Sequence[str | None]) -> int:
+    """Find the variant with that name, or else the first."""
+    if name is None:
+        if len(names) > 1:
+            log.warning("Using %s, the first of %d variants.", names[0], len(names))
+        return 0
+    if name not in names:
+        known = [each for each in names if each is not None]
+        advice = f"Use {one_of(known[:20])}." if known else "These settings are no experiment."
+        raise InputError(f"There is no variant {quote_value(name)}. {advice}")
+    return names.index(name)
