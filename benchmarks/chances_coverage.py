@@ -15,9 +15,10 @@ import numpy as np
 from measuring import heading, row
 
 import bogglelab
-from bogglelab.config.resolved_config import ResolvedConfig
 
 sys.path.append(str(Path(__file__).parents[1]))
+from measuring import config_of
+
 from tests.explore.exact import exact_odds, exact_values
 
 SIX = {"rows": 2, "cols": 3}
@@ -49,7 +50,7 @@ def rarity_case(column, rarer_than, **game):
 def main():
     logging.disable(logging.INFO)
     with tempfile.TemporaryDirectory() as folder:
-        words = ResolvedConfig.from_keywords(None, {"dictionary": "us"}).rules.words.words
+        words = config_of(dictionary="us").rules.words.words
         path = Path(folder, "words.txt")
         path.write_text("\n".join(w for w in words if len(w) < 8 and set(w) <= set("AEINRSTQU")))
         few = {"dictionary": path}

@@ -26,6 +26,14 @@ def bogglelab(*arguments, **environment):
     return done.stdout
 
 
+def config_of(**keywords):
+    """Resolve settings as a public function would."""
+    from bogglelab.config.settings import Settings
+    from bogglelab.store.open_settings import open_settings
+
+    return open_settings(Settings.from_keywords(None, None, keywords), "benchmark")
+
+
 def environment_of(python):
     """The variables for an interpreter. A release's must not find this checkout on its path."""
     return {k: v for k, v in os.environ.items() if k != "PYTHONPATH" or python == sys.executable}

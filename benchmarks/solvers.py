@@ -6,9 +6,9 @@ python benchmarks/solvers.py
 import sys
 
 import numpy as np
-from measuring import heading, one_core, row, seconds
+from measuring import config_of, heading, one_core, row, seconds
 
-from bogglelab.config.resolved_config import ResolvedConfig
+from bogglelab.boards.typed_boards import read_board
 from bogglelab.game.board import Boards
 from bogglelab.generate.roller import Roller
 from bogglelab.solver.solver import Solver
@@ -17,13 +17,13 @@ RICHEST_4X4, RICHEST_5X5 = "PERS/LATG/SINE/TERS", "LIGDR/MANES/IETIL/DSRAC/SEPES
 
 
 def rolled(count, **settings):
-    setup = ResolvedConfig.from_keywords(None, settings)
+    setup = config_of(**settings)
     return setup.rules, Roller(setup.source, seed=1).boards(0, count)
 
 
 def copies(count, text):
-    setup = ResolvedConfig.of()
-    return setup.rules, Boards.of([setup.board(text)] * count)
+    setup = config_of()
+    return setup.rules, Boards.of([read_board(setup, text)] * count)
 
 
 def workloads():

@@ -6,9 +6,9 @@ python benchmarks/stages.py
 import io
 
 import numpy as np
-from measuring import heading, one_core, row, seconds
+from measuring import config_of, heading, one_core, row, seconds
 
-from bogglelab.config.resolved_config import ResolvedConfig
+from bogglelab.game.board import BoardBatch
 from bogglelab.generate.roller import Roller
 from bogglelab.results.columns import columns_for
 from bogglelab.results.scored_batch import ScoredBatch
@@ -25,19 +25,21 @@ WORKLOADS = {
 
 
 def nanoseconds_by_stage(settings):
-    setup = ResolvedConfig.from_keywords(None, settings)
+    setup = config_of(**settings)
     roller, solver, columns = Roller(setup.source, 1), Solver(setup.rules), columns_for()
     ids, word_boards = np.arange(BATCH_SIZE), np.zeros(len(setup.rules.words), np.int64)
     boards = roller.boards(0, BATCH_SIZE)
     scores = solver.score(boards)
-    table = ScoredBatch(ids, boards, scores, setup.rules).table(columns)
+    table = ScoredBatch(BoardBatch(ids, boards), scores, setup.rules).table(columns)
     stages = {
         "Roll": lambda: roller.boards(0, BATCH_SIZE),
         "Solve": lambda: solver.score(boards, word_boards=word_boards),
-        "Build the Arrow table": lambda: ScoredBatch(ids, boards, scores, setup.rules).table(
-            columns
+        "Build the Arrow table": lambda: ScoredBatch(
+            BoardBatch(ids, boards), scores, setup.rules
+        ).table(columns),
+        "Tally": lambda: Tally.of(
+            ScoredBatch(BoardBatch(ids, boards), scores, setup.rules), columns
         ),
-        "Tally": lambda: Tally.of(ScoredBatch(ids, boards, scores, setup.rules), columns),
         "Encode, compress and checksum": lambda: write_parquet(
             io.BytesIO(), table.schema, [table], {}
         ),

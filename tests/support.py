@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from bogglelab.config.settings import Settings
+from bogglelab.store.open_settings import open_settings
+
 ROOT = Path(__file__).parents[1]
 CASES = ROOT / "tests" / "cases"
 COMMAND = [sys.executable, "-m", "bogglelab"]
@@ -17,6 +20,11 @@ def bogglelab(*arguments, **options):
     """Run the real command in a process of its own."""
     command = [*COMMAND, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def config_of(config=None, **keywords):
+    """Resolve settings as a public function would."""
+    return open_settings(Settings.from_keywords(config, None, keywords), "test")
 
 
 def reference_data(name):

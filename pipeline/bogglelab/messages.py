@@ -103,7 +103,7 @@ def escape_control_characters(text: str) -> str:
 
 
 class Phrase(NamedTuple):
-    """A setting in words, such as "us words". Its parts stay apart so that several can be merged."""
+    """A setting in words, such as "us words". Its parts stay apart, to be merged."""
 
     value: str
     before: str = ""

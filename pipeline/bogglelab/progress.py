@@ -81,7 +81,7 @@ class ProgressDisplay:
 
     @property
     def is_due(self) -> bool:
-        """Whether `show` would do anything now, for callers whose progress is costly to work out."""
+        """Whether `show` would do anything now, for progress that is costly to work out."""
         elapsed = time.monotonic() - self._started
         if self._is_terminal:
             return elapsed >= max(self._quiet_seconds, self._last_drawn_at + _REDRAW_SECONDS)

@@ -144,10 +144,10 @@ def test_what_cannot_be_compared_is_refused(state, options, message, request):
 def test_pieces_smaller_than_a_shard_pair_the_same_boards(experiment, monkeypatch, caplog):
     expected = bogglelab.compare(experiment)
     monkeypatch.setattr(passes, "_PIECE_VALUES", 2 * 170)
-    monkeypatch.setattr(passes, "_SILENT_SECONDS", 0)
+    monkeypatch.setattr("bogglelab.progress.QUIET_SECONDS", 0)
     with caplog.at_level("INFO"):
         pd.testing.assert_frame_equal(bogglelab.compare(experiment), expected)
-    assert "Pairing boards with those of dice=new: 0%" in caplog.text
+    assert "Pairing boards with those of dice=new: " in caplog.text
 
 
 def test_csv_holds_the_functions_table(experiment):

@@ -8,16 +8,20 @@ from scipy import stats
 
 from bogglelab.results.estimates import (
     effect_size,
+    mean_interval,
     moments_from_sums,
-    student,
+    share_interval,
+    share_intervals,
+    unpaired_difference,
     variance,
-    welch,
-    wilson,
 )
 from bogglelab.results.tally import Moments
-from bogglelab.values import share
 
 samples = st.lists(st.integers(0, 10**6), min_size=2, max_size=50).map(np.array)
+
+
+def welch(baseline, other):
+    return unpaired_difference(baseline, other, is_share=False)
 
 
 def scores(random, size, mean=140):
@@ -45,7 +49,7 @@ def test_a_small_spread_survives_a_huge_mean():
 def test_the_interval_of_a_mean_is_students():
     values = scores(np.random.default_rng(1), 12)
     expected = stats.ttest_1samp(values, 0).confidence_interval()
-    assert student(Moments.of(values)).ci95 == pytest.approx(list(expected))
+    assert mean_interval(Moments.of(values)).ci95 == pytest.approx(list(expected))
 
 
 def test_the_interval_of_an_unpaired_difference_is_welchs():
@@ -55,10 +59,21 @@ def test_the_interval_of_an_unpaired_difference_is_welchs():
     assert welch(Moments.of(a), Moments.of(b)).ci95 == pytest.approx(list(expected))
 
 
-@pytest.mark.parametrize(("hits", "trials"), [(0, 1), (0, 10**6), (3, 10), (10, 10), (5, 10**9)])
+@pytest.mark.parametrize(("hits", "trials"), [(0, 4), (0, 10**6), (4, 10), (10, 10), (5, 10**9)])
 def test_the_interval_of_a_share_is_wilsons(hits, trials):
     expected = stats.binomtest(hits, trials, hits / trials).proportion_ci(method="wilson")
-    assert share(hits, trials) == pytest.approx((hits / trials, *expected), rel=1e-9, abs=0)
+    assert share_interval(hits, trials) == pytest.approx(
+        (hits / trials, *expected), rel=1e-9, abs=0
+    )
+
+
+@pytest.mark.parametrize("hits", [1, 2, 3])
+def test_the_near_end_at_a_few_hits_or_misses_is_poissons(hits):
+    reached_one_time_in_twenty = stats.chi2.ppf(0.05, 2 * hits) / 2
+    assert 1000 * share_interval(hits, 1000).low == pytest.approx(reached_one_time_in_twenty, 1e-3)
+    assert share_interval(1000 - hits, 1000).high == pytest.approx(
+        1 - share_interval(hits, 1000).low
+    )
 
 
 def test_effect_size_is_the_difference_in_pooled_standard_deviations():
@@ -68,9 +83,9 @@ def test_effect_size_is_the_difference_in_pooled_standard_deviations():
 
 def test_too_few_boards_give_no_interval():
     none, one = Moments(), Moments.of(np.array([7]))
-    assert np.isnan([*student(none), *share(0, 0), *welch(none, one)]).all()
-    assert student(one).value == 7
-    assert np.isnan([*student(one).ci95, *welch(one, one).ci95]).all()
+    assert np.isnan([*mean_interval(none), *share_interval(0, 0), *welch(none, one)]).all()
+    assert mean_interval(one).value == 7
+    assert np.isnan([*mean_interval(one).ci95, *welch(one, one).ci95]).all()
 
 
 def test_constant_columns_differ_exactly_and_have_no_effect_size():
@@ -82,7 +97,7 @@ def test_constant_columns_differ_exactly_and_have_no_effect_size():
 
 def test_intervals_of_means_cover_the_truth_95_times_in_100():
     trials = scores(np.random.default_rng(3), (4000, 500))
-    estimates = [student(Moments.of(trial)) for trial in trials]
+    estimates = [mean_interval(Moments.of(trial)) for trial in trials]
     assert covers(estimates, 140) == pytest.approx(0.95, abs=0.012)
 
 
@@ -94,5 +109,5 @@ def test_unpaired_intervals_cover_the_truth_95_times_in_100():
 
 
 def test_intervals_of_shares_cover_the_truth_95_times_in_100():
-    _, low, high = wilson(np.random.default_rng(5).binomial(20_000, 0.003, 4000), 20_000)
+    _, low, high = share_intervals(np.random.default_rng(5).binomial(20_000, 0.003, 4000), 20_000)
     assert np.mean((low <= 0.003) & (high >= 0.003)) == pytest.approx(0.95, abs=0.012)

@@ -31,7 +31,7 @@ def test_the_worth_of_a_tile_is_what_pandas_computes(plain, tile):
     for case, cells in CELLS.items():
         expected = np.average(rows["score"], weights=is_tile[cells].sum(axis=1))
         assert ours[case].value == pytest.approx(expected)
-    assert values.coverage == "all 3,000 finished boards"
+    assert values.boards == 3000
 
 
 def test_intervals_allow_for_a_tile_that_lies_in_several_cells_of_one_board():

@@ -7,6 +7,7 @@ import pytest
 from scipy import stats
 
 import bogglelab
+from bogglelab.results.estimates import paired_difference, unpaired_difference
 from bogglelab.results.expressions import Expression
 from bogglelab.results.metrics import Metric
 from bogglelab.results.tally import Moments
@@ -132,8 +133,6 @@ def test_a_run_with_no_boards_yet_has_no_mean(empty):
     [
         ("dud=word_cont < 30", "Did you mean word_count?"),
         ("dud=score + len(board)", "at character 9"),
-        ("word_count < 30", "give it a name"),
-        ("score == 30", "give it a name"),
         ("dice=score > 1", "already a column dice"),
         ("score_p50=score > 1", "column score_p50"),
         ("dud=", "give an expression"),
@@ -183,13 +182,15 @@ def test_the_interval_of_a_rare_share_or_mean_covers(hits):
 @pytest.mark.parametrize("gains", RARE)
 @pytest.mark.parametrize("losses", [0, 0.5, 6])
 def test_the_interval_of_a_rare_difference_covers_paired_or_not(gains, losses):
-    condition, truth = metric("score > 9"), (gains - losses) / BOARDS
+    truth = (gains - losses) / BOARDS
 
     def paired(a, b):
-        return condition.paired(Moments(BOARDS, a - b, a + b - (a - b) ** 2 / BOARDS, a + b))
+        return paired_difference(
+            Moments(BOARDS, a - b, a + b - (a - b) ** 2 / BOARDS, a + b), is_share=True
+        )
 
     def unpaired(a, b):
-        return condition.unpaired(share_of(b, BOARDS), share_of(a, BOARDS))
+        return unpaired_difference(share_of(b, BOARDS), share_of(a, BOARDS), is_share=True)
 
     assert coverage(paired, (gains, losses), truth) > 0.92
     assert coverage(unpaired, (gains, losses), truth) > 0.92

@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from bogglelab.analysis.run_variants import open_variants
-from bogglelab.render.names import joint_description, readable_condition
+from bogglelab.render.names import joint_description, readable_condition, variant_title
+from bogglelab.results.expressions import Expression
 
 
 @pytest.mark.parametrize(
@@ -20,7 +21,7 @@ from bogglelab.render.names import joint_description, readable_condition
     ],
 )
 def test_only_a_simple_condition_is_put_into_words(text, words):
-    assert readable_condition(text) == words
+    assert readable_condition(Expression.parse(text)) == words
 
 
 @pytest.mark.parametrize(
@@ -34,9 +35,13 @@ def test_only_a_simple_condition_is_put_into_words(text, words):
 )
 def test_a_variant_has_a_title_for_readers(name, swept, title):
     (outcome,) = open_variants(pd.DataFrame([{"score": 1, "variant": name, **swept}]))
-    assert outcome.title == title
+    assert variant_title(outcome) == title
 
 
 def test_many_variants_are_described_in_one_short_line():
-    descriptions = [f"4×4 new dice; us words, {n}+ letters" for n in range(3, 9)]
-    assert joint_description(descriptions) == "4×4 new dice; us words, 3+ or … or 8+ letters"
+    rows = pd.DataFrame(
+        [{"score": 1, "variant": f"min_length={n}", "min_length": n} for n in range(3, 9)]
+    )
+    rows.attrs = {"dictionary": "a, b; c"}  # a name with the signs that divide a description
+    described = joint_description(open_variants(rows))
+    assert described == "boards of a DataFrame; a, b; c words, 3+ or … or 8+ letters"

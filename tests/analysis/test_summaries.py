@@ -8,7 +8,8 @@ import pytest
 from scipy import stats
 
 import bogglelab
-from bogglelab.analysis.percentiles import Percentile, percentile
+from bogglelab.analysis.percentiles import ScoreRank
+from bogglelab.render.board_answers import rank_text
 from tests.analysis.making import answer, invoke, make_run, rows_of
 from tests.support import ROOT
 
@@ -116,17 +117,18 @@ def test_the_rate_of_a_score_has_wilsons_interval_even_at_zero_hits(plain, score
 
 def test_a_percentile_is_the_share_of_boards_that_score_less(experiment):
     scores = rows_of(experiment).query("dice == 'classic'")["score"]
-    ours = percentile(experiment, 200, "dice=classic")
-    assert ours.percent == pytest.approx(stats.percentileofscore(scores, 200, kind="strict"))
-    assert ours.ci95[0] < ours.percent < ours.ci95[1]
-    assert "of 3,000 boards" in str(ours)
+    asked = ["solve", "CATS/QuIEN/ROLP/MUGE", "--against", experiment, "--variant", "dice=classic"]
+    found = answer(*asked)
+    expected = stats.percentileofscore(scores, found["score"], kind="strict")
+    assert found["percentile"] == pytest.approx(expected)
+    assert found["against"]["ci95"][0] < found["percentile"] < found["against"]["ci95"][1]
+    assert "of 3,000 boards" in invoke(*asked).stdout
 
 
-def test_a_percentile_needs_one_variant_that_has_boards(experiment, empty):
-    with pytest.raises(bogglelab.InputError, match='"dice=new", "dice=classic"'):
-        percentile(experiment, 200)
-    with pytest.raises(bogglelab.InputError, match="no finished boards"):
-        percentile(empty, 200, "dice=new")
+def test_a_percentile_needs_a_variant_that_has_boards(empty):
+    done = invoke("solve", "CATS/QuIEN/ROLP/MUGE", "--against", empty, "--variant", "dice=new")
+    assert done.exit_code == 2
+    assert "no finished boards" in done.stderr
 
 
 @pytest.mark.parametrize("command", [["summary"], ["compare"], ["report"], ["sql", "SELECT 1"]])
@@ -156,7 +158,7 @@ def test_answers_do_not_import_the_solver(experiment):
     ],
 )
 def test_a_percentile_reads_sensibly_at_both_ends(at_least, sentence):
-    assert str(Percentile(2000, at_least)) == sentence
+    assert rank_text(ScoreRank(2000, at_least)) == sentence
 
 
 @pytest.mark.parametrize("written", ["1e3", "1,000", "1k"])

@@ -9,11 +9,12 @@ import pytest
 
 import bogglelab
 from bogglelab import InputError
-from bogglelab.config.resolved_config import ResolvedConfig
+from bogglelab.boards.scorers import scorer_for
 from bogglelab.game.board import Board, Shape
 from bogglelab.render.grids import html_solution
 from bogglelab.solver.solver import Solver
 from tests import reference
+from tests.support import config_of
 
 BOARD = "CATS/QuIEN/ROLP/MUGE"
 WORDS = ["ACT", "CAT", "CATS", "QUIET", "TEN", "TIE", "LENS"]
@@ -72,9 +73,9 @@ def test_an_unknown_keyword_suggests_the_nearest():
 
 def test_solvers_and_word_lists_are_reused_until_the_file_changes(words):
     def setup(**more):
-        return ResolvedConfig.from_keywords(None, {"dictionary": words, **more})
+        return config_of(dictionary=words, **more)
 
-    assert setup().solver is setup().solver
+    assert scorer_for(setup().rules) is scorer_for(setup().rules)
     assert setup().rules.dictionary is setup(min_length=4).rules.dictionary
     words.write_text(words.read_text().replace("ACT", "SAT"))
     assert bogglelab.solve("CA/TS", dictionary=words).words == ["CAT", "CATS", "SAT"]
@@ -198,13 +199,13 @@ def test_solving_a_board_imports_no_table_library_and_prints_nothing():
 
 
 def test_alternating_shapes_are_solved_together_and_keep_their_order(words, monkeypatch):
-    sizes, score = [], Solver.score
+    sizes, score = [], Solver.score_each
 
     def counting(solver, batch, **options):
         sizes.append(len(batch))
         return score(solver, batch, **options)
 
-    monkeypatch.setattr(Solver, "score", counting)
+    monkeypatch.setattr(Solver, "score_each", counting)
     boards = ["CA/TS", "TEN/", "TI/EZ", "ZZZ/"] * 25
     frame = bogglelab.score_boards(boards, dictionary=words, words=True)
     assert sizes == [50, 50]
@@ -265,7 +266,7 @@ def test_dice_gives_the_presets_a_set_or_what_it_can_show(words):
 
 @pytest.mark.parametrize("keys", [{"carry": True}, {"on_bad": "skip"}])
 def test_keys_that_only_a_run_honours_are_refused_and_not_ignored(keys):
-    with pytest.raises(bogglelab.InputError, match="are for `run`"):
+    with pytest.raises(bogglelab.InputError, match="has no effect on `score_boards`"):
         bogglelab.score_boards(["CAT/DOG"], **keys)
 
 

@@ -9,7 +9,8 @@ import pytest
 
 from bogglelab import InputError, __version__
 from bogglelab.cli import output
-from bogglelab.cli.options import parse_duration
+from bogglelab.parallel import time_limit_seconds
+from bogglelab.render.terminal import text_table
 from tests.support import COMMAND, bogglelab, missing
 
 ENDLESS = [*COMMAND, "arrangements", "ABCD/EFGH/IJKL/MNOP", "--max-length", "16"]
@@ -81,13 +82,13 @@ def test_a_full_disk_is_one_message_and_exit_code_1():
     ],
 )
 def test_a_duration_is_read_in_seconds(text, seconds):
-    assert parse_duration(text) == seconds
+    assert time_limit_seconds(text) == seconds
 
 
 @pytest.mark.parametrize("text", ["", "0", "-5s", "soon", "5ms", "1:30", "1h30", "nan", "1.2.3"])
 def test_a_doubtful_duration_is_refused(text):
-    with pytest.raises(InputError, match="--time-limit"):
-        parse_duration(text)
+    with pytest.raises(InputError, match="time limit: "):
+        time_limit_seconds(text)
 
 
 def test_json_has_null_for_what_is_not_a_number(capsys):
@@ -96,7 +97,7 @@ def test_json_has_null_for_what_is_not_a_number(capsys):
 
 
 def test_a_table_puts_text_to_the_left_and_figures_to_the_right():
-    assert output.text_table(["name", "n"], [("[b]a", 1234), ("longer", 5)]).splitlines() == [
+    assert text_table(["name", "n"], [("[b]a", 1234), ("longer", 5)]).splitlines() == [
         "name        n",
         "[b]a    1,234",
         "longer      5",

@@ -78,7 +78,7 @@ def test_a_run_is_not_complete_without_its_word_table(cli):
         (("--part", "2/2"), "--part"),
         (("--part", "one"), "--part"),
         (("--part", "0/2", "--overwrite"), "--overwrite"),
-        (("--time-limit", "soon"), "--time-limit"),
+        (("--time-limit", "soon"), "time limit"),
     ],
 )
 def test_bad_input_gets_one_message_and_no_folder(cli, arguments, named):

@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 
 from bogglelab import InputError
-from bogglelab.config.output_keys import parse_keep
 from bogglelab.config.run_config import load_run_config
 from bogglelab.game.sources import Bag, Letters
-from bogglelab.results.conditions import Range
+from bogglelab.results.conditions import Condition, Range
 
 
 def test_a_count_is_all_that_a_config_needs(load):
@@ -185,7 +184,7 @@ def test_a_config_pasted_from_a_web_page_is_read(load):
 
 def test_a_range_is_read_from_the_command_line():
     def parse_range(text):
-        [only] = parse_keep(text).over(["score", "longest_length"]).ranges
+        [only] = Condition.parse(text).resolved(["score", "longest_length"], {}).ranges
         return only
 
     assert parse_range("score=100..200") == Range("score", 100, 200)

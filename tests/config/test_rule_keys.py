@@ -1,16 +1,18 @@
 """The keys of other games: layouts, bonuses, points, tags and metrics."""
 
 import json
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
 
 from bogglelab import InputError
-from bogglelab.config.rule_keys import RulesResolver
-from bogglelab.config.run_config import draft_of
-from bogglelab.config.source_keys import SourceResolver
+from bogglelab.config.export import to_config
+from bogglelab.config.run_config import load_run_config
 from bogglelab.config.stored import StoredVariant
+from bogglelab.game.board import Board, Shape
 from bogglelab.game.sources import BonusCounts
+from bogglelab.solver.solver import Solver
 
 WORDS = 'rules.dictionary = "words.txt"'
 VALUES = 'rules.letter_values = "ruzzle"'
@@ -60,9 +62,12 @@ def test_a_tile_is_worth_its_own_entry_or_else_its_letters(
 def test_multipliers_are_exact_and_a_words_points_are_rounded_down_once(variant):
     table = "rules.length_multiplier = {3 = 1.15, 5 = 2}"
     rules = variant(WORDS, table, UNIFORM, VALUES, overrides={"rules.letter_values.T": 95}).rules
+    cat = Board(Shape(1, 3), tuple("CAT"))
     assert rules.multipliers[2:7] == (1, Fraction(23, 20), Fraction(23, 20), 2, 2)
-    assert rules.word_points("CAT", "CAT") == 115  # floats make 114.99…
-    assert rules.word_points("CAT", "CAT", [2, 3, 4]) == 745  # (12 + 1 + 95) × 6 × 1.15
+    assert Solver(rules).solve(cat).points["CAT"] == 115  # floats make 114.99…
+    assert (
+        Solver(rules).solve(replace(cat, bonuses=(2, 3, 4))).points["CAT"] == 745
+    )  # (12 + 1 + 95) × 6 × 1.15
 
 
 def test_a_tag_takes_any_form_of_list_and_its_options_can_be_set_alone(load):
@@ -112,11 +117,11 @@ NEW = [
 
 
 @pytest.mark.parametrize("lines", NEW)
-def test_a_new_setting_is_stored_whole_and_is_beyond_format_1(variant, lines):
+def test_a_setting_added_since_format_1_is_stored_whole_and_tells_runs_apart(variant, lines):
     found, plain = variant(WORDS, lines), StoredVariant.of(variant(WORDS))
     stored = StoredVariant.from_json(json.loads(json.dumps(StoredVariant.of(found).to_json())))
-    assert stored.with_rules(stored.rules.with_words(lambda _: found.rules.dictionary)) == found
-    assert (plain.is_format_1, stored.is_format_1) == (True, False)
+    assert stored.with_words(lambda _: found.rules.dictionary) == found
+
     differences = plain.differences(stored)
     assert differences
     assert all(difference.a != difference.b for difference in differences)
@@ -124,10 +129,8 @@ def test_a_new_setting_is_stored_whole_and_is_beyond_format_1(variant, lines):
 
 @pytest.mark.parametrize("lines", NEW)
 def test_a_stored_runs_settings_give_the_same_game_again(variant, lines):
-    found, rules = variant(WORDS, lines), RulesResolver()
-    draft = draft_of(found)
-    assert rules.rules(draft) == found.rules
-    assert SourceResolver(rules.words.dictionary).source(draft) == found.source
+    found = variant(WORDS, lines)
+    assert load_run_config(to_config(found, {})).variants == (found,)
 
 
 def test_a_new_key_at_its_default_changes_nothing_that_is_stored(variant):

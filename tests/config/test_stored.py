@@ -56,7 +56,7 @@ def test_a_variant_survives_json_with_its_keys_in_any_order(variant, tmp_path, l
     original = variant(WORDS, line)
     data = json.loads(json.dumps(stored(original).to_json(), sort_keys=True))
     again = StoredVariant.from_json(data)
-    assert again.with_rules(again.rules.with_words(lambda _: original.rules.dictionary)) == original
+    assert again.with_words(lambda _: original.rules.dictionary) == original
     assert str(again) == f"{original.source}; {original.rules}"
 
 

@@ -1,13 +1,13 @@
 import pytest
 
-from bogglelab.config.resolved_config import ResolvedConfig
+from tests.support import config_of
 
 
 @pytest.fixture(scope="session")
 def word_file(tmp_path_factory):
     """Write the words of `us` that use only some letters, so that solvers are quick to build."""
 
-    words = ResolvedConfig.from_keywords(None, {"dictionary": "us"}).rules.words.words
+    words = config_of(dictionary="us").rules.words.words
     folder = tmp_path_factory.mktemp("words")
 
     def write(letters, longest=30):

@@ -6,11 +6,11 @@ from collections import Counter
 
 import numpy as np
 
-from bogglelab.config.resolved_config import ResolvedConfig
-from bogglelab.game.board import Boards
+from bogglelab.game.board import BoardBatch, Boards
 from bogglelab.results.expressions import Expression
 from bogglelab.results.scored_batch import ScoredBatch
 from bogglelab.solver.solver import Solver
+from tests.support import config_of
 
 
 def every_filling(source):
@@ -50,11 +50,11 @@ def every_board(source):
 
 def exact_values(metric, **settings):
     """The metric on every board, and each board's probability."""
-    setup = ResolvedConfig.from_keywords(None, settings)
+    setup = config_of(**settings)
     boards, chances = every_board(setup.source)
     extras = frozenset(e for e in ("cells_used", "best") if e in metric)
     scores = Solver(setup.rules, extras=extras).score(boards)
-    solved = ScoredBatch(np.arange(len(boards)), boards, scores, setup.rules)
+    solved = ScoredBatch(BoardBatch.numbered(boards), scores, setup.rules)
     return Expression.parse(metric).evaluate(solved.numbers, len(boards)), chances
 
 
@@ -64,7 +64,7 @@ def exact_mean(metric, **settings):
 
 
 def exact_odds(words, **settings):
-    setup = ResolvedConfig.from_keywords(None, settings)
+    setup = config_of(**settings)
     boards, chances = every_board(setup.source)
     listed = type(setup.rules.words).of(words)
     found = Solver(setup.rules.with_only(listed), "walk").score(boards, words=True).words

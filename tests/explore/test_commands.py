@@ -51,7 +51,7 @@ def test_rarity_takes_a_metric_of_the_config_by_name(game, tmp_path):
     assert found["curve"][-1] == {"value": 3} | {k: found[k] for k in ("probability", "ci95")}
     assert found["boards_solved"] > 1000
     text = cli("rarity", "word_count >= 3", *game).stdout
-    assert text.startswith(f"word_count ≥ 3: {found['probability']:.3g}, or 1 in ")
+    assert text.startswith(f"word_count ≥ 3: {found['probability']:.1%}, or 1 in ")
 
 
 @pytest.mark.slow

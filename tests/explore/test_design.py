@@ -3,11 +3,9 @@ import itertools
 import pandas as pd
 import pytest
 
-from bogglelab import InputError, load, run
-from bogglelab.config.resolved_config import ResolvedConfig
-from bogglelab.explore.design.design import design
-from bogglelab.plot.dice_faces import faces
+from bogglelab import InputError, design, faces, load, run
 from tests.explore.exact import exact_mean
+from tests.support import config_of
 
 DICE = ["AZX", "TTZ", "ESX", "RZE"]
 FOUR = {"rows": 2, "cols": 2}
@@ -129,8 +127,8 @@ def test_the_config_that_is_written_plays_the_same_game(word_file, tmp_path):
     config = tmp_path / "better.toml"
     found = design(maximize="word_count", changes=1, out=config, seed=1, **game)
     asked, written = (
-        ResolvedConfig.from_keywords(None, game | {"bag": found.bag}),
-        ResolvedConfig.of(config),
+        config_of(**game | {"bag": found.bag}),
+        config_of(config),
     )
     assert (written.source, written.rules) == (asked.source, asked.rules)
     config.write_text(config.read_text().replace("1000000", "20000"))
@@ -141,9 +139,7 @@ def test_the_config_that_is_written_plays_the_same_game(word_file, tmp_path):
 def test_a_file_of_dice_reads_back(game, tmp_path):
     dice = ["AQuTh", "T#?", "(E|S)SX", "RZE"]
     design(maximize="score", changes=0, dice=dice, out=tmp_path / "dice.txt", seed=1, **game)
-    written, given = (
-        ResolvedConfig.from_keywords(None, {"dice": d}) for d in (tmp_path / "dice.txt", dice)
-    )
+    written, given = (config_of(dice=d) for d in (tmp_path / "dice.txt", dice))
     assert written.source == given.source
 
 

@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bogglelab import InputError, roll, score_boards
-from bogglelab.render.figures import odds
+from bogglelab import InputError, odds, roll, score_boards
 from tests.explore.exact import exact_odds
 
 WORDS = ["A", "AT", "TAT", "TEA", "QUA", "QAT", "THAT", "HAT", "EQUATE", "ATTA", "TEETH", "ZAT"]
@@ -149,7 +148,7 @@ def test_all_words_add_up_to_the_mean_word_count(word_file, tmp_path):
         ([], {}, "Give some words"),
         (["cat"], {"all": True}, "Give some words"),
         (["cat"], {"precision": 2}, "as in 2% or 0.02"),
-        (["cat"], {"file": "boards.txt"}, "from a file"),
+        (["cat"], {"file": "boards.txt"}, "boards.file has no effect"),
         (["cat"], {"out": "odds.xlsx"}, "ends in"),
         (["cat"], {"out": "no/such/folder.parquet"}, "cannot write"),
         (["cat"], {"letters": "uniform", "rows": 40, "cols": 40}, "at most 1,024 cells"),

@@ -2,9 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from bogglelab import InputError
-from bogglelab.explore.rarity.rarity import rarity
-from bogglelab.render.figures import odds
+from bogglelab import InputError, odds, rarity
 from tests.explore.exact import exact_values
 
 LETTERS = "AEIRSTQUN"
@@ -124,7 +122,9 @@ def test_a_seed_gives_the_same_curve_whatever_the_workers(tiny):
 
 @pytest.mark.slow
 def test_an_estimate_that_is_cut_short_gets_no_narrow_interval(tiny, monkeypatch):
-    monkeypatch.setattr("bogglelab.explore.rarity.rarity._Job._is_hopeless", lambda _: True)
+    monkeypatch.setattr(
+        "bogglelab.explore.rarity.rarity._TailEstimator._is_hopeless", lambda _: True
+    )
     curve = rarity("score >= 50", seed=1, workers=1, **tiny)
     last = curve.iloc[-1]
     assert not curve.attrs["settled"]
@@ -141,13 +141,11 @@ def test_a_time_limit_gives_what_there_is_and_says_so(tiny, caplog):
 @pytest.mark.parametrize(
     ("condition", "message"),
     [
-        ("score", "not a value to reach"),
-        ("score == 5", "not a value to reach"),
-        ("score >= word_count", "not a value to reach"),
-        ("score >= 5 and word_count >= 3", "not a value to reach"),
+        ("score", "is neither a condition"),
+        ("score >=", "score >="),
         ("scor >= 5", "Did you mean score"),
     ],
 )
-def test_other_conditions_are_refused(condition, message, tiny):
+def test_what_is_no_condition_is_refused(condition, message, tiny):
     with pytest.raises(InputError, match=message):
         rarity(condition, seed=1, **tiny)

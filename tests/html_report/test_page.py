@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import bogglelab
-from bogglelab.analysis import letter_values, passes
+from bogglelab.analysis import letter_values
 from tests.analysis.making import (
     DICE,
     HOSTILE_FOLDER,
@@ -255,7 +255,7 @@ def test_a_board_is_drawn_with_its_bonuses_holes_and_hexagons(reported, read):
 def test_an_unfinished_run_and_a_sample_say_what_they_cover(reported, read, tmp_path, monkeypatch):
     monkeypatch.setattr(letter_values, "SAMPLE_CELLS", 16 * 500)
     run = unfinished_copy(reported("two"), tmp_path / "run", [2, 3, 4, 5])
-    monkeypatch.setattr(passes, "_SILENT_SECONDS", 0)
+    monkeypatch.setattr("bogglelab.progress.QUIET_SECONDS", 0)
     assert "Writing the report: 0%" in invoke("report", run).stderr
     text = " ".join(read(run).inner_text("body").split())
     assert "covers the 2,000 of its 6,000 boards" in text

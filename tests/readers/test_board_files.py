@@ -143,7 +143,7 @@ def test_real_forms_give_exactly_their_boards(saved, form):
 def test_rows_are_told_from_boards_titles_and_comments(saved, text, expected):
     assert read(saved(text)) == expected
     if len(set(map(len, expected))) == 1:
-        assert [str(b) for part in scanned(saved(text)).parts() for b in part.boards] == expected
+        assert [str(b) for part in scanned(saved(text)).batches() for b in part.boards] == expected
 
 
 @pytest.mark.parametrize(

@@ -80,7 +80,7 @@ def test_large_numbers_do_not_wrap_round_and_what_is_infinite_is_left_out():
 )
 def test_a_mistake_gets_its_place_and_a_cure(text, message):
     with pytest.raises(InputError, match=message):
-        Expression.parse(text).over(["score", "word_count"])
+        Expression.parse(text).check_columns(["score", "word_count"])
 
 
 @pytest.mark.parametrize("text", ["1+" * 249 + "1", "-" * 499 + "1", "not " * 124 + "1"])

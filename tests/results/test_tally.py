@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bogglelab.game.arrow_arrays import to_arrow, to_numpy, word_array
-from bogglelab.game.board import Boards, Shape
+from bogglelab.game.board import BoardBatch, Boards, Shape
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import WordList
 from bogglelab.results.columns import LENGTH_COLUMNS, columns_for
@@ -43,7 +43,9 @@ def tally_of(rows, metrics=(RATIO,)):
     no_tags = np.zeros((2, 0, len(rows)), np.int64)
     scores = Scores(column("score"), column("word_count"), by_length, longest, None, *no_tags)
     boards = Boards(Shape(1, 1), ("A",), np.zeros((len(rows), 1), np.uint8))
-    return Tally.of(ScoredBatch(column("board_id"), boards, scores, RULES), columns_for(), metrics)
+    return Tally.of(
+        ScoredBatch(BoardBatch(column("board_id"), boards), scores, RULES), columns_for(), metrics
+    )
 
 
 @given(rows, st.integers(0, 30))

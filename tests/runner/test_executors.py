@@ -12,7 +12,7 @@ import pytest
 
 from bogglelab import InputError
 from bogglelab.errors import RunError
-from bogglelab.runner import dispatch, executors
+from bogglelab.runner import dispatch
 from bogglelab.runner.run_options import Part
 from bogglelab.runner.shard import Task, run_shards
 from bogglelab.store.locations import storage_at
@@ -182,7 +182,7 @@ def test_a_task_whose_run_has_ended_writes_nothing(config, out):
 
 
 def test_a_scheduler_that_does_not_answer_is_bad_input(config, out, monkeypatch):
-    monkeypatch.setattr(executors, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("bogglelab.runner.dask_executor._CONNECT_SECONDS", 0.2)
     with pytest.raises(InputError, match="no Dask scheduler answers"):
         run(config, out, scheduler=f"tcp://127.0.0.1:{free_port()}", workers=None)
     assert not out.exists()

@@ -48,6 +48,7 @@ def clock(monkeypatch):
 
     clock.monotonic = monotonic
     monkeypatch.setattr(dispatch, "time", clock)
+    monkeypatch.setattr("bogglelab.parallel.time", clock)
     monkeypatch.setattr(dispatch, "_POLL_SECONDS", 0)
     return clock
 

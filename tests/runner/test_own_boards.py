@@ -7,8 +7,7 @@ import pytest
 
 import bogglelab
 from bogglelab import InputError
-from bogglelab.runner.verify import _check_run
-from bogglelab.store.locations import storage_at
+from bogglelab.runner.verify import verify_run
 from tests import reference, reference_games
 from tests.runner.runs import WORDS, assert_same, invoke, manifest, run, shards, table
 
@@ -37,7 +36,7 @@ def logged(config, log, tmp_path):
 
 
 def faults(out):
-    return _check_run(storage_at(out)).faults
+    return verify_run(out).faults
 
 
 def test_rows_keep_their_positions_and_columns_and_bad_ones_are_listed(logged, log, out):
@@ -48,7 +47,7 @@ def test_rows_keep_their_positions_and_columns_and_bad_ones_are_listed(logged, l
     assert rows.score_in.fillna(-1).tolist() == good.score.fillna(-1).tolist()
     assert rows.score.tolist() == [reference.row(board, WORDS)["score"] for board in good.grid]
     assert pd.read_csv(out / "rejected.csv").line.tolist() == [n + 2 for n in BAD]
-    assert (manifest(out)["format"], faults(out)) == (2, [])
+    assert (manifest(out)["format"], faults(out)) == (3, [])
 
 
 def test_keep_and_metrics_may_use_carried_numbers(logged, log, out):
@@ -134,4 +133,4 @@ def test_a_metric_over_carried_columns_leaves_them_as_they_came(tmp_path):
     rows = table(folder / "boards").select(["id", "won"]).to_pydict()
     assert rows == {"id": [2**53 + 1, None], "won": [True, None]}
     assert bogglelab.load(folder).took.tolist() == frame.took.tolist()
-    assert _check_run(storage_at(folder)).faults == []
+    assert verify_run(folder).faults == []

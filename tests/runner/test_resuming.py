@@ -154,10 +154,10 @@ def test_overwrite_starts_over_and_deletes_only_what_a_run_wrote(config, out, ex
 @pytest.mark.parametrize("overwrite", [False, True])
 def test_a_newer_format_is_refused_by_name(config, out, overwrite):
     run(config, out)
-    (out / "manifest.json").write_text(json.dumps(manifest(out) | {"format": 3, "version": "9.1"}))
-    with pytest.raises(InputError, match=r"format 3, from bogglelab 9\.1.*upgrade"):
+    (out / "manifest.json").write_text(json.dumps(manifest(out) | {"format": 4, "version": "9.1"}))
+    with pytest.raises(InputError, match=r"format 4, from bogglelab 9\.1.*upgrade"):
         run(config, out, overwrite=overwrite)
-    with pytest.raises(InputError, match="format 3"):
+    with pytest.raises(InputError, match="format 4"):
         RunFolder.open(out)
 
 

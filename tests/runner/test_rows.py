@@ -12,8 +12,8 @@ import pyarrow as pa
 import pytest
 
 import bogglelab
-from bogglelab import InputError
-from bogglelab.runner import plan, run_log, shard
+from bogglelab import InputError, progress
+from bogglelab.runner import run_log, schedule, shard, tracker
 from bogglelab.store import board_copy
 from bogglelab.store.folder import RunFolder
 from tests import reference
@@ -81,7 +81,7 @@ def test_a_run_that_keeps_no_row_still_completes(config, out, words):
 
 def test_words_listed_a_piece_at_a_time_are_the_same(config, tmp_path, monkeypatch):
     run(config, tmp_path / "a", {"output.words": True})
-    monkeypatch.setattr(shard, "_MOST_LISTED_WORDS", 3)
+    monkeypatch.setattr("bogglelab.runner.rows._MOST_LISTED_WORDS", 3)
     run(config, tmp_path / "b", {"output.words": True})
     assert_same(tmp_path / "b", tmp_path / "a")
 
@@ -207,10 +207,10 @@ def test_progress_moves_within_a_shard_and_the_rate_leaves_out_the_start(config,
 
         return timed
 
-    for module in (progress, shard):
+    for module in (progress, tracker, shard):
         monkeypatch.setattr(module, "time", SimpleNamespace(monotonic=lambda: now[0]))
     monkeypatch.setattr(run_log.RunLog, "record", lambda _, line: lines.append(line))
-    monkeypatch.setattr(plan, "BATCH_SIZE", 5_000)
+    monkeypatch.setattr(schedule, "BATCH_SIZE", 5_000)
     monkeypatch.setattr(shard.RowMaker, "prepare", taking(100, shard.RowMaker.prepare))
     monkeypatch.setattr(shard.RowMaker, "write", taking(10, shard.RowMaker.write))
     result = run(config, out, {"boards.count": 20_000, "output.shard_size": 20_000})

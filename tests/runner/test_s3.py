@@ -8,7 +8,7 @@ import pytest
 
 import bogglelab
 from bogglelab import InputError
-from bogglelab.runner.verify import _check_run
+from bogglelab.runner.verify import verify_run
 from bogglelab.store.locations import storage_at
 from bogglelab.store.storage import AccessError, OutageError
 from tests.runner.runs import assert_same, invoke, run
@@ -30,12 +30,12 @@ def test_s3_extends_repairs_and_overwrites(config, s3, tmp_path):
 
     name = storage.names_under("boards")[0]
     fs.pipe_file(f"{place}/{name}", b"PAR1")
-    found = _check_run(storage)
+    found = verify_run(storage)
     assert [fault.name for fault in found.faults] == [name]
     found.repair()
     assert run(config, place).boards == 100
     assert_same(place, tmp_path / "expected")
-    assert _check_run(storage).faults == []
+    assert verify_run(storage).faults == []
 
 
 def test_every_command_reads_a_run_in_s3(config, s3, tmp_path):
@@ -115,7 +115,7 @@ def test_keys_that_are_limited_to_one_prefix_suffice(config, s3, expected):
     with pytest.raises(InputError, match="does not exist"):
         bogglelab.summary(place)
     run(config, place)
-    assert _check_run(storage_at(place)).faults == []
+    assert verify_run(place).faults == []
     assert bogglelab.load(place).equals(bogglelab.load(expected))
     with pytest.raises(InputError, match=r"No permission for s3://.*/other"):
         run(config, f"{s3.url}/other")

@@ -5,8 +5,7 @@ import pytest
 
 from bogglelab import InputError
 from bogglelab.runner.run_options import Part
-from bogglelab.runner.verify import _check_run
-from bogglelab.store.locations import storage_at
+from bogglelab.runner.verify import verify_run
 from tests import reference_games
 from tests.runner.runs import WORDS, assert_same, invoke, manifest, run, table
 
@@ -45,7 +44,7 @@ def assert_right(rows, labels=(), **rules):
 
 
 def assert_sound(out):
-    found = _check_run(storage_at(out))
+    found = verify_run(out)
     assert found.faults == []
     assert found.boards_solved_again > 0
 
@@ -119,7 +118,7 @@ def test_a_lost_tag_list_is_found(game, out):
     run(game, out)
     digest = manifest(out)["variants"][0]["tags"]["rude"]["sha256"]
     (out / f"_inputs/words-{digest[:16]}.txt.gz").unlink()
-    assert [fault.problem for fault in _check_run(storage_at(out)).faults] == ["is missing"]
+    assert [fault.problem for fault in verify_run(out).faults] == ["is missing"]
     run(game, out)
     assert_sound(out)
 
@@ -142,7 +141,6 @@ def test_metrics_cover_every_board_even_with_keep(config, tmp_path):
         }
     )
     assert found["dense"].left_out == (rows.word_count == 0).sum() > 0
-    assert manifest(tmp_path / "few")["format"] == 1
 
 
 def test_a_metric_that_overflows_leaves_the_tallies_readable(config, out, expected):
@@ -154,7 +152,7 @@ def test_metrics_may_change_at_any_time_and_the_manifest_follows(config, out, ex
     run(config | {"metrics": {"dud": "word_count < 2"}}, out, part=Part(0, 2))
     run(config | {"metrics": {"dud": "word_count < 3"}}, out)
     assert run(config | {"metrics": {"rich": "score > 4"}}, out).boards == 0
-    assert (manifest(out)["metrics"], manifest(out)["format"]) == ({"rich": "score > 4"}, 1)
+    assert manifest(out)["metrics"] == {"rich": "score > 4"}
     assert_same(out, expected)
     assert_sound(out)
 

@@ -42,7 +42,7 @@ def test_one_roll_gives_the_very_files_of_variants_solved_apart(
     sweep["output"] |= output
     run(sweep, tmp_path / "shared")
     assert rolled == [(0, 100), (100, 200), (200, 250)]
-    monkeypatch.setattr("bogglelab.runner.plan._MOST_SHARING", 1)
+    monkeypatch.setattr("bogglelab.runner.schedule._MOST_SHARING", 1)
     run(sweep, tmp_path / "apart")
     assert len(rolled) == 3 + 3 * 8
     assert files(tmp_path / "shared") == files(tmp_path / "apart")

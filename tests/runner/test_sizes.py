@@ -4,7 +4,8 @@ import pytest
 
 from bogglelab import InputError
 from bogglelab.config.run_config import load_run_config
-from bogglelab.messages import duration, progress_line, size
+from bogglelab.messages import duration, size
+from bogglelab.progress import board_progress
 from bogglelab.runner.plan import plan
 from bogglelab.runner.schedule import batches
 
@@ -37,4 +38,6 @@ def test_amounts_read_as_people_say_them():
     durations = [duration(seconds) for seconds in (0.26, 42, 59.9, 3599.9, 90_000)]
     assert durations == ["0.3 s", "42 s", "1 min 0 s", "1 h 0 min", "1 day 1 h"]
     assert [size(n) for n in (12, 999_999, 2.28e11)] == ["12 bytes", "1 MB", "228 GB"]
-    assert progress_line(999, 1000, 0.5) == ("999 of 1,000 boards (99%), 0.5 boards/s, 2.0 s left")
+    assert str(board_progress(999, 1000, 0.5)) == (
+        "999 of 1,000 boards (99%), 0.5 boards/s, 2.0 s left"
+    )

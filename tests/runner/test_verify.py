@@ -7,9 +7,8 @@ import pytest
 import bogglelab
 from bogglelab.errors import RunError
 from bogglelab.runner.run_options import Part
-from bogglelab.runner.verify import _check_run
-from bogglelab.solver.solver import Solvers
-from bogglelab.store.locations import storage_at
+from bogglelab.runner.verify import verify_run
+from bogglelab.solver.solver import Solver
 from tests.runner.runs import assert_same, run, shards, snapshot, state
 
 SHARD = "000-00000000000100-00000000000200"
@@ -19,7 +18,7 @@ COUNTS = f"_tallies/{SHARD}.words.parquet"
 
 
 def faults(out):
-    return {fault.name: fault.problem for fault in _check_run(storage_at(out)).faults}
+    return {fault.file: fault.problem for fault in verify_run(out).faults}
 
 
 def flip(path, other=None, at=None):
@@ -41,7 +40,7 @@ def replace(path, other):
 
 
 def assert_restored(config, out, expected):
-    _check_run(storage_at(out)).repair()
+    verify_run(out).repair()
     assert state(out) == "stopped"
     run(config, out)
     assert faults(out) == {}
@@ -110,9 +109,9 @@ def test_a_solver_that_was_wrong_is_found_out(config, out, monkeypatch, output):
     def generous(*arguments, **options):
         return [each._replace(score=each.score + 1) for each in score(*arguments, **options)]
 
-    score = Solvers.score
+    score = Solver.score_each
     with monkeypatch.context() as patch:
-        patch.setattr(Solvers, "score", generous)
+        patch.setattr(Solver, "score_each", generous)
         run(config, out, output)
     assert list(faults(out).values()) == ["differs from its boards solved again"] * 3
 
@@ -131,7 +130,7 @@ def test_sound_runs_pass_whether_unfinished_extended_or_filtered(config, out):
     config["output"] |= {"words": True, "keep": {"score": "2.."}}
     for count, part in [(150, Part(0, 2)), (150, None), (450, Part(0, 3)), (450, None)]:
         run(config, out, {"boards.count": count}, part=part)
-        found = _check_run(storage_at(out))
+        found = verify_run(out)
         assert found.faults == []
         assert found.boards_solved_again > 0
 

@@ -4,13 +4,13 @@ from collections import Counter
 
 import pytest
 
-from bogglelab.config.resolved_config import ResolvedConfig
 from bogglelab.generate.roller import Roller
 from bogglelab.solver.solver import Solver
+from tests.support import config_of
 
 
 def boards_by_solver(monkeypatch, count, **settings):
-    setup, done = ResolvedConfig.from_keywords(None, settings), Counter()
+    setup, done = config_of(**settings), Counter()
 
     def count_boards(name):
         method = getattr(Solver, f"_{name}_some")

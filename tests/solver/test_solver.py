@@ -6,6 +6,7 @@ import random
 from dataclasses import replace
 from decimal import Decimal
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import BONUS_SIGNS, Boards
 from bogglelab.game.rules import Rules
 from bogglelab.solver.sieve import batches
-from bogglelab.solver.solver import Solver, Solvers, best_path
+from bogglelab.solver.solver import Solver, best_path
 from tests.solver.games import EXTRAS, SHAPES, assert_agrees, random_mixture
 from tests.solver.solving import board_of, columns, rules_of, word_list
 
@@ -84,13 +85,14 @@ def variants(seed):
 
 def test_rules_that_share_a_pass_each_get_their_own_answers(method):
     for seed in range(25):
-        games = variants(seed)
-        rules = [game.rules for game in games]
-        held = [np.zeros(len(each.words), np.int64) for each in rules]
-        solvers = Solvers(rules, method, EXTRAS if seed % 2 else frozenset())
-        scores = solvers.score(games[0].boards, words=seed % 3, word_boards=held)
-        for answers in zip(games, scores, held, strict=True):
-            assert_agrees(*answers, f"seed {seed}")
+        for _, sharing in groupby(variants(seed), lambda game: game.rules.search_key):
+            games = list(sharing)
+            rules = [game.rules for game in games]
+            held = [np.zeros(len(each.words), np.int64) for each in rules]
+            solver = Solver(rules, method, EXTRAS if seed % 2 else frozenset())
+            scores = solver.score_each(games[0].boards, words=seed % 3, word_boards=held)
+            for answers in zip(games, scores, held, strict=True):
+                assert_agrees(*answers, f"seed {seed}")
 
 
 def test_solutions_show_best_paths_tags_and_hints():

@@ -7,10 +7,8 @@ from statistics import mean
 import pytest
 
 import bogglelab
-from bogglelab.analysis.run_variants import variants_of
-from bogglelab.analysis.summary import summary_json
-from bogglelab.runner.verify import _check_run
-from bogglelab.store.locations import storage_at
+from bogglelab.analysis.summary import summarise
+from bogglelab.runner.verify import verify_run
 from tests import reference
 from tests.runner.runs import assert_same, manifest, run, state, table
 
@@ -25,7 +23,7 @@ def copy(tmp_path):
 
 
 def summaries(folder):
-    return [summary_json(outcome) for outcome in variants_of(folder)]
+    return summarise(folder).to_json()
 
 
 def test_the_finished_run_gives_the_reference_solvers_rows_and_their_summary(copy):
@@ -59,7 +57,7 @@ def test_the_filtered_run_summarises_every_board_of_its_file(copy):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_verifies(copy, name):
-    found = _check_run(storage_at(copy(name)))
+    found = verify_run(copy(name))
     assert found.faults == []
     assert found.boards_solved_again == found.folder.boards_done
 
@@ -79,6 +77,6 @@ def test_each_resumes_to_what_a_fresh_run_gives(copy, tmp_path, name, changes, s
     assert run(config, folder, changes).boards == solved
     run(config, fresh, changes)
     assert_same(folder, fresh, "kept" if name == "from-file" else "boards")
-    assert _check_run(storage_at(folder)).faults == []
+    assert verify_run(folder).faults == []
     old, new = ([v["fingerprint"] for v in manifest(f)["variants"]] for f in (folder, fresh))
     assert old == new

@@ -8,8 +8,7 @@ import pandas as pd
 import pytest
 
 import bogglelab
-from bogglelab.runner.verify import _check_run
-from bogglelab.store.locations import storage_at
+from bogglelab.runner.verify import verify_run
 from tests import reference_games
 from tests.runner.runs import assert_same, manifest, run, state, table
 
@@ -76,7 +75,7 @@ def test_the_log_keeps_its_own_columns_and_its_bad_row(copy):
 )
 def test_each_verifies_and_resumes_to_what_a_fresh_run_gives(copy, tmp_path, name, changes, boards):
     config, folder, fresh = STORED / f"{name}.toml", copy(name), tmp_path / "fresh"
-    assert (manifest(folder)["format"], _check_run(storage_at(folder)).faults) == (2, [])
+    assert (manifest(folder)["format"], verify_run(folder).faults) == (2, [])
     assert run(config, folder, changes).boards == boards
     run(config, fresh, changes)
     assert_same(folder, fresh, "kept" if name == "game" else "boards")

@@ -87,7 +87,7 @@ def frame_variants(frame: pd.DataFrame, run: str, *, alone: bool) -> Iterator[Fr
 
 
 def _numbers(column: "pd.Series[Any]") -> Values:
-    """Return a column as integers if all its values are, so that `astype(float)` changes no answer."""
+    """Return a column as integers if it can be, so that `astype(float)` changes no answer."""
     if column.dtype.kind != "f" and not column.hasnans:
         return column.to_numpy(np.int64)
     values = column.to_numpy(np.float64, na_value=np.nan)

@@ -1,4 +1,4 @@
-"""A run's rows, streamed from a disk or from S3. Every file is first checked against its receipt."""
+"""A run's rows, streamed from a disk or from S3. Each file is checked against its receipt."""
 
 import os
 from bisect import bisect_right

@@ -1,4 +1,4 @@
-"""`summary` and `histogram`: statistics of every finished board, whether or not its row was kept."""
+"""`summary` and `histogram`: statistics of every finished board, kept or not."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -81,7 +81,7 @@ def check(
         settings: Keys of a config, such as `dictionary="us"`. They override `config`.
 
     Returns:
-        A row for each word, with `valid`, `reason`, `points` and `path`, and `tags` if there are any.
+        A row for each word, with `valid`, `reason`, `points`, `path` and any `tags`.
 
     Example:
         >>> verdicts = bogglelab.check("CATS/QuIEN/ROLP/MUGE", "quiet", "zebra")

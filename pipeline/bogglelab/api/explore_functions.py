@@ -251,7 +251,8 @@ def design(
         `before` and `after` each have the `mean` and `ci95` of a million fresh boards.
 
     Example:
-        >>> found = bogglelab.design(maximize="score", changes=1, dice=["AE", "TX", "ES", "RZ"], seed=1)
+        >>> dice = ["AE", "TX", "ES", "RZ"]
+        >>> found = bogglelab.design(maximize="score", changes=1, dice=dice, seed=1)
         >>> len(found.changes), found.after.mean > found.before.mean
         (1, True)
     """

@@ -17,7 +17,7 @@ from bogglelab.store.open_settings import open_settings
 
 @dataclass(frozen=True)
 class Arrangements:
-    """The orderings of some tiles, of each of these lengths. They are made as they are asked for."""
+    """The orderings of some tiles, of each of these lengths. They are made on demand."""
 
     tiles: list[str]
     lengths: range

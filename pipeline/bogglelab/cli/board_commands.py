@@ -155,9 +155,8 @@ def dice(
             show(presets, form, lambda: presets_text(presets))
         case dice_sets.DiceSet() as found:
             if form == "text":  # in a note, so that the output is a file of dice to edit
-                note(
-                    f"{found.edition.title if found.edition else found.name}: {len(found.dice):,} dice"
-                )
+                title = found.edition.title if found.edition else found.name
+                note(f"{title}: {len(found.dice):,} dice")
             show_lines(found, form, lambda: found.dice)
         case dice_sets.SpellableWords() as spelled:
             show_lines(spelled, form, lambda: spelled.words)

@@ -50,7 +50,7 @@ class RuleKeys:
     def unsupported(self, supported: Collection[str]) -> list[str]:
         """List the fields that are not at their defaults, and are not among `supported`.
 
-        Code that finds paths or reasons about them lists the fields that it takes into account. So a
+        Code that finds paths or reasons about them lists the fields that it supports. So a
         new field makes that code fall back or refuse, until someone has added it to the list.
         """
         names = (key.name for key in fields(RuleKeys) if key.name not in supported)

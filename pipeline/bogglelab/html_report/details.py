@@ -88,7 +88,7 @@ def _words(data: RunVariant) -> dict[str, Any]:
 
 
 def _true_odds(data: RunVariant, words: list[str]) -> dict[str, Estimate]:
-    """Estimate the words' odds, since their counts flatter words that were picked for turning up."""
+    """Estimate the words' odds. Counts would flatter words that were picked for turning up."""
     from bogglelab.explore.odds.odds import estimate_odds  # which imports Numba
 
     settings = data.entry.settings

@@ -59,7 +59,7 @@ def parse_boards(
 
 
 def read_as_written(items: Any, *, is_stored: bool) -> Boards | None:
-    """Parse boards of one shape with no rules, so that Q and Ñ stay what they are. None if empty."""
+    """Parse boards of one shape with no rules, so that Q stays Q. None if there are none."""
     alphabet = Alphabet(keep_letters=_letters_beyond_ascii(items), q_is_qu=False)
     chunks = list(parse_boards(items, alphabet, is_stored=is_stored))
     shapes = list(dict.fromkeys(chunk.shape for chunk in chunks))

@@ -67,7 +67,7 @@ class SpooledBoards:
             self.types[name] = _common_type(self.types.get(name, kind), kind)
 
     def batches(self) -> Iterator[BoardBatch]:
-        """Yield the boards, coded by all the file's tiles, with each carried column in its one type."""
+        """Yield the boards, coded by all the file's tiles, with one type for each column."""
         for (ids, boards, carried), _ in self._records():
             columns = {}
             for name, kind in self.types.items():

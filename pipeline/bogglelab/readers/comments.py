@@ -37,7 +37,7 @@ def sample_data_lines(texts: Sequence[str]) -> list[str]:
 
 
 def is_comment(text: str, others: Sequence[str]) -> bool:
-    """Say whether a line is a comment. One that starts with # is data if it is like the `others`."""
+    """Say whether a line is a comment. One that starts with # is data if it is like `others`."""
     is_marked = text.startswith("#") or (text.startswith(".") and not has_letter(text))
     return is_marked and _is_comment(pattern_of(text), tuple(others))
 

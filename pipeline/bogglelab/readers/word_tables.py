@@ -125,7 +125,7 @@ def in_json(text: str, asked: ListOptions) -> ListEntries:
 
 
 def _as_text(value: object) -> str:
-    """Return a JSON value as text. None and NaN get brackets, so that they cannot pass for words."""
+    """Return a JSON value as text. None and NaN get brackets, so as not to pass for words."""
     return str(value) if isinstance(value, str) or is_number(str(value)) else f"<{value}>"
 
 

@@ -95,7 +95,7 @@ def search_text(result: "SearchResult") -> list[str]:
 
 
 def _probability_cells(probability: Estimate) -> list[str]:
-    """Format a percentage, its interval and its odds, with the digits that the interval can bear."""
+    """Format a percentage, its interval and its odds, with no needless digits."""
     value, low, high = probability.scaled(100)
     digits = 2 + sum(1 for share in (0.2, 0.02, 0.002) if high - low < value * share)
     middle, least, most = (f"{float(f'{part:.{digits}g}'):g}" for part in (value, low, high))

@@ -148,7 +148,8 @@ def _extremes(data: VariantData, summary: Summary) -> str:
     if summary.at_least is not None:
         hits, reaching = summary.reaching(data)
         percent, interval = figures.percentage(reaching)
-        line = f"Scoring {summary.at_least:,} or more: {counted(hits, 'board')}, {percent} ({interval})"
+        line = f"Scoring {summary.at_least:,} or more: {counted(hits, 'board')}, "
+        line += f"{percent} ({interval})"
         if 0 < reaching.value < figures.RARE:
             line += f", about {figures.odds(reaching.value)}"
         elif not hits:

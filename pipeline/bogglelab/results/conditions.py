@@ -147,7 +147,7 @@ class Condition:
 
 
 def as_threshold(node: ast.expr) -> Threshold | None:
-    """Return a comparison with a number on either side as a threshold, and anything else as None."""
+    """Return a comparison with a number on either side as a threshold, or else None."""
     if not isinstance(node, ast.Compare) or len(node.ops) > 1:
         return None
     if (operator := _OPERATORS.get(type(node.ops[0]))) is None:

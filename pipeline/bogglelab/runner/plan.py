@@ -41,7 +41,7 @@ _ALSO_CHANGES = {
 
 
 def plan(settings: RunConfig, standing: Manifest | None, folder: str) -> Manifest:
-    """Return the manifest for these settings: `standing` if it will do, or else its next revision."""
+    """Return the manifest for these settings: `standing` if it will do, or its next revision."""
     entries = {entry.name: entry for entry in standing.entries} if standing else {}
     variants = {variant.name: variant for variant in _with_seeds(settings.variants, entries)}
     entries = {name: _with_grown_file(entry, variants.get(name)) for name, entry in entries.items()}
@@ -134,7 +134,7 @@ def _refuse_changes(
             changes[_CHANGES_SHOWN:] = ["…"]
         raise InputError(
             f"{folder} holds a run with other settings ({'; '.join(changes)}). "
-            f"To finish it with its own, use `bogglelab run {shlex.quote(folder)}`. Otherwise change "
+            f"To finish it with its own, use `bogglelab run {shlex.quote(folder)}`. Or change "
             "them back, choose another folder with --out, or start over with --overwrite."
         )
 

@@ -125,7 +125,7 @@ def require_owner(storage: Storage, owner: str) -> None:
 
 @contextmanager
 def _committed(storage: Storage, task: Task, maker: RowMaker, n: int) -> Iterator[ShardWriter]:
-    """Open the file of a task's nth variant. If the block ends well, commit it after its tallies."""
+    """Open the file of a task's nth variant. If the block ends well, commit it."""
     shard, tallies = task.shards[n], TallyFiles(storage, task.entries[n])
     name = task.output.name_of(shard)
     with suppress(_AlreadyThereError), storage.writing(name) as file:

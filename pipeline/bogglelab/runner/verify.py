@@ -1,4 +1,4 @@
-"""`verify`: checks that each file of a run is what the run wrote, and that its answers are right."""
+"""`verify`: checks that a run's files are what it wrote, and that its answers are right."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

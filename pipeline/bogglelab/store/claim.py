@@ -30,7 +30,7 @@ _NO_OBSTACLE = {LIVE, TEMPORARY, INPUTS, ".DS_Store", ".gitignore", ".gitkeep", 
 
 
 def existing_run(storage: Storage, *, overwrite: bool) -> Manifest | None:
-    """Return the run to continue, or None to start one. Refuse a folder that holds something else."""
+    """Return the run to continue, or None to start one. Refuse a folder that holds other files."""
     storage.require_usable()
     names = storage.names()  # before the manifest, which a rival may be creating
     try:

@@ -1,4 +1,4 @@
-"""From a command's settings to resolved values, whether they start from a config or a run folder."""
+"""Opens a command's settings, whether they start from a config or from a run folder."""
 
 import logging
 import os

@@ -147,7 +147,7 @@ class S3Storage(Storage):
         return self._fs.call_s3(method, Bucket=self._bucket, **arguments)
 
     def _upload_in_parts(self, draft: IO[bytes], key: str) -> None:
-        """Upload a large file. A failed upload is aborted, since its parts are billed until then."""
+        """Upload a large file. A failed upload is aborted, so that its parts are not billed."""
         upload = {
             "Key": key,
             "UploadId": self._call("create_multipart_upload", Key=key)["UploadId"],

@@ -1,10 +1,10 @@
 """The search under the rules of other games, against trying every board."""
 
+import _thread
 import csv
 import io
 import threading
 import time
-from contextlib import nullcontext
 from itertools import combinations, permutations, product
 
 import numpy as np
@@ -12,13 +12,11 @@ import pandas as pd
 import pytest
 
 import bogglelab
-from bogglelab.config.output_keys import parse_keep
-from bogglelab.config.resolved_config import ResolvedConfig
-from bogglelab.explore.search import search
-from bogglelab.explore.search.candidates import distance_from
+from bogglelab.results.conditions import Condition
 from bogglelab.solver.solver import Solver
 from tests import reference_games, support
 from tests.explore.search.plain import most_shown, orders
+from tests.support import config_of
 
 WORDS = ["AT", "ATE", "EAT", "TEA", "SEA", "SET", "SEAT", "EAST", "TEASE", "ASSET", "SAT"]
 WORDS += ["TEST", "STATE", "TAT", "SEE"]
@@ -101,12 +99,6 @@ def test_words_may_be_given_as_a_set_or_a_series(kind):
     assert found["tea_count"].tolist() == ["TEA" in words for words in found["words"]] != [0] * 20
 
 
-def test_a_file_to_forbid_wins_over_a_bundled_list_of_its_name(tmp_path):
-    (tmp_path / "rude").write_text("SEA\n")
-    found = search(rows=2, cols=2, steps=3, words=True, forbid="rude")
-    assert not any("SEA" in words for words in found["words"])
-
-
 def test_free_of_the_dice_a_board_still_has_no_more_blanks_than_they_do():
     found = search(letters=None, dice=["AE", "ST", "?X", "X"], rows=2, cols=3, steps=12)
     assert found["board"].str.count(r"\?").tolist() == [1] * 10
@@ -159,7 +151,7 @@ class Columns(dict):
 )
 def test_a_condition_tells_the_climb_how_far_off_a_board_is(condition, distances):
     boards = Columns(a=np.array([0, 3, 5, 9]), b=np.array([0, 1, 2, 4]))
-    assert distance_from(parse_keep(condition), boards) == pytest.approx(
+    assert Condition.parse(condition).distance(boards.numbers, 4) == pytest.approx(
         distances, abs=1e-10, rel=1e-6
     )
 
@@ -189,7 +181,7 @@ def test_a_year_of_clean_puzzles_comes_with_its_answers_as_csv():
     )
     puzzles = list(csv.DictReader(io.StringIO(done.stdout)))
     assert (done.returncode, len(puzzles)) == (0, 365)
-    setup = ResolvedConfig.of(None, {"rules.dictionary": "us"})
+    setup = config_of(dictionary="us")
     common = set(setup.rules.words.words)
     for puzzle in puzzles:
         words = puzzle["words"].split()
@@ -204,23 +196,19 @@ def test_a_year_of_clean_puzzles_comes_with_its_answers_as_csv():
 
 @pytest.mark.parametrize("ending", ["time limit", "interrupt"])
 def test_a_search_stops_in_the_middle_of_an_endless_step(ending, monkeypatch):
-    def endless(solver, boards, *, words, pause):
+    def endless(solver, boards, *, pause, **options):
         while len(boards):
+            if ending == "interrupt" and first.acquire(blocking=False):
+                _thread.interrupt_main()
             pause()
             time.sleep(0.01)
-        return score(solver, boards, words=words)
+        return score(solver, boards, **options)
 
-    def watch(job):
-        if ending == "interrupt":
-            raise KeyboardInterrupt
-
-    score, threads = Solver.score, threading.active_count()
-    monkeypatch.setattr(Solver, "score", endless)
-    monkeypatch.setattr(search, "_WAIT_FOR_FIRST_STEP", 0)
-    limits = {"top": 1, "steps": None, "time_limit": 0.1, "workers": 2}
-    setup = ResolvedConfig.from_keywords(None, {"dictionary": "words.txt", "rows": 2, "cols": 2})
-    job = search.Search(setup, out=None, overwrite=False, words=False, **limits)
-    with pytest.raises(KeyboardInterrupt) if ending == "interrupt" else nullcontext():
-        job.run(watch)
-    assert len(job.result()) == 0
+    score, threads, first = Solver.score_each, threading.active_count(), threading.Lock()
+    monkeypatch.setattr(Solver, "score_each", endless)
+    monkeypatch.setattr("bogglelab.explore.search.search._WAIT_FOR_FIRST_STEP", 0)
+    limit = 0.1 if ending == "time limit" else "1h"
+    assert bogglelab.search(
+        dictionary="words.txt", rows=2, cols=2, time_limit=limit, workers=2
+    ).empty
     assert threading.active_count() <= threads

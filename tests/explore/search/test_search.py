@@ -9,7 +9,7 @@ import pytest
 
 import bogglelab
 from bogglelab import InputError
-from bogglelab.explore.search import search
+from bogglelab.explore.search.shortlist import Shortlist
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.editions import EDITIONS
 from bogglelab.readers.word_lists import read_word_list
@@ -153,7 +153,7 @@ def test_every_board_holds_the_required_words(words, settings):
         ({"require": ["cat", "dog"], "rows": 2, "cols": 2}, "do not fit together"),
         ({"require": ["cat", "act"], "rows": 1, "cols": 3}, "no way to fit ACT and CAT"),
         ({"require": "shell", "forbid": "bad.txt"}, "holds HELL, which is forbidden"),
-        ({"require": "ice cream"}, "not one word"),
+        ({"require": "ice cream"}, "is not a word"),
         ({"forbid": "missing.txt"}, "no file missing.txt"),
         ({"keep": "longest_length=11..", "rows": 1, "cols": 5}, "longest_length is at most 10"),
         ({"keep": "words_2=1.."}, "words_2 is at most 0"),
@@ -192,13 +192,13 @@ def test_an_earlier_search_is_replaced_only_when_asked(tmp_path):
 
 
 def test_a_board_that_the_walk_does_not_confirm_is_never_returned(monkeypatch):
-    offer = search.Shortlist.offer
+    offer = Shortlist.offer
 
     def miscounted(shortlist, found, is_late):
         found.value[:] += 1
         offer(shortlist, found, is_late)
 
-    monkeypatch.setattr(search.Shortlist, "offer", miscounted)
+    monkeypatch.setattr(Shortlist, "offer", miscounted)
     with pytest.raises(RuntimeError, match="disagree"):
         bogglelab.search(steps=1, **SMALL)
 

@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
 
-from bogglelab.config.resolved_config import ResolvedConfig
+from bogglelab.boards.roll import RolledBoards
 from bogglelab.explore.search.symmetry import Symmetry, packed
 from bogglelab.game.topology import Topology
 from tests.explore.search.plain import forms, orders
+from tests.support import config_of
 
 
 def check_forms(settings, all_forms, **rules):
-    setup = ResolvedConfig.from_keywords(None, {"letters": {"A": 1, "B": 1}, "seed": 1, **settings})
-    cells = packed(next(setup.rolled(range(300))))
+    setup = config_of(**{"letters": {"A": 1, "B": 1}, "seed": 1, **settings})
+    cells = packed(next(RolledBoards(setup, range(300)).batches()).boards)
     symmetry = Symmetry(Topology(setup.source.shape, **rules), setup.source)
     firsts = [min(all_forms(board)) for board in cells.tolist()]
     assert list(map(tuple, symmetry.canonical(cells).tolist())) == firsts

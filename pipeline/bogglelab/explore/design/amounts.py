@@ -58,7 +58,7 @@ class TileAmounts:
         return self.supply.with_amounts(table)
 
     def changes(self, amounts: Floats) -> list[Change]:
-        """List the changes: one for each face, or in a bag or weights one for each pair of tiles."""
+        """List the changes: one for each face, or without dice one for each pair of tiles."""
         changes: list[Change] = []
         for group, old, new, amount in self._moves(amounts):
             if self.is_dice:

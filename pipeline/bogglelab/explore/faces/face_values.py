@@ -43,7 +43,7 @@ class FaceValue(NamedTuple):
 
 @dataclass(frozen=True)
 class FacesResult:
-    """The worth of every face, beside the metric's `mean` over all the `boards` that have a value."""
+    """The worth of every face, and the metric's `mean` over the `boards` that have a value."""
 
     config: ResolvedConfig
     metric: Metric

@@ -91,7 +91,7 @@ def find_odds(
     out: object,
     workers: object,
 ) -> OddsResult:
-    """Estimate the odds of words as a user typed them, or else of every word that the rules allow."""
+    """Estimate the odds of words as a user typed them, or of all that the rules allow."""
     if (words is not None) == every_word:
         raise InputError("Give some words, or else ask for all: --all, or all=True in Python.")
     config, pool = open_settings(settings, "odds"), ThreadPool(workers, keep_partial=True)

@@ -22,7 +22,7 @@ _FEWEST_EFFECTIVE = 100
 
 
 class PathFinder(NamedTuple):
-    """Which cells touch, and scratch arrays for one search. Paths start from an extra, last cell."""
+    """Which cells touch, and scratch arrays for one search. Paths start from an extra cell."""
 
     neighbours: CellIndexes  # [cell, n]
     degrees: Ints

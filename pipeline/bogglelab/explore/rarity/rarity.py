@@ -223,7 +223,7 @@ class _TailEstimator:
         self._hits = np.zeros(len(self._grid))
 
     def _wants_rolls(self) -> bool:
-        """Plain rolls give a common level, or a first step up if nearly all boards have the least."""
+        """Say whether to roll on: to settle a common level, or to find a first step up."""
         if self._hits[-1] >= _COMMON:
             return not self.is_settled()
         return not self._word_bound and self._risen < _COMMON and self._rolled < _PATIENCE

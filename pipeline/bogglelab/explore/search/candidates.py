@@ -74,7 +74,7 @@ class Evaluator:
     def __call__(
         self, cells: PackedBoards, keys: Keys, most_faults: int | None = None
     ) -> Candidates:
-        """Evaluate boards. Those with more than `most_faults` are dropped before they are scored."""
+        """Evaluate boards. Those with more than `most_faults` are dropped unscored."""
         faults = self._faults(unpacked(cells, self._goal.source))
         if most_faults is not None:
             hopeful = faults <= most_faults
