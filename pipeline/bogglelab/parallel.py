@@ -89,13 +89,17 @@ class ThreadPool:
         self.interrupt: KeyboardInterrupt | None = None
         self.is_cut_short = False
         self._keep_partial = keep_partial
-        self._stopping = threading.Event()
+        # Each thread holds the stop signal of its own block. Ctrl-C can leave a thread that was
+        # just starting unjoined, and it must still see the signal after the block has ended.
+        self._thread_state = threading.local()
 
     @contextmanager
     def running(self, progress: Callable[[], Progress | None] | None = None) -> Iterator[None]:
         """Start the threads, and stop them at the end. `progress` is polled while they work."""
-        self._stopping.clear()
-        self._threads = ThreadPoolExecutor(self.workers)
+        stopping = threading.Event()
+        self._threads = ThreadPoolExecutor(
+            self.workers, initializer=self._start_thread, initargs=(stopping,)
+        )
         self._progress, self._display = progress, ProgressDisplay()
         try:
             yield
@@ -106,10 +110,9 @@ class ThreadPool:
             if isinstance(reason, KeyboardInterrupt):
                 self.interrupt = reason
         finally:
-            self._stopping.set()
+            stopping.set()
             self._display.close()
             self._threads.shutdown(cancel_futures=True)
-            self._stopping.clear()
 
     def start_clock(self) -> None:
         """Start the time limit. Call it after a first result, so that compiling does not count."""
@@ -117,7 +120,8 @@ class ThreadPool:
 
     def pause(self) -> None:
         """Raise if the work is no longer wanted. Tasks call this between kernels."""
-        if self._stopping.is_set() or self.deadline.has_passed:
+        stopping = getattr(self._thread_state, "stopping", None)
+        if (stopping and stopping.is_set()) or self.deadline.has_passed:
             raise _StoppedError
 
     def call(self, function: Callable[[], Result]) -> Result:
@@ -160,6 +164,9 @@ class ThreadPool:
             except queue.Empty:
                 result = None
             yield result
+
+    def _start_thread(self, stopping: threading.Event) -> None:
+        self._thread_state.stopping = stopping
 
     def _result_of(self, future: Future[Result]) -> Result:
         while True:

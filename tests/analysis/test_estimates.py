@@ -15,7 +15,7 @@ from bogglelab.results.estimates import (
     unpaired_difference,
     variance,
 )
-from bogglelab.results.tally import Moments
+from bogglelab.results.moments import Moments
 
 samples = st.lists(st.integers(0, 10**6), min_size=2, max_size=50).map(np.array)
 

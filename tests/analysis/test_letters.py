@@ -6,6 +6,7 @@ from bogglelab.analysis import letter_values
 from bogglelab.analysis.run_variants import variants_of
 from bogglelab.game.board import Boards, Shape
 from bogglelab.game.topology import Topology
+from bogglelab.render.names import sample_coverage
 from tests.analysis.making import make_run, rows_of
 
 CELLS = {
@@ -54,7 +55,7 @@ def test_a_sample_says_so_and_is_fair_even_from_a_sorted_file(plain, tmp_path, m
     for sampled in (plain, run):
         values = values_of(sampled)
         ours = values.means["E"]["with"]
-        assert values.coverage == "a sample of 800 of the 3,000 boards"
+        assert sample_coverage(values) == "a sample of 800 of the 3,000 boards"
         assert ours.low < truth < ours.high
 
 

@@ -10,7 +10,7 @@ import bogglelab
 from bogglelab.results.estimates import paired_difference, unpaired_difference
 from bogglelab.results.expressions import Expression
 from bogglelab.results.metrics import Metric
-from bogglelab.results.tally import Moments
+from bogglelab.results.moments import Moments
 from tests.analysis.making import DICE, QUESTION, answer, invoke, make_run, rows_of, shard_files
 from tests.support import ROOT
 
@@ -204,7 +204,7 @@ def test_intervals_cover_what_real_boards_give(tmp_path):
     sides = [{c: rows[c].to_numpy() for c in rows} for _, rows in rows_of(run).groupby("dice")]
     samples = np.random.default_rng(1).integers(0, 40_000, (600, 500))
     for each in map(metric, texts):
-        a, b = (each.values(side, 40_000).astype(float) for side in sides)
+        a, b = (each.values(side.get, 40_000).astype(float) for side in sides)
         for values, estimate in ((a, each.mean), (b - a, each.paired)):
             _, low, high = np.transpose([estimate(Moments.of(values[at])) for at in samples])
             covered = np.mean((low <= np.nanmean(values)) & (np.nanmean(values) <= high))

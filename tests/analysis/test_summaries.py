@@ -142,7 +142,7 @@ def test_a_folder_that_is_no_run_is_bad_input(tmp_path, command):
 @pytest.mark.slow
 def test_answers_do_not_import_the_solver(experiment):
     script = (
-        "import sys, bogglelab as b, bogglelab.reporting.page as page\n"
+        "import sys, bogglelab as b, bogglelab.html_report.page as page\n"
         "for ask in (b.summary, b.load, b.load_words, b.compare): ask(sys.argv[1])\n"
         "sys.exit('numba' in sys.modules)"
     )

@@ -76,7 +76,7 @@ def test_one_change_is_the_best_of_all_single_changes(game):
     assert found.dice == [changed if die == change["die"] else die for die in DICE]
     assert means[tuple(found.dice)] > 0.98 * max(means.values())
     assert_within(means[tuple(found.dice)], found.after.mean, *found.after.ci95)
-    assert_within(exact_mean("score", dice=DICE, **game), found.before["mean"], *found.before.ci95)
+    assert_within(exact_mean("score", dice=DICE, **game), found.before.mean, *found.before.ci95)
 
 
 @pytest.mark.slow

@@ -130,7 +130,7 @@ def test_boards_with_no_words_can_still_be_plotted(function, wordless, ax):
 def test_bad_arguments_are_refused_before_a_figure_opens(run):
     for attempt, message in [
         (lambda: plot.tail(run, "points"), '"word_count"'),
-        (lambda: plot.differences(run, metric="points"), '"word_count"'),
+        (lambda: plot.differences(run, metric="points"), "Use word_count"),
         (lambda: plot.distribution(run, variants=["old"]), '"dice=classic"'),
         (lambda: plot.metric(run, "dudd", metrics={"dud": "score < 9"}), '"dud"'),
         (lambda: plot.tail(run, rarity=1e-9), "bogglelab.rarity"),
@@ -202,7 +202,7 @@ def test_the_difference_of_a_share_is_in_percentage_points(run, ax):
     plot.differences(run, metric="dud", metrics=metrics, ax=ax)
     expected = bogglelab.compare(run, metrics=metrics)["difference"].iloc[-1]
     assert ax.lines[1].get_xdata() == expected
-    assert ax.get_yticklabels()[0].get_text().startswith(f"{100 * expected:+.1f} ±")
+    assert ax.get_yticklabels()[0].get_text().startswith(f"{100 * expected:+.1f}% ±")
 
 
 def test_a_rarity_curve_carries_the_tail_on_past_the_best_board(run, classic, ax):

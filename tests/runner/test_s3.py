@@ -30,12 +30,10 @@ def test_s3_extends_repairs_and_overwrites(config, s3, tmp_path):
 
     name = storage.names_under("boards")[0]
     fs.pipe_file(f"{place}/{name}", b"PAR1")
-    found = verify_run(storage)
-    assert [fault.name for fault in found.faults] == [name]
-    found.repair()
+    assert [fault.file for fault in verify_run(place, repair=True).faults] == [name]
     assert run(config, place).boards == 100
     assert_same(place, tmp_path / "expected")
-    assert verify_run(storage).faults == []
+    assert verify_run(place).faults == []
 
 
 def test_every_command_reads_a_run_in_s3(config, s3, tmp_path):

@@ -40,7 +40,7 @@ def replace(path, other):
 
 
 def assert_restored(config, out, expected):
-    verify_run(out).repair()
+    verify_run(out, repair=True)
     assert state(out) == "stopped"
     run(config, out)
     assert faults(out) == {}

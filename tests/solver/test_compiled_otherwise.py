@@ -29,7 +29,7 @@ def test_vectors_that_the_cpu_lacks_are_refused():
 
 def test_the_two_halves_of_a_first_start_leave_nothing_to_compile(tmp_path):
     setup = (
-        "import logging; from tests.solver.solving import *; from bogglelab.solver.engine import *;"
+        "import logging; from tests.solver.solving import *; from bogglelab.solver.solver import *;"
         "logging.basicConfig(level='INFO'); rules, b = rules_of(['CAT']), boards_of('CA/TS');"
     )
     halves = "compile_sieve(rules, b.shape, b.tiles); compile_tries(rules, b.shape, b.tiles)"

@@ -20,7 +20,7 @@ from bogglelab.results.estimates import (
     unpaired_difference,
 )
 from bogglelab.results.metrics import GivenMetrics, Metric
-from bogglelab.results.tally import Moments
+from bogglelab.results.moments import Moments
 
 _PAIRED_AT_ONCE = 16  # variants that share one reading of the baseline
 

@@ -10,7 +10,7 @@ import pandas as pd
 from bogglelab.analysis.variant_data import VariantData, label_of
 from bogglelab.config.variant_names import is_swept
 from bogglelab.errors import InputError
-from bogglelab.game.arrow_arrays import Integers
+from bogglelab.game.arrays import Integers
 from bogglelab.game.board import Boards
 from bogglelab.messages import Phrase, quote_names
 from bogglelab.readers.board_items import read_as_written

@@ -12,7 +12,7 @@ from bogglelab.analysis.run_variants import RunVariant
 from bogglelab.analysis.variant_data import VariantData, with_boards
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import BLOCKED
-from bogglelab.game.arrow_arrays import Integers
+from bogglelab.game.arrays import Integers
 from bogglelab.game.board import Boards
 from bogglelab.game.topology import CELL_CLASSES
 from bogglelab.results.estimates import Estimate, normal_interval

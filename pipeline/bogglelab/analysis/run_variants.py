@@ -10,7 +10,8 @@ from bogglelab.analysis.stored_rows import RunLocation, numbers_of, read_range
 from bogglelab.analysis.variant_data import LENGTHS, VariantData, label_of
 from bogglelab.config.keywords import FilePath
 from bogglelab.config.stored import Difference
-from bogglelab.game.arrow_arrays import Integers, to_arrow
+from bogglelab.game.arrays import Integers
+from bogglelab.game.arrow_arrays import to_arrow
 from bogglelab.game.board import Boards, Shape
 from bogglelab.game.codec import decode_boards
 from bogglelab.game.sources import BoardFile
@@ -21,7 +22,8 @@ from bogglelab.results.distribution import Distribution
 from bogglelab.results.estimates import moments_from_sums
 from bogglelab.results.expressions import Values
 from bogglelab.results.metrics import STANDARD, Metric
-from bogglelab.results.tally import Moments, Tally
+from bogglelab.results.moments import Moments
+from bogglelab.results.tally import Tally
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import ManifestEntry
 from bogglelab.store.shards import ranges_of

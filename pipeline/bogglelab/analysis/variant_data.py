@@ -12,7 +12,7 @@ from bogglelab.config.stored import Difference
 from bogglelab.config.variant import Label
 from bogglelab.config.variant_names import own_name
 from bogglelab.errors import InputError
-from bogglelab.game.arrow_arrays import Integers
+from bogglelab.game.arrays import Integers
 from bogglelab.game.board import Boards, Shape
 from bogglelab.game.topology import Topology
 from bogglelab.messages import Phrase, describe, quote_names
@@ -21,7 +21,7 @@ from bogglelab.results.distribution import Distribution
 from bogglelab.results.estimates import Estimate
 from bogglelab.results.expressions import Expression, Values
 from bogglelab.results.metrics import Metric
-from bogglelab.results.tally import Moments
+from bogglelab.results.moments import Moments
 
 AnyVariant = TypeVar("AnyVariant", bound="VariantData")
 
@@ -32,7 +32,7 @@ class VariantData(ABC):
     """One variant's solved boards. Figures come from tallies, or else from a pass over the rows."""
 
     run: str  # the folder or the DataFrame, as messages name it
-    label: str  # its name in an answer, unique among the outcomes there
+    label: str  # its name in an answer, unique among the variants there
     index: int  # its position among the variants of its run
     labels: Mapping[str, Label | None]  # its values in the columns that an experiment adds
     phrases: Mapping[str, Phrase]  # the boards, the word list and the rules, in words
@@ -41,7 +41,7 @@ class VariantData(ABC):
     boards: int  # finished
     planned: int
     spans: Sequence[range]  # the finished boards, as `numbers` counts them
-    draws: object  # equal for two outcomes whose boards pair off; None pairs with nothing
+    draws: object  # equal for two variants whose boards pair off; None pairs with nothing
     kept: str | None = None  # says which rows were kept, unless all were
     metrics: Mapping[str, Expression] = {}  # those of its config
 

@@ -17,12 +17,12 @@ from bogglelab.config.source_keys import COLUMN
 from bogglelab.errors import InputError
 from bogglelab.game.board import Boards
 from bogglelab.results.columns import Column
-from bogglelab.results.scored_batch import ScoredBatch, flat_rows
 from bogglelab.solver.solution import Solution
 from bogglelab.store.open_settings import open_settings
 
 if TYPE_CHECKING:
     from bogglelab.analysis.percentiles import ScoreRank
+    from bogglelab.results.scored_batch import ScoredBatch
 
 log = logging.getLogger(__name__)
 
@@ -53,6 +53,8 @@ class SolveResult:
                 yield list(map(spell, found.ids[start:stop].tolist()))
 
     def rows(self) -> Iterator[dict[str, object]]:
+        from bogglelab.results.scored_batch import flat_rows  # one board's text needs no Arrow
+
         has_bonuses = any(chunk.bonuses is not None for chunk in self.chunks)
         columns = self.config.columns(bonuses=has_bonuses, words=True)
         for scored in self._scored(columns):
@@ -75,7 +77,7 @@ class SolveResult:
             record |= {"percentile": rank.percentile, "against": rank.to_json()}
         return record
 
-    def _scored(self, columns: Sequence[Column]) -> Iterator[ScoredBatch]:
+    def _scored(self, columns: Sequence[Column]) -> "Iterator[ScoredBatch]":
         scorer = scorer_for(self.config.rules, columns)
         for chunk in numbered_batches(self.chunks):
             for batch in chunk.split(_BOARDS_AT_ONCE):

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 CodePoints = NDArray[np.uint8 | np.uint32]
+Integers = NDArray[np.int64]
 
 
 def to_code_points(text: str) -> CodePoints:

@@ -7,19 +7,19 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from bogglelab.game.arrays import Integers
 from bogglelab.game.words import WordList
-
-Integers = NDArray[np.int64]
 
 
 def to_arrow(values: NDArray[np.integer], valid: NDArray[np.bool_] | None = None) -> pa.Array:
+    """Wrap an array of integers for Arrow, with a null wherever `valid` is false."""
     bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
     data = pa.py_buffer(np.ascontiguousarray(values))
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [bitmap, data])
 
 
 def to_numpy(column: pa.ChunkedArray) -> Integers:
-    """The column must be int64, with no nulls."""
+    """Return a column as one array. It must be int64, with no nulls."""
     chunks = [
         np.frombuffer(chunk.buffers()[1], np.int64, len(chunk), 8 * chunk.offset)
         for chunk in column.chunks
@@ -29,7 +29,7 @@ def to_numpy(column: pa.ChunkedArray) -> Integers:
 
 
 def word_array(words: WordList) -> pa.StringArray:
-    """The words by id."""
+    """Return the words as an Arrow array, in the order of their ids."""
     text = np.frombuffer(words.text.encode(), np.uint8)
     is_end = text == ord("\n")
     offsets = np.zeros(len(words) + 1, np.int32)

@@ -11,7 +11,7 @@ from bogglelab.analysis.letter_values import measure_letters
 from bogglelab.analysis.run_variants import RunVariant
 from bogglelab.analysis.variant_data import VariantData
 from bogglelab.errors import InputError
-from bogglelab.game.arrow_arrays import Integers
+from bogglelab.game.arrays import Integers
 from bogglelab.game.board import parse_bonuses
 from bogglelab.game.codec import decode_board
 from bogglelab.html_report.rankings import bars
@@ -96,9 +96,8 @@ def _true_odds(data: RunVariant, words: list[str]) -> dict[str, Estimate]:
         found = estimate_odds(
             settings.source, settings.rules, words, _ODDS_PRECISION, 0, ThreadPool(1)
         )
-    except (
-        InputError
-    ):  # boards from a file, too large, or under a rule that the odds do not support
+    except InputError:
+        # The boards are from a file, too large, or under a rule that the odds do not support.
         return {}
     return {each.word: each.probability for each in found if each.settled}
 

@@ -87,7 +87,7 @@ def _contents(
         "description": joint_description(variants),
         "folder": folder,
         "kept": kept_note(folder),
-        "outcomes": variants,
+        "variants": variants,
         "started": started,
         "colours": colours,
         "comparisons": comparisons,

@@ -145,7 +145,7 @@ def _widest(estimates: Iterable[Estimate]) -> list[Estimate]:
 
 
 def _contrast(data: VariantData, other: VariantData) -> str:
-    """Name an outcome by just the settings in which it differs from another."""
+    """Name a variant by just the settings in which it differs from another."""
     own = {key: value for key, value in data.factors.items() if other.factors.get(key) != value}
     return readable_settings(own) or variant_title(data)
 

@@ -9,7 +9,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from numpy.typing import NDArray
 
 from bogglelab.analysis.variant_data import LENGTHS, VariantData
-from bogglelab.game.arrow_arrays import Integers
+from bogglelab.game.arrays import Integers
 from bogglelab.plot import style
 from bogglelab.render import figures
 from bogglelab.results.distribution import Distribution

@@ -16,7 +16,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bogglelab.errors import InputError, RunError
-from bogglelab.game.arrow_arrays import Integers, to_arrow
+from bogglelab.game.arrays import Integers
+from bogglelab.game.arrow_arrays import to_arrow
 from bogglelab.game.board import BoardBatch, Shape, tile_set
 from bogglelab.game.sources import BoardFile
 from bogglelab.messages import counted, excerpt

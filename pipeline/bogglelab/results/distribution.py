@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from bogglelab.game.arrow_arrays import Integers
+from bogglelab.game.arrays import Integers
 from bogglelab.results.estimates import TAIL, Estimate, moments_from_sums, variance
-from bogglelab.results.tally import Histogram, Moments
+from bogglelab.results.moments import Moments
+from bogglelab.results.tally import Histogram
 
 _MOST_SUMMED_EXACTLY = 50_000  # distinct values, in Python's integers
 

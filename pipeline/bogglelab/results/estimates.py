@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from bogglelab.results.tally import Moments
+from bogglelab.results.moments import Moments
 
 TAIL = 0.025  # the chance of a miss on each side of an interval
 Z = NormalDist().inv_cdf(1 - TAIL)

@@ -8,7 +8,7 @@ from functools import cache
 from bogglelab.errors import InputError, error_context
 from bogglelab.results.estimates import Estimate, mean_interval, share_interval
 from bogglelab.results.expressions import Expression, Numbers, Values, find_column
-from bogglelab.results.tally import Moments
+from bogglelab.results.moments import Moments
 from bogglelab.values import one_or_many, plain_text
 
 MAX_METRICS = 100

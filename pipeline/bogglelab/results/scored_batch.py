@@ -10,7 +10,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from bogglelab.game.arrow_arrays import Integers, to_arrow, word_array
+from bogglelab.game.arrays import Integers
+from bogglelab.game.arrow_arrays import to_arrow, word_array
 from bogglelab.game.board import BONUS_SIGNS, BoardBatch, Boards
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import WordList

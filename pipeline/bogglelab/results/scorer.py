@@ -6,14 +6,15 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bogglelab.errors import InputError
-from bogglelab.game.arrow_arrays import Integers
+from bogglelab.game.arrays import Integers
 from bogglelab.game.board import Board, BoardBatch
 from bogglelab.game.rules import Rules
 from bogglelab.results.columns import extras_for, tag_columns
-from bogglelab.results.scored_batch import ScoredBatch
 from bogglelab.solver.limits import Pause, TooManyPathsError, no_pause
 
-if TYPE_CHECKING:  # Numba is imported late, since a parent of workers needs none
+# Imported late: a parent of workers needs no Numba, and solving one board needs no Arrow.
+if TYPE_CHECKING:
+    from bogglelab.results.scored_batch import ScoredBatch
     from bogglelab.solver.solution import Solution
     from bogglelab.solver.solver import Method, Solver
 
@@ -41,7 +42,7 @@ class Scorer:
         with self._solver() as solver, _naming_boards(batch):
             solver.prepare(batch.boards, pause=pause)
 
-    def score(self, batch: BoardBatch, pause: Pause = no_pause) -> ScoredBatch:
+    def score(self, batch: BoardBatch, pause: Pause = no_pause) -> "ScoredBatch":
         """Score a batch under the first set of rules. `pause` is called often, and may raise."""
         return self.score_each(batch, pause, list_words=self._lists_words)[0]
 
@@ -52,11 +53,13 @@ class Scorer:
         *,
         list_words: bool = False,
         word_boards: Sequence[Integers] | None = None,
-    ) -> list[ScoredBatch]:
+    ) -> "list[ScoredBatch]":
         """Score a batch under each set of rules.
 
         `word_boards` has an array for each, to which the boards that hold each word are added.
         """
+        from bogglelab.results.scored_batch import ScoredBatch
+
         pause()
         with self._solver() as solver, _naming_boards(batch):
             scores = solver.score_each(

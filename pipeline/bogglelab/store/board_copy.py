@@ -14,7 +14,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from bogglelab.game.arrow_arrays import Integers, to_arrow, to_numpy
+from bogglelab.game.arrays import Integers
+from bogglelab.game.arrow_arrays import to_arrow, to_numpy
 from bogglelab.game.board import Boards
 from bogglelab.game.sources import BoardFile
 from bogglelab.spreadsheets import csv_lines

@@ -17,7 +17,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bogglelab.config.stored import Json
-from bogglelab.game.arrow_arrays import Integers, to_arrow, to_numpy
+from bogglelab.game.arrays import Integers
+from bogglelab.game.arrow_arrays import to_arrow, to_numpy
 from bogglelab.results.tally import Tally
 from bogglelab.store.damage import DamageError, read_decoded
 from bogglelab.store.manifest import ManifestEntry

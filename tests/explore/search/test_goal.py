@@ -204,11 +204,13 @@ def test_a_search_stops_in_the_middle_of_an_endless_step(ending, monkeypatch):
             time.sleep(0.01)
         return score(solver, boards, **options)
 
-    score, threads, first = Solver.score_each, threading.active_count(), threading.Lock()
+    score, before, first = Solver.score_each, set(threading.enumerate()), threading.Lock()
     monkeypatch.setattr(Solver, "score_each", endless)
     monkeypatch.setattr("bogglelab.explore.search.search._WAIT_FOR_FIRST_STEP", 0)
     limit = 0.1 if ending == "time limit" else "1h"
     assert bogglelab.search(
         dictionary="words.txt", rows=2, cols=2, time_limit=limit, workers=2
     ).empty
-    assert threading.active_count() <= threads
+    for thread in set(threading.enumerate()) - before:
+        thread.join(10)
+        assert not thread.is_alive()

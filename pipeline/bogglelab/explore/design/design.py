@@ -25,7 +25,7 @@ from bogglelab.parallel import Deadline, ThreadPool
 from bogglelab.progress import Progress
 from bogglelab.results.estimates import Estimate
 from bogglelab.results.metrics import Metric
-from bogglelab.results.tally import Moments
+from bogglelab.results.moments import Moments
 from bogglelab.store.open_settings import open_settings
 from bogglelab.values import MAX_INT64, one_or_many, share, whole_number
 

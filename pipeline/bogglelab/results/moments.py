@@ -1,0 +1,43 @@
+"""`Moments`: what a mean and its interval need to know of a sample. Moments add."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True)
+class Moments:
+    """The count, sum and scatter of some values, from which a mean and its interval follow."""
+
+    count: int = 0
+    total: float = 0
+    scatter: float = 0  # the sum of squared distances from the mean
+    nonzero: int = 0
+    left_out: int = 0  # boards on which it has no value, which `count` does not include
+
+    @classmethod
+    def of(cls, values: NDArray[Any]) -> Self:
+        """NaN stands for a board that is left out."""
+        known = values[~np.isnan(values)] if values.dtype.kind == "f" else values
+        count, nonzero = len(known), int(np.count_nonzero(known))
+        if values.dtype == bool or not count:
+            total, scatter = float(nonzero), nonzero * (count - nonzero) / max(count, 1)
+        else:
+            total = float(known.sum(dtype=np.float64))
+            scatter = float(np.square(known - total / count).sum())
+        return cls(count, total, scatter, nonzero, len(values) - count)
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.count if self.count else math.nan
+
+    def __add__(self, other: "Moments") -> Self:
+        count, between = self.count + other.count, 0.0
+        if self.count and other.count:
+            between = (self.mean - other.mean) ** 2 * self.count * other.count / count
+        total, scatter = self.total + other.total, self.scatter + other.scatter + between
+        others = self.nonzero + other.nonzero, self.left_out + other.left_out
+        return type(self)(count, total, scatter, *others)
