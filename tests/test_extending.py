@@ -226,7 +226,7 @@ def test_solve_check_and_play_obey_the_rule(answer):
 def test_faces_obeys_the_rule(answer):
     found = {(each["die"], each["face"]): each for each in answer("faces", "--boards", "200k")}
     expected = mean_score([*DICE[:4], "TT", "ES"]) - mean_score(DICE)
-    assert found["TA", "T"]["effect"] == pytest.approx(expected, abs=0.03)
+    assert found["TA", "T"]["difference"] == pytest.approx(expected, abs=0.03)
 
 
 def test_design_obeys_the_rule(answer):

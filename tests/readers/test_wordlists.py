@@ -342,26 +342,41 @@ def wrapped(words, rng):
     return "".join(line + rng.choice(["\n"] * 5 + ["\n\n"]) for line in lines)
 
 
-@pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
-def test_plain_words_however_wrapped_load_whole_or_are_refused(saved, caplog, case):
-    caplog.set_level(logging.INFO)
-    rng, outcomes = random.Random(case.__name__), []
+def wrapped_lists(case, *, mixed):
+    """Yield texts and their words. A mixed text has lines of one word and lines of several."""
+    rng = random.Random(case.__name__)
     for _ in range(250):
         words = rng.sample(f"{HEADINGS} {OTHERS}".split(), rng.randint(1, 30))
-        path = saved(text := wrapped(list(map(case, words)), rng))
-        everything = sorted(map(str.upper, words))
-        assert read(path, form="words") == everything, text
-        caplog.clear()
+        text = wrapped(list(map(case, words)), rng)
+        has_several = {len(re.findall(r"\w+", line)) > 1 for line in text.splitlines() if line}
+        if (len(has_several) == 2) == mixed:
+            yield text, sorted(map(str.upper, words))
+
+
+LOSES_WORDS = pytest.mark.xfail(strict=True, reason="some such lines are taken for phrases")
+
+
+@pytest.mark.parametrize("mixed", [False, pytest.param(True, marks=LOSES_WORDS)])
+@pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
+def test_plain_words_however_wrapped_load_whole_or_are_refused(saved, case, mixed):
+    loaded, refusals = 0, []
+    for text, words in wrapped_lists(case, mixed=mixed):
         try:
-            outcomes.append(read(path) == everything)
+            found = read(saved(text))
         except InputError as error:
-            assert "dictionary_format" in str(error), text  # noqa: PT017
-        else:  # the one exception: a few lines among single words are phrases
-            assert outcomes[-1] or re.search("skipped, such as.*dictionary_format", caplog.text), (
-                text
-            )
-    assert sum(outcomes) > 125
-    assert outcomes.count(False) < 12
+            refusals.append(str(error))
+        else:
+            assert found == words, text
+            loaded += 1
+    assert all("dictionary_format" in refusal for refusal in refusals)
+    assert loaded > len(refusals)
+
+
+@pytest.mark.parametrize("mixed", [False, True])
+@pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
+def test_plain_words_however_wrapped_load_whole_once_their_form_is_named(saved, case, mixed):
+    for text, words in wrapped_lists(case, mixed=mixed):
+        assert read(saved(text), form="words") == words, text
 
 
 def test_a_named_column_ends_all_guessing(saved):
