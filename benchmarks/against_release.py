@@ -1,10 +1,10 @@
-"""How many times as fast this checkout is as an earlier release, on one core.
+"""How this checkout compares with the last release, in speed, start-up and memory.
 
     python benchmarks/against_release.py RELEASE_PYTHON [--rounds 3] [--only TEXT]
 
 RELEASE_PYTHON is the interpreter of an environment that has the release:
 
-    git worktree add ../release 5305986 && make -C ../release .venv/.installed
+    git worktree add ../release 8802058 && make -C ../release .venv/.installed
     python benchmarks/against_release.py ../release/.venv/bin/python
 
 Each round times both sides in turn, so that a busy spell slows both. Their rows must be equal.
@@ -16,14 +16,17 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from contextlib import nullcontext
+import time
+from contextlib import nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from statistics import median
 
+import psutil
 import pyarrow.parquet as pq
 from measuring import environment_of, heading, one_core, processor, row, seconds
 
+MAIN_CONFIG = Path(__file__).parents[1] / "configs/dice.toml"
 SWEEP = '\n[sweep]\nrules.min_length = [3, 4, 5]\nrules.scoring = ["standard", "length"]'
 
 # A long run less a short one leaves out start-up, which a night's run does not feel either.
@@ -78,30 +81,70 @@ def frame(interpreter, _):
     return took, total, f", {peak / 1e6:,.0f} MB for a frame of {size / 1e6:,.0f}"
 
 
-def first_run(interpreter, folder):
-    """What `make run` does once it has installed: on every core, with nothing compiled."""
-    config = Path(__file__).parents[1] / "configs/dice.toml"
+def peak_memory(interpreter, *arguments, **variables):
+    """Run Python, and return the most memory that it and its workers held together."""
+    command = [interpreter, *map(str, arguments)]
+    environment, peak = environment_of(interpreter) | variables, 0
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    with psutil.Popen(command, env=environment, **quiet) as parent:
+        while parent.poll() is None:
+            with suppress(psutil.Error):  # a worker has just ended
+                family = [parent, *parent.children(recursive=True)]
+                peak = max(peak, sum(process.memory_info().rss for process in family))
+            time.sleep(0.02)
+    if parent.returncode:
+        sys.exit(f"{command} failed.")
+    return peak
+
+
+def main_job(interpreter, folder, *options, **variables):
+    """What `make run` does once it has installed, on every core."""
+    arguments = "-m", "bogglelab", "run", MAIN_CONFIG, "--out", folder, *options
+    started = time.perf_counter()
+    peak = peak_memory(interpreter, *arguments, **variables)
+    return time.perf_counter() - started, rows_of(folder), f", {peak / 1e6:,.0f} MB"
+
+
+def first_job(interpreter, folder):
     with tempfile.TemporaryDirectory() as cache:
-        arguments = "-m", "bogglelab", "run", config, "--out", folder
-        took = seconds(python, interpreter, *arguments, BOGGLELAB_CACHE_DIR=cache)
+        return main_job(interpreter, folder, BOGGLELAB_CACHE_DIR=cache)
+
+
+def long_job(interpreter, folder):
+    return main_job(interpreter, folder, "--count", "10M")
+
+
+def start_up(arguments, interpreter, folder):
+    """The quickest of five starts of a command that has next to nothing to do."""
+    python(interpreter, "-m", "bogglelab", "run", MAIN_CONFIG, "--out", folder, "--count", 1000)
+    command = ["-m", "bogglelab", *(folder if part == "RUN" else part for part in arguments)]
+    took = min(seconds(python, interpreter, *command) for _ in range(5))
     return took, rows_of(folder), ""
 
 
-WORK = {
-    "4×4 `new` dice, best vectors": partial(job, 'dice = "new"', 5_000_000),
-    "4×4 `new` dice, AVX2": partial(job, 'dice = "new"', 5_000_000, BOGGLELAB_SIMD="avx2"),
+ON_ONE_CORE = {
+    "4×4 `new` dice": partial(job, 'dice = "new"', 5_000_000),
     "4×4 uniform letters": partial(job, 'letters = "uniform"', 7_500_000),
     "5×5 `master` dice": partial(job, 'dice = "master"', 1_000_000),
     "A sweep of three `min_length`s and two `scoring`s": partial(job, SWEEP, 1_000_000),
     "`roll` and `score_boards`, 5 million boards": frame,
-    "A first `make run`, on every core": first_run,
 }
+ON_EVERY_CORE = {
+    "`make run`": main_job,
+    "`make run`, with nothing compiled yet": first_job,
+    "The same config with 10 million boards": long_job,
+    "Start-up of `--help`": partial(start_up, ["--help"]),
+    "Start-up of `solve`": partial(start_up, ["solve", "CATS/QuIEN/ROLP/MUGE"]),
+    "Start-up of `status`": partial(start_up, ["status", "RUN"]),
+    "Start-up of `summary`": partial(start_up, ["summary", "RUN"]),
+}
+WORK = ON_ONE_CORE | ON_EVERY_CORE
 
 
 def compare(name, release, folder, rounds):
     before, after = [], []
     for _ in range(rounds):
-        with nullcontext() if WORK[name] is first_run else one_core():
+        with one_core() if name in ON_ONE_CORE else nullcontext():
             old, expected, old_note = WORK[name](release, folder)
             new, found, new_note = WORK[name](sys.executable, folder)
         if found != expected:
@@ -110,7 +153,7 @@ def compare(name, release, folder, rounds):
         after.append(new)
     gains = sorted(old / new for old, new in zip(before, after, strict=True))
     gain = f"**{median(gains):.2f}×** ({gains[0]:.2f}–{gains[-1]:.2f})"
-    row(name, f"{median(before):.1f} s{old_note}", f"{median(after):.1f} s{new_note}", gain)
+    row(name, f"{median(before):.2f} s{old_note}", f"{median(after):.2f} s{new_note}", gain)
 
 
 def main():
@@ -120,7 +163,7 @@ def main():
     parser.add_argument("--only", default="", help="Only the work whose name has this text.")
     arguments = parser.parse_args()
     print(f"{processor()}. Medians of {arguments.rounds} rounds.")
-    heading("Work", "Release", "This checkout", "Gain")
+    heading("Work", "Release", "This checkout", "Speed")
     with tempfile.TemporaryDirectory() as folder:
         for name in (name for name in WORK if arguments.only in name):
             compare(name, arguments.release, Path(folder, "run"), arguments.rounds)

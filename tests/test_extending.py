@@ -44,8 +44,10 @@ OBEY_RULE = {
         ("first_move.astype(np.int32))", "first_move.astype(np.int32), np.ones(cells, np.bool_))"),
         (
             "        finds = self._room(",
-            "        rows, cols = boards.shape\n"
-            "        piles.may_end[[0, cols - 1, (rows - 1) * cols, -1]] = self._rules.corner_ends\n"
+            "        cols = boards.shape.cols
+"
+                        "        piles.may_end[[0, cols - 1, -cols, -1]] = self._rules.corner_ends
+"
             "        finds = self._room(",
         ),
     ],
@@ -142,7 +144,7 @@ def test_a_new_run_has_the_topology_and_the_column(later, tmp_path, monkeypatch)
     assert "upgrade bogglelab" in done.stderr
 
 
-# A game that is small enough to solve every roll of. Its board has four corners and two other cells.
+# A game so small that every roll can be solved. Its board has four corners and two other cells.
 DICE = ["AE", "AE", "TS", "TS", "TA", "ES"]
 WORDS = ["ATE", "EAT", "EATS", "SAT", "SEA", "SEAT", "SET", "TEA", "TEAS", "TEST", "TASTE"]
 CORNERS = {(0, 0), (0, 2), (1, 0), (1, 2)}

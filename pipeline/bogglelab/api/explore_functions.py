@@ -170,7 +170,7 @@ def rarity(
     Example:
         >>> curve = bogglelab.rarity("score >= 1000", seed=1)
         >>> int(curve["value"].iloc[-1]), round(float(curve["probability"].iloc[-1]), 4)
-                (1000, 0.0004)
+        (1000, 0.0003)
     """
     from bogglelab.explore.rarity.rarity import find_rarity
 
@@ -207,7 +207,7 @@ def faces(
     Example:
         >>> table = bogglelab.faces("word_count", boards=50_000, seed=1)
         >>> table[table["die"] == "AFFKPS"].nlargest(1, "difference")["face"].item()
-                'S'
+        'S'
     """
     from bogglelab.explore.faces.face_values import measure_faces
 

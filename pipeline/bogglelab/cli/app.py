@@ -18,7 +18,7 @@ from typer.core import TyperGroup
 from bogglelab.cli import analysis_commands, board_commands, explore_commands, run_commands
 from bogglelab.cli.init_command import init
 from bogglelab.cli.output import abandon_output, note
-from bogglelab.cli.play import play
+from bogglelab.cli.play_command import play
 from bogglelab.errors import InputError, RunError
 from bogglelab.version import __version__
 

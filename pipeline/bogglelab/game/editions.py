@@ -14,6 +14,8 @@ from bogglelab.game.sources import Die
 
 @dataclass(frozen=True)
 class Edition:
+    """A published set of dice, with the rules that come in its box."""
+
     title: str
     min_length: int
     scoring: str

@@ -9,6 +9,8 @@ _CENTRAL = ("cp1250", "iso8859-2", "cp852")
 
 
 class Language(NamedTuple):
+    """The letters of a language, and the code pages in which its files may be saved."""
+
     letters: str
     folded: str  # letters that its words have, but that its word games write plainly
     encodings: tuple[str, ...] = _WESTERN

@@ -12,6 +12,7 @@ _SLASH = ord("/")
 
 
 def board_strings(boards: Boards) -> pa.StringArray:
+    """Encode boards in their stored form, with no Python object for each."""
     encoded = [tile.encode() for tile in boards.tiles]
     sizes = np.array([len(tile) for tile in encoded], np.uint64)
     width = int(sizes.max(initial=1))

@@ -16,6 +16,7 @@ signed = cast(Callable[[Any], int], np.int64)
 
 @intrinsic
 def popcount(_: Any, value: Any) -> Any:
+    """Count the bits that are set, in a kernel."""
     return value(value), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
 
 

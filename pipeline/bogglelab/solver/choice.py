@@ -28,6 +28,8 @@ class SieveWork(NamedTuple):
 
 
 class SolverChoice:
+    """Decides between the walk and the sieve, from what each has cost so far."""
+
     def __init__(self, word_count: int) -> None:
         self._building = _BUILD + _BUILD_PER_WORD * word_count
         self._walked = 0.0  # since a sieve was last built

@@ -29,6 +29,8 @@ class FoundWords(NamedTuple):
 
 
 class Scores(NamedTuple):
+    """What the solver found under one set of rules. Each array has an entry for each board."""
+
     score: NDArray[np.int64]
     word_count: NDArray[np.int64]
     by_length: NDArray[np.int64]  # [length class, board]

@@ -21,6 +21,8 @@ from bogglelab.solver.vocabulary import Mask, Selection
 
 
 class Log(NamedTuple):
+    """The paths that reached the end of a word, in runs that each belong to one word."""
+
     runs: NDArray[Any]
     boards: NDArray[np.uint16]  # these three have an entry for each path
     used: NDArray[Any]
@@ -57,7 +59,8 @@ class _PointsPass:
     def __init__(self, words: WordSet, rules: Rules, count: int, wants_best: bool) -> None:
         ratios = np.array([factor.as_integer_ratio() for factor in rules.multipliers])
         self._words, self._scoring = words, np.column_stack([ratios, rules.points])
-        self.scores, self.best = np.zeros(count, np.int64), np.zeros(count * wants_best, u64)
+        self.scores = np.zeros(count, np.int64)
+        self.best = np.zeros(count if wants_best else 0, u64)
 
     def add(self, log: Log) -> None:
         keys, tops = log.keys(self._words), np.zeros(len(self.scores), np.uint32)
@@ -121,6 +124,8 @@ P = TypeVar("P", bound=_LogPass)
 
 
 class BatchScores:
+    """Turns the logs of one batch into its counts and scores."""
+
     def __init__(
         self, endings: Endings, count: int, sheet: ScoreSheet, dtype: np.dtype[Any]
     ) -> None:
@@ -190,7 +195,8 @@ class BatchScores:
             at_least, shortest = np.zeros(self._count, np.uint32), 1 if k else rules.min_length
             for length in range(found.rows - 1, shortest - 1, -1):
                 at_least += (row := found.by_length[length])
-                if rise := rules.points[length] - rules.points[length - 1] * (length > shortest):
+                points_below = rules.points[length - 1] if length > shortest else 0
+                if rise := rules.points[length] - points_below:
                     totals[k] += at_least * np.int64(rise)
                 if not k and length <= LENGTH_CLASSES:
                     scores.by_length[length - 1, place] = (
@@ -202,7 +208,8 @@ class BatchScores:
         for total, points in zip(totals, plan.points, strict=False):
             total[:] = points.scores
         ranks = plan.counts[0].ranks
-        ranks = ranks * (ranks >> ID_BITS >= min(rules.min_length, 256))
+        is_long_enough = ranks >> ID_BITS >= min(rules.min_length, 256)
+        ranks = np.where(is_long_enough, ranks, 0)
         scores.longest[place] = selection.own_ids(word_ids(ranks))
 
     def _write_extras(self, n: int, selection: Selection) -> None:

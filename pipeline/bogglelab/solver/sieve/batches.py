@@ -37,6 +37,8 @@ class _BatchTooLargeError(Exception):
 
 
 class Sieve:
+    """Solves batches of boards that have one shape and one set of tiles."""
+
     def __init__(
         self, vocabulary: Vocabulary, sample: Boards, trie: TileTrie | None = None
     ) -> None:

@@ -19,6 +19,8 @@ WordSet = NDArray[np.uint64]
 
 
 class Endings:
+    """Maps each word to its ending in the trie, and builds the sets of endings that count."""
+
     def __init__(self, of_words: NDArray[np.int32], lengths: NDArray[np.int64]) -> None:
         self._of_words, self._lengths = of_words, lengths
         self.count = int(of_words.max(initial=0)) + 1

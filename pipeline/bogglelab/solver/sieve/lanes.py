@@ -110,6 +110,7 @@ def _lane_orders(width: int) -> NDArray[np.int64]:
 
 
 def chosen_lanes(bits: Lanes, width: int, dtype: np.dtype[Any]) -> Lanes:
+    """Look up the shuffle that moves the lanes whose bits are set to the front."""
     kind = ir.VectorType(ir.IntType(8 * dtype.itemsize), width)
     return bits.row_of(_lane_orders(width).astype(dtype)).load(kind)
 

@@ -85,6 +85,7 @@ def mark_cells(
     used: NDArray[Any],
     cells: NDArray[Any],
 ) -> None:
+    """Add the cells of each logged path to those that its board has used."""
     for key in keys:
         run = runs[signed(key) & 0xFFFF]
         for at in range(run.start, run.stop):

@@ -33,6 +33,8 @@ _NEEDS: dict[Simd, set[str]] = {"portable": set(), "avx2": {"avx2"}, "avx512": {
 
 @dataclass(frozen=True)
 class PathFormat:
+    """How a path is laid out in vectors. Each format has its own compiled kernels."""
+
     simd: Simd
     slot_bits: int
     planes: int
@@ -85,6 +87,7 @@ def available_simd() -> list[Simd]:
 
 
 def chosen_simd() -> Simd:
+    """Return the widest vectors that this CPU has, or those that BOGGLELAB_SIMD names."""
     available = available_simd()
     wanted = os.environ.get("BOGGLELAB_SIMD", "").lower() or available[-1]
     if wanted not in available:

@@ -24,6 +24,7 @@ _USED = 256  # stands for a tile's code, and has every plane set
 
 @vector_code
 def width(stack: StackCode) -> Lanes:
+    """Return how many paths one vector holds."""
     address = stack.address("fields", 0)
     return address.new(I64(stack.form.width))
 
@@ -61,6 +62,7 @@ def keep_boards(stack: StackCode, at: Lanes, end: Lanes, tile: Lanes, side: Lane
 
 @vector_code
 def finish_keeping(stack: StackCode, first: Lanes, end: Lanes) -> None:
+    """Copy the kept paths into place, in a format that only listed them at first."""
     stack.fetch_listed(first, end)
 
 
@@ -107,11 +109,13 @@ def step_onto_lowest(
 
 @vector_code
 def log_boards(stack: StackCode, at: Lanes, logged: Lanes) -> None:
+    """Write the boards of one vector of paths to the log."""
     stack.address("boards", logged).store(stack.read(at)[BOARD].resized(16))
 
 
 @vector_code
 def log_details(stack: StackCode, at: Lanes, logged: Lanes) -> None:
+    """Write the used cells of one vector of paths to the log, and any values."""
     paths = stack.read(at)
     stack.address("used", logged).store(_holding(paths, at.like(_USED)))
     if stack.form.has_values:

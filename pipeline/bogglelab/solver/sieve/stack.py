@@ -57,15 +57,17 @@ def _chain(topology: Topology) -> tuple[tuple[int, int], ...]:
 
 
 class Stack:
+    """The sieve's working memory: the paths at every depth, and the tables that move them."""
+
     def __init__(self, form: PathFormat, topology: Topology) -> None:
         self.form, self._numba_type_ = form, StackType(form)
         parts = _parts(form)
         memory = np.zeros(parts.itemsize + 64, np.uint8)  # untouched pages cost nothing
         memory = memory[-memory.ctypes.data % 64 :][: parts.itemsize]
         self.address, self.parts = memory.ctypes.data, memory.view(parts)[0]
-        self.parts["anywhere"] = ((1 << topology.shape.cells) - 1) * topology.is_any_order
-        shifts = _chain(topology)
-        self.parts["chained"] = ((1 << topology.shape.cells) - 1) * bool(shifts)
+        every_cell, shifts = (1 << topology.shape.cells) - 1, _chain(topology)
+        self.parts["anywhere"] = every_cell if topology.is_any_order else 0
+        self.parts["chained"] = every_cell if shifts else 0
         self.shift_count = len(shifts or topology.shifts)
         for n, shift in enumerate(shifts or topology.shifts):
             self.parts["shifts"][n] = shift
@@ -79,6 +81,8 @@ class Stack:
 
 
 class StackType(types.Type):  # type: ignore[misc]
+    """The Numba type of a `Stack`, which tells the code generator its format."""
+
     def __init__(self, form: PathFormat) -> None:
         self.form = form
         super().__init__(f"Stack({form})")

@@ -19,6 +19,8 @@ from bogglelab.solver.letter_codes import NO_LETTER, LetterCodes, Spellings
 
 
 class Symbols(NamedTuple):
+    """For each symbol, the spellings of tiles that it stands for."""
+
     starts: NDArray[np.int64]  # [symbol]: where its spellings begin, and then where all end
     spellings: NDArray[np.int64]
     tiles: NDArray[np.int64]  # [spelling]
@@ -39,6 +41,7 @@ class Tilings(NamedTuple):
 def tile_words(
     codes: LetterCodes, spellings: Spellings, frequencies: NDArray[np.float64]
 ) -> Tilings:
+    """Rewrite the words as symbols, each of which says what tiles can come next."""
     tiles = np.repeat(np.arange(len(frequencies)), np.diff(spellings.starts))
     sizes = (spellings.letters != NO_LETTER).sum(axis=1)
     spelling_of = defaultdict[tuple[int, ...], list[int]](list)

@@ -45,6 +45,8 @@ _STEP = np.dtype([(name, np.int64) for name in ("step", "end", "level", "top", "
 
 
 class TileTrie(NamedTuple):
+    """The words as a trie whose edges are tiles, in the order that the sieve visits them."""
+
     edges: NDArray[Any]
     values: NDArray[np.int64]  # [spelling]
     endings: NDArray[np.int32]  # [word]; 0 for one that the tiles cannot spell
@@ -94,7 +96,7 @@ def _sorted(
     for _ in range(64 // bits):
         keys <<= u64(bits)
         keys |= steps[places]
-        places += places < ends
+        places = np.minimum(places + 1, ends)
     return ids[np.argsort(keys)]
 
 

@@ -28,6 +28,7 @@ NODE = np.dtype(
 
 
 def build_trie(letters: LetterCodes, words: WordList) -> NDArray[Any]:
+    """Build the walk's trie of letters, with each node's children side by side."""
     shared = np.zeros(len(words), np.uint8)
     level_sizes = np.zeros(MAX_WORD_LETTERS + 1, np.int64)
     _measure(letters.text, words.starts, shared, level_sizes)
