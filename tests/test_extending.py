@@ -44,10 +44,8 @@ OBEY_RULE = {
         ("first_move.astype(np.int32))", "first_move.astype(np.int32), np.ones(cells, np.bool_))"),
         (
             "        finds = self._room(",
-            "        cols = boards.shape.cols
-"
-                        "        piles.may_end[[0, cols - 1, -cols, -1]] = self._rules.corner_ends
-"
+            "        cols = boards.shape.cols\n"
+            "        piles.may_end[[0, cols - 1, -cols, -1]] = self._rules.corner_ends\n"
             "        finds = self._room(",
         ),
     ],
