@@ -200,3 +200,10 @@ def test_a_first_release_run_gives_a_histogram_that_it_never_tallied():
     assert counts.to_dict() == rows_of(stored / "finished")["words_3"].value_counts().to_dict()
     with pytest.raises(bogglelab.InputError, match="no fair sample"):
         bogglelab.histogram(stored / "from-file", "words_3")
+
+
+def test_a_length_that_the_rules_forbid_has_exactly_no_words_and_an_unseen_one_may_have(tmp_path):
+    config = {"boards": {"count": 100, "seed": 1}, "rules": {"max_length": 9}}
+    (row,) = bogglelab.summary(bogglelab.run(config, out=tmp_path, rows=2, cols=2)).itertuples()
+    assert (row.words_2_mean_high, row.words_10_plus_mean_high) == (0, 0)
+    assert row.words_9_mean == 0 < row.words_9_mean_high

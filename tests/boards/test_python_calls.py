@@ -280,3 +280,10 @@ def test_a_run_as_the_config_brings_its_columns_and_its_metrics(tmp_path):
     run = bogglelab.run(config, out=tmp_path / "run", workers=1)
     assert bogglelab.score_boards(["CA/TX"], config=run).cells_used.tolist() == [3]
     assert bogglelab.search(config=run, objective="double", steps=2, workers=1).score[0] == 2
+
+
+def test_changing_the_result_leaves_the_given_boards_alone():
+    boards = bogglelab.roll(3, seed=1)
+    scored = bogglelab.score_boards(boards)
+    scored.loc[0, "board"] = "changed"
+    assert boards.tolist() == bogglelab.roll(3, seed=1).tolist()

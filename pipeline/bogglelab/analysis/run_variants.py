@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
+import numpy as np
+
 from bogglelab.analysis.stored_rows import RunLocation, numbers_of, read_range
 from bogglelab.analysis.variant_data import LENGTHS, VariantData, label_of
 from bogglelab.config.keywords import FilePath
@@ -16,6 +18,7 @@ from bogglelab.game.board import Boards, Shape
 from bogglelab.game.codec import decode_boards
 from bogglelab.game.sources import BoardFile
 from bogglelab.game.topology import Topology
+from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.readers.dataframes import ArrowData, is_table, to_pandas
 from bogglelab.results.conditions import Range
 from bogglelab.results.distribution import Distribution
@@ -53,6 +56,9 @@ class RunVariant(VariantData):
         tallied = [column.name for column in output.columns if column.tally]
         others = [name for name in tallied if name not in (*STANDARD, *LENGTHS, "longest_length")]
         self.run, self.summarised = str(folder), [*STANDARD, *others]
+        is_allowed = settings.rules.allows_length(np.arange(1, MAX_WORD_LETTERS + 1))
+        by_column = np.split(is_allowed, range(1, len(LENGTHS)))
+        self.always_zero = [n for n, some in zip(LENGTHS, by_column, strict=True) if not some.any()]
         source = settings.source
         self.draws = source.digest if isinstance(source, BoardFile) else settings.seed
 

@@ -44,6 +44,7 @@ class VariantData(ABC):
     draws: object  # equal for two variants whose boards pair off; None pairs with nothing
     kept: str | None = None  # says which rows were kept, unless all were
     metrics: Mapping[str, Expression] = {}  # those of its config
+    always_zero: Sequence[str] = ()  # the columns of word lengths that the rules do not allow
 
     def __init__(self) -> None:
         self._distributions: dict[str, Distribution] = {}
@@ -141,6 +142,8 @@ class VariantData(ABC):
     def mean(self, metric: Metric | str) -> Estimate:
         """The mean of a metric or of a column, with its interval."""
         metric = Metric.of_column(metric) if isinstance(metric, str) else metric
+        if self.boards and metric.expression.text in self.always_zero:
+            return Estimate(0.0, 0.0, 0.0)
         return metric.mean(self.moments(metric))
 
     @cached_property

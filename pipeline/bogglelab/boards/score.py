@@ -18,6 +18,7 @@ from bogglelab.config.source_keys import COLUMN
 from bogglelab.errors import InputError
 from bogglelab.game.board import MAX_TILES, Board, BoardBatch, Boards, Shape
 from bogglelab.game.rules import Rules
+from bogglelab.generate.board_text import board_strings
 from bogglelab.messages import quote_value
 from bogglelab.parallel import ThreadPool
 from bogglelab.readers.board_items import read_as_written
@@ -49,7 +50,12 @@ def score_frame(
     chunks = apply_bonuses(config, chunks, deal=True)
     has_bonuses = bonuses is not None or any(chunk.bonuses is not None for chunk in chunks)
     columns = config.columns(bonuses=has_bonuses, words=words)
-    values = _score_columns(config.rules, chunks, columns, pool)
+    values = {}
+    if _is_stored_text(items, chunks):
+        values["board"] = items.array.copy()  # which shares Arrow's buffers
+    values |= _score_columns(
+        config.rules, chunks, [c for c in columns if c.name not in values], pool
+    )
     frame = _indexed_like(
         items, pd.DataFrame({c.name: values[c.name] for c in columns}, copy=False)
     )
@@ -69,6 +75,19 @@ def tile_frame(boards: object) -> pd.DataFrame:
         for (row, col), codes in zip(np.ndindex(found.shape), found.codes.T, strict=True)
     }
     return _indexed_like(items, pd.DataFrame(columns))
+
+
+def _is_stored_text(items: object, chunks: list[Boards]) -> bool:
+    """Say whether a Series is exactly the boards' stored text, which the result can then share."""
+    if not (isinstance(items, pd.Series) and isinstance(items.array, pd.arrays.ArrowStringArray)):
+        return False
+    given = pa.table({"board": items})["board"]
+    return items.dtype == "str" and all(
+        given.slice(ids[0], len(ids))
+        .combine_chunks()
+        .equals(board_strings(boards).cast(given.type))
+        for ids, boards, _ in numbered_batches(chunks)
+    )
 
 
 def _score_columns(

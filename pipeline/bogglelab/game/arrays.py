@@ -25,3 +25,19 @@ def ranges(starts: NDArray[Any], sizes: NDArray[np.int64]) -> NDArray[np.int64]:
     """The numbers in several ranges, one range after another."""
     shifts: NDArray[np.int64] = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes)
     return shifts + np.arange(len(shifts))
+
+
+def look_up(table: NDArray[Any], positions: NDArray[np.integer]) -> NDArray[Any]:
+    """Return `table.take(positions)`, for a table of bytes. Byte positions are far quicker."""
+    if positions.itemsize > 1:
+        return table.take(positions)
+    found = bytearray(positions.tobytes()).translate(table.tobytes()[:256].ljust(256))
+    return np.frombuffer(found, table.dtype).reshape(positions.shape)
+
+
+def distinct(positions: NDArray[np.integer], size: int) -> list[int]:
+    """List the values that occur in an array of positions below `size`, in ascending order."""
+    if positions.itemsize > 1:
+        return list(map(int, np.flatnonzero(np.bincount(positions.ravel()))))
+    data = positions.tobytes()
+    return [position for position in range(min(size, 256)) if position in data]

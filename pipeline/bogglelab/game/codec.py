@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bogglelab.game.alphabet import continues_tile
-from bogglelab.game.arrays import CodePoints, encoding_of, ranges, to_code_points
+from bogglelab.game.arrays import CodePoints, distinct, encoding_of, look_up, ranges, to_code_points
 from bogglelab.game.board import Board, Boards, Shape, tile_set
 from bogglelab.messages import excerpt
 
@@ -61,12 +61,12 @@ def decode_boards(texts: "Sequence[str] | pa.Array") -> Boards:
     """Decode one or more boards of one shape. Raise ValueError unless all are in stored form."""
     text, offsets = join_texts(texts)
     shape, written, cells = split_boards(text, offsets, decode_board(text[: offsets[1]]).shape)
-    used = np.flatnonzero(np.bincount(cells.ravel())).tolist()
+    used = distinct(cells, len(written))
     tiles = tile_set(written[position] for position in used)
     _check_tiles(tiles)
     codes = np.zeros(len(written), np.uint8)
     codes[used] = [tiles.index(written[position]) for position in used]
-    return Boards(shape, tiles, codes.take(cells))
+    return Boards(shape, tiles, look_up(codes, cells))
 
 
 def join_texts(texts: "Sequence[object] | pa.Array") -> tuple[str, NDArray[np.int64]]:
@@ -96,7 +96,7 @@ def split_boards(
     """
     signs = to_code_points(text)
     continues = np.array([continues_tile(chr(code)) for code in range(int(signs.max()) + 1)])
-    is_inner = continues.take(signs)  # whether a sign is inside a tile, and not its first
+    is_inner = look_up(continues, signs)  # whether a sign is inside a tile, and not its first
     if "(" in text:
         depth = np.cumsum((signs == ord("(")).view(np.int8) - (signs == ord(")")))
         is_inner[1:] |= depth[:-1] > 0
@@ -108,8 +108,9 @@ def split_boards(
 
     firsts = np.flatnonzero(np.diff(inner, prepend=-2) > 1)  # of each long tile, in `inner`
     starts, sizes = inner[firsts] - 1, np.diff(firsts, append=len(inner)) + 1
-    cells = signs[~is_inner].astype(np.uint32)
-    cells[starts - firsts], texts = number_long_tiles(signs, starts, sizes)
+    numbers, texts = number_long_tiles(signs, starts, sizes)
+    cells = signs[~is_inner].astype(np.min_scalar_type(len(texts)), copy=False)
+    cells[starts - firsts] = numbers
     cells = cells.reshape(-1, len(template))
     is_cell = to_code_points(template) == ord(".")
     if (cells[:, ~is_cell] != ord("/")).any():

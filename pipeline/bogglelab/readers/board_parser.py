@@ -12,6 +12,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from bogglelab.game.alphabet import BLOCKED, Alphabet
+from bogglelab.game.arrays import distinct, look_up
 from bogglelab.game.board import MAX_CELLS, MAX_TILES, Board, Boards, Shape, tile_set
 from bogglelab.readers import tile_text
 from bogglelab.readers.tables import ColumnChoice
@@ -70,12 +71,12 @@ class BoardParser:
 
     def boards(self, shape: Shape, written: Sequence[str], cells: NDArray[np.integer]) -> Boards:
         """Encode boards whose `cells[board, cell]` are positions in `written`."""
-        counts = np.bincount(cells.ravel(), minlength=len(written)).tolist()
-        written = [text if count else "" for text, count in zip(written, counts, strict=True)]
+        used = set(distinct(cells, len(written)))
+        written = [text if position in used else "" for position, text in enumerate(written)]
         names = [text and _tile(self.alphabet, text) for text in written]
         found = tile_set(filter(None, names))
         codes = np.array([found.index(name) if name else 0 for name in names], np.uint8)
-        boards = Boards(shape, found, codes.take(cells))
+        boards = Boards(shape, found, look_up(codes, cells))
         if HOLES.intersection(written):
             marked = np.flatnonzero(np.isin(written, [*HOLES]).take(cells).any(1))
             self.note("Read gaps or marks as holes, as in %s.", *boards.take(marked[:1]))

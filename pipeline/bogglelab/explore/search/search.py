@@ -237,9 +237,11 @@ class _Search:
             if self._has_ended:
                 return
 
-    def _progress(self) -> Progress:
+    def _progress(self) -> Progress | None:
         goal, shortlist = self._goal, self._shortlist
-        if goal.keep or self._leader is None:
+        if self._leader is None:
+            return None
+        if goal.keep:
             return Progress(
                 f"{len(shortlist.boards):,} of {counted(shortlist.size, 'board')} so far"
             )
