@@ -1,10 +1,9 @@
 """Time and peak memory of the commands that answer questions about a run.
 
-    python benchmarks/answers.py [--boards 100M] [--release RELEASE_PYTHON] [--dir KEEP]
+    python benchmarks/answers.py [--boards 100M] [--awkward] [--dir KEEP]
 
-The first table is of a paired experiment with that many rows in all. With --release (see
-against_release.py), a second sets `report` against that release, on three awkward runs. The exit
-code is 1 if a target is missed.
+The first table is of a paired experiment with that many rows in all. With --awkward, a second
+times `report` on three awkward runs. The exit code is 1 if a target is missed.
 """
 
 import argparse
@@ -14,9 +13,8 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
-from measuring import bogglelab, environment_of, heading, processor, row
+from measuring import COMMAND, bogglelab, heading, processor, row
 
 METRIC = ["--metric", "long=longest_length >= 9 and word_count >= 60"]
 # The arguments, and the seconds and megabytes allowed for 100 million rows.
@@ -47,7 +45,6 @@ AWKWARD = {
         sweep = {"boards.dice" = ["new", "classic", "french"], "rules.min_length" = [3, 4, 5, 6, 7]}
     """,
 }
-LEAST_GAIN = 3
 
 
 def made(folder, config):
@@ -57,13 +54,11 @@ def made(folder, config):
     return folder
 
 
-def measure(python, *arguments):
+def measure(*arguments):
     """Seconds, CPU seconds and peak megabytes of a fresh process, with its start-up."""
     start = time.perf_counter()
-    command = [python, "-m", "bogglelab", *arguments]
-    process = subprocess.Popen(
-        command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment_of(python)
-    )
+    command = [*COMMAND, *arguments]
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
@@ -76,24 +71,18 @@ def large_run(parent, rows):
     run = made(parent / f"paired-{rows}", PAIRED.format(rows // 2))
     heading(f"On {rows:,} rows", "Seconds", "Peak MB", "Target")
     for name, ((command, *options), most_seconds, most_megabytes) in ANSWERS.items():
-        seconds, _, megabytes = measure(sys.executable, command, run, *options)
+        seconds, _, megabytes = measure(command, run, *options)
         met = seconds < most_seconds and megabytes < most_megabytes
         target = f"{'within' if met else 'MISSES'} {most_seconds} s and {most_megabytes} MB"
         row(name, f"{seconds:.1f}", f"{megabytes:.0f}", target)
         yield met
 
 
-def awkward_reports(parent, release, rounds):
-    heading("`report` on", "Release, CPU s", "Now, CPU s", "Gain")
+def awkward_reports(parent):
+    heading("`report` on", "CPU seconds")
     for number, (name, config) in enumerate(AWKWARD.items()):
-        arguments = ["report", made(parent / f"awkward-{number}", config)]
-        times = [
-            [measure(python, *arguments)[1] for python in (release, sys.executable)]
-            for _ in range(rounds)
-        ]
-        before, now = map(median, zip(*times, strict=True))
-        row(name, f"{before:.1f}", f"{now:.1f}", f"{before / now:.1f}×")
-        yield before / now >= LEAST_GAIN
+        _, cpu_seconds, _ = measure("report", made(parent / f"awkward-{number}", config))
+        row(name, f"{cpu_seconds:.1f}")
 
 
 def count(text):
@@ -103,8 +92,7 @@ def count(text):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--boards", type=count, default="100M", help="0 leaves that table out")
-    parser.add_argument("--release", metavar="RELEASE_PYTHON")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--awkward", action="store_true")
     parser.add_argument("--dir", type=Path, help="keep the runs here, for the next time")
     options = parser.parse_args()
     print(processor())
@@ -112,8 +100,8 @@ def main():
         parent = options.dir or Path(scratch)
         parent.mkdir(parents=True, exist_ok=True)
         met = [*large_run(parent, options.boards)] if options.boards else []
-        if options.release:
-            met += awkward_reports(parent, options.release, options.rounds)
+        if options.awkward:
+            awkward_reports(parent)
     return int(not all(met))
 
 

@@ -1,12 +1,9 @@
 """What starting, a second worker, metrics and each further variant cost or gain.
 
 python benchmarks/processes.py [start] [workers] [metrics] [variants]
-
-Variants are also timed in the release whose interpreter RELEASE_PYTHON names, if that is set.
 """
 
 import io
-import os
 import re
 import resource
 import shutil
@@ -18,7 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median, quantiles
 
-from measuring import COMMAND, bogglelab, environment_of, heading, row, seconds
+from measuring import COMMAND, bogglelab, heading, row, seconds
 
 from bogglelab.config.run_config import load_run_config
 from bogglelab.runner.board_supply import BoardSupply
@@ -112,22 +109,19 @@ def metrics(config):
 def variants(config):
     """From the difference between 200 variants and 8, with so few boards that they cost nothing."""
 
-    def cpu_seconds(python, shortest, longest):
+    def cpu_seconds(shortest, longest):
         sweep = [f'sweep."rules.min_length"={shortest}', f'sweep."rules.max_length"={longest}']
-        command = [python, "-m", "bogglelab", "run", config, "--count", "100", "--workers", "1"]
+        command = [*COMMAND, "run", config, "--count", "100", "--workers", "1"]
         command += ["--out", config.with_name("variants"), "--overwrite"]
         command += [part for setting in sweep for part in ("--set", setting)]
         before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        subprocess.run(command, capture_output=True, check=True, env=environment_of(python))
+        subprocess.run(command, capture_output=True, check=True)
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
 
     heading("Variants that differ only in word lengths", "CPU seconds each")
-    pythons = {"This checkout": sys.executable, "The release": os.environ.get("RELEASE_PYTHON")}
-    for name, python in pythons.items():
-        if python:
-            few = min(cpu_seconds(python, [3, 4], [8, 9, 10, 11]) for _ in range(2))
-            many = cpu_seconds(python, [*range(1, 9)], [*range(8, 33)])
-            row(name, f"{(many - few) / 192:.3f}")
+    few = min(cpu_seconds([3, 4], [8, 9, 10, 11]) for _ in range(2))
+    many = cpu_seconds([*range(1, 9)], [*range(8, 33)])
+    row("200 against 8", f"{(many - few) / 192:.3f}")
 
 
 def main():

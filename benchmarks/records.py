@@ -35,15 +35,12 @@ def year_of_puzzles():
 
 
 def seconds_to_reach(record, allowed, options):
-    """From the start of the process until it reports the record. None if that is too late."""
-    command = [*COMMAND, "search", *map(str, options), "--time-limit", str(allowed)]
+    """Time a whole search that stops at the record. None if that is too late."""
+    goal = ["--keep", f"score >= {record}", "--top", "1", "--time-limit", str(allowed)]
     started = time.perf_counter()
-    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, **pipes) as search:
-        reached = any(line.endswith(f"score {record:,}\n") for line in search.stderr)
-        taken = time.perf_counter() - started
-        search.terminate()
-    return taken if reached and taken <= allowed else None
+    search = subprocess.run([*COMMAND, "search", *map(str, options), *goal], capture_output=True)
+    taken = time.perf_counter() - started
+    return taken if search.returncode == 0 and taken <= allowed else None
 
 
 def main():

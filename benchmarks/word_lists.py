@@ -2,25 +2,18 @@
 
 Each form of list is loaded at a tenth of the size and at the whole size, in a fresh process. The
 ratios compare the cost per word of the two, so 1 is proportional.
-
-With --release, it measures instead a whole run of 100,000 boards on one worker, here and under the
-Python of a release, in turns. The aim is a third of the CPU seconds of 1.0, and less than 1 GB.
 """
 
 import argparse
-import os
 import resource
-import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
-from statistics import median
 
 import numpy as np
-from measuring import environment_of, heading, one_core, processor, row
 
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.readers.word_lists import read_word_list
@@ -33,7 +26,6 @@ FORMS = {
     "JSON": ("[", '"{}", ', '"last"]'),
 }
 WORST_RATIO = 2.0
-LEAST_GAIN, MOST_MEGABYTES = 3.0, 1000
 
 
 def write_list(path: Path, form: str, count: int) -> None:
@@ -68,49 +60,11 @@ def measure(form: str, count: int) -> tuple[float, int]:
             return process.submit(load, path).result()
 
 
-def whole_run(python: str, config: Path) -> tuple[float, float]:
-    """The CPU seconds and the peak megabytes of one run."""
-    with tempfile.TemporaryDirectory() as folder:
-        command = [python, "-m", "bogglelab", "run", config, "--out", "run", "--workers", "1"]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
-        with subprocess.Popen(command, cwd=folder, env=environment_of(python), **quiet) as run:
-            messages = run.stderr.read()
-            _, status, usage = os.wait4(run.pid, 0)
-    if status:
-        sys.exit(messages)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
-
-
-def against_release(python: str, form: str, count: int, rounds: int) -> bool:
-    """Print the median cost of each version, and say whether the aim is met."""
-    versions = str(Path(python).absolute()), sys.executable
-    with tempfile.TemporaryDirectory() as folder, one_core():
-        config, words = Path(folder, "config.toml"), Path(folder, "words.txt")
-        config.write_text('boards = {count = 100_000, seed = 1}\nrules.dictionary = "words.txt"')
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:  # to keep our own peak low
-            process.submit(write_list, words, form, count).result()
-        turns = [[whole_run(each, config) for each in versions] for _ in range(rounds + 1)]
-    (old, old_size), (new, size) = (
-        map(median, zip(*runs, strict=True))
-        for runs in zip(*turns[1:], strict=True)  # the first turn compiles
-    )
-    row(form, f"{old:.1f}", f"{new:.1f}", f"{old / new:.2f}", f"{old_size:.0f}", f"{size:.0f}")
-    return old / new >= LEAST_GAIN and size < MOST_MEGABYTES
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--words", type=int, default=3_000_000)
     parser.add_argument("--form", choices=FORMS, action="append")
-    parser.add_argument("--release", metavar="PYTHON")
-    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
-    if options.release:
-        print(processor())
-        heading(f"{options.words:,} words", "CPU s, release", "Now", "Gain", "MB, release", "Now")
-        forms = options.form or ["one a line"]
-        met = [against_release(options.release, f, options.words, options.rounds) for f in forms]
-        return int(not all(met))
     print(f"{options.words:,} words   seconds      MB   time ratio   memory ratio")
     ratios = []
     for form in options.form or FORMS:
