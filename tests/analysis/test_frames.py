@@ -17,6 +17,8 @@ def test_a_runs_rows_give_the_runs_answers(state, read, request):
     ours, expected = (bogglelab.summary(data, at_least=100, **options) for data in (frame, run))
     absent = {"boards_planned", "settings", "easy", "easy_low", "easy_high"}
     assert set(expected) - set(ours) <= absent
+    # Only a run knows that its rules allow no words so short.
+    ours = ours.drop(columns=["words_1_mean_high", "words_2_mean_high"])
     pd.testing.assert_frame_equal(ours, expected[ours.columns], check_dtype=False)
     pd.testing.assert_frame_equal(bogglelab.histogram(frame), bogglelab.histogram(run))
     ours, expected = (bogglelab.compare(d, **options).drop(columns="changes") for d in (frame, run))

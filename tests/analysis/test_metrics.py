@@ -1,6 +1,7 @@
 """A user's own shares and means, held against pandas, and their intervals against the truth."""
 
 import shutil
+from functools import partial
 
 import numpy as np
 import pytest
@@ -205,7 +206,10 @@ def test_intervals_cover_what_real_boards_give(tmp_path):
     samples = np.random.default_rng(1).integers(0, 40_000, (600, 500))
     for each in map(metric, texts):
         a, b = (each.values(side.get, 40_000).astype(float) for side in sides)
-        for values, estimate in ((a, each.mean), (b - a, each.paired)):
+        for values, estimate in (
+            (a, each.mean),
+            (b - a, partial(paired_difference, is_share=each.is_share)),
+        ):
             _, low, high = np.transpose([estimate(Moments.of(values[at])) for at in samples])
             covered = np.mean((low <= np.nanmean(values)) & (np.nanmean(values) <= high))
             assert covered > 0.91, each.expression

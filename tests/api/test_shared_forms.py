@@ -128,3 +128,10 @@ def test_status_and_verify_have_the_fields_of_the_commands_json(small_run):
         printed = json.loads(invoke(name, small_run, "--json").stdout)
         assert printed["boards_done"] == 500
         assert {key: json.loads(json.dumps(getattr(found, key))) for key in printed} == printed
+
+
+def test_a_condition_may_compare_a_metric_of_the_config(word_list):
+    game = {"dictionary": word_list, "seed": 1, "workers": 1}
+    named = bogglelab.rarity("2 * extra >= 2", metrics={"extra": "score - word_count"}, **game)
+    written = bogglelab.rarity("2 * (score - word_count) >= 2", **game)
+    assert named["probability"].tolist() == written["probability"].tolist()

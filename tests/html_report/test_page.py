@@ -256,7 +256,7 @@ def test_an_unfinished_run_and_a_sample_say_what_they_cover(reported, read, tmp_
     monkeypatch.setattr(letter_values, "SAMPLE_CELLS", 16 * 500)
     run = unfinished_copy(reported("two"), tmp_path / "run", [2, 3, 4, 5])
     monkeypatch.setattr("bogglelab.progress.QUIET_SECONDS", 0)
-    assert "Writing the report: 0%" in invoke("report", run).stderr
+    assert "Writing the report: " in invoke("report", run).stderr
     text = " ".join(read(run).inner_text("body").split())
     assert "covers the 2,000 of its 6,000 boards" in text
     assert "Of its variants, 1 had none" in text

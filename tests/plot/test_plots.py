@@ -132,7 +132,7 @@ def test_bad_arguments_are_refused_before_a_figure_opens(run):
         (lambda: plot.tail(run, "points"), '"word_count"'),
         (lambda: plot.differences(run, metric="points"), "Use word_count"),
         (lambda: plot.distribution(run, variants=["old"]), '"dice=classic"'),
-        (lambda: plot.metric(run, "dudd", metrics={"dud": "score < 9"}), '"dud"'),
+        (lambda: plot.metric(run, "dudd", metrics={"dud": "score < 9"}), "mean dud"),
         (lambda: plot.tail(run, rarity=1e-9), "bogglelab.rarity"),
         (lambda: plot.words_by_length(rows_of(run)[["score"]]), "words_1"),
         (lambda: plot.letter_values(rows_of(run)[["score"]]), '"board"'),

@@ -10,7 +10,7 @@ from bogglelab.analysis.variant_data import LENGTHS, VariantData
 from bogglelab.errors import InputError, error_context
 from bogglelab.progress import with_progress
 from bogglelab.results.distribution import Distribution
-from bogglelab.results.estimates import Estimate, mean_interval, share_interval
+from bogglelab.results.estimates import Estimate, share_interval
 from bogglelab.results.metrics import GivenMetrics, Metric
 from bogglelab.values import MAX_INT64, whole_number
 
@@ -43,7 +43,7 @@ class Summary:
         row: dict[str, object] = {}
         for column in data.summarised:
             found = data.distribution(column)
-            row |= mean_interval(found.moments).to_columns(f"{column}_mean")
+            row |= found.mean.to_columns(f"{column}_mean")
             row[f"{column}_std"] = found.std
             row[f"{column}_min"], row[f"{column}_max"] = found.min, found.max
             for level in QUANTILES:
@@ -116,7 +116,7 @@ def count_values(run: RunOrFrame, column: str = "score") -> "pd.DataFrame":
 
 
 def _column_json(found: Distribution) -> dict[str, Any]:
-    mean = mean_interval(found.moments)
+    mean = found.mean
     quantiles = {str(level): found.quantile(level) for level in QUANTILES}
     return {
         **mean.to_json("mean"),

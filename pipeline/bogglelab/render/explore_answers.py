@@ -36,7 +36,7 @@ def rarity_text(result: "RarityResult") -> list[str]:
     """Give the answer, and a dozen points of the curve on the way to it."""
     target, (probability, interval, one_in) = result.target, _probability_cells(result.probability)
     found = f"{probability}, or {one_in}" if result.probability.value else "none found"
-    answer = f"{target}: {found} (95% interval {interval})"
+    answer = f"{target}: {found} (95% interval {interval}%)"
     blocks = [bold(answer if result.settled else f"{answer}, not settled")]
     reached = [point for point in result.curve if point.probability.value]
     if reached and target.threshold:

@@ -84,7 +84,7 @@ class Condition:
     def resolved(self, numeric: Collection[str], metrics: Mapping[str, Expression]) -> "Condition":
         """Look up its names among the numeric columns and the metrics, and refuse unknown ones."""
         ranges = [each._replace(column=find_column(each.column, numeric)) for each in self.ranges]
-        expressions = tuple(metrics.get(each.written, each) for each in self.expressions)
+        expressions = tuple(each.substituted(metrics) for each in self.expressions)
         for expression in expressions:
             if not expression.is_condition:
                 raise InputError(

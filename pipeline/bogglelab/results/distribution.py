@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from bogglelab.game.arrays import Integers
-from bogglelab.results.estimates import TAIL, Estimate, moments_from_sums, variance
+from bogglelab.results.estimates import TAIL, Estimate, mean_interval, moments_from_sums, variance
 from bogglelab.results.moments import Moments
 from bogglelab.results.tally import Histogram
 
@@ -26,6 +26,12 @@ class Distribution(Histogram):
         total = float((self.values * self.counts.astype(np.float64)).sum())
         squares = np.square(self.values - total / max(self.boards, 1))
         return Moments(self.boards, total, float((squares * self.counts).sum()), nonzero)
+
+    @property
+    def mean(self) -> Estimate:
+        """The mean, whose interval stops at zero unless some value is below that."""
+        mean = mean_interval(self.moments)
+        return mean if (self.values < 0).any() else mean.clipped(0.0)
 
     @property
     def std(self) -> float:

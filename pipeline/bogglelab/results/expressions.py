@@ -3,7 +3,7 @@
 import ast
 import math
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from functools import reduce
 from itertools import pairwise
@@ -97,6 +97,17 @@ class Expression:
     def bare_name(self) -> str | None:
         """The name that is the whole expression, or None if there is more to it."""
         return self.tree.id if isinstance(self.tree, ast.Name) else None
+
+    def substituted(self, named: "Mapping[str, Expression]") -> "Expression":
+        """Put each of the `named` expressions wherever this one uses its name."""
+        if self.bare_name and self.bare_name in named:
+            return named[self.bare_name]
+        text = self.written.encode()  # in which the tree counts its offsets
+        for name in reversed(self._names()):
+            if name.id in named:
+                inner = f"({named[name.id]})".encode()
+                text = text[: name.col_offset] + inner + text[name.end_col_offset :]
+        return Expression.parse(text.decode())
 
     def evaluate(self, numbers: Numbers, count: int) -> Values:
         """Its value on `count` boards: booleans, integers, or floats with NaN where it has none.

@@ -36,6 +36,7 @@ class FileKind(NamedTuple):
     suffixes: tuple[str, ...]
     takes_any_new_name: bool = False  # otherwise a new file needs one of the suffixes too
     goes_anywhere: bool = False  # to S3, or to a folder that has yet to be made
+    option: str = "--out"  # that names it
 
 
 class OutFile:
@@ -43,7 +44,7 @@ class OutFile:
 
     def __init__(self, name: object, kind: FileKind, inputs: Iterable[Path] = ()) -> None:
         """`inputs` are the files and folders that the command reads."""
-        with error_context("--out"):
+        with error_context(kind.option):
             self.label = path_text(name)
             self.is_url = "://" in self.label
             # Links are followed, so that the checks see the file that would be replaced.
@@ -71,7 +72,7 @@ class OutFile:
                 replace_file(Path(self.location), data)
         except OSError as error:
             reason = error.strerror or error
-            raise RunError(f"Cannot write {self}: {reason}. Give another --out.") from error
+            raise RunError(f"Cannot write {self}: {reason}. Name another file.") from error
 
     def _check_place(self, kind: FileKind) -> None:
         if self.label.endswith("/") or os.path.isdir(self.location):  # noqa: PTH112 (Path's can raise)

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_IMAGE_FILE = FileKind((".png", ".svg", ".pdf"))
+_IMAGE_FILE = FileKind((".png", ".svg", ".pdf"), option="--plot")
 
 
 class FaceValue(NamedTuple):
