@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+import bogglelab
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.editions import EDITIONS
@@ -86,7 +87,7 @@ def test_editions_read_as_they_are_printed(saved, name, between):
         (["abjmoqu"], ["A B J M O Qu"]),
         (["abc", "dequ"], ["A B C", "D E Qu"]),
         (["a", "qu"], ["A", "Qu"]),
-        (["Qu", "Th", "AB", "Abc"], ["Qu", "Th", "A B", "A B C"]),
+        (["Qu", "Th", "AB", "Abc"], ["Qu", "Th", "A B", "Abc"]),
         (["AnErHeInQuTh", "Eio###"], ["An Er He In Qu Th", "E I O # # #"]),
         (["an er he", ["ing", "é"]], ["An Er He", "Ing E"]),
     ],
@@ -148,3 +149,8 @@ def test_bad_dice_files_are_refused_at_the_line(saved, text, message):
 def test_bad_lists_of_dice_are_refused(items):
     with pytest.raises(InputError, match=r"no dice|Die 1"):
         parse_dice(items, ENGLISH)
+
+
+def test_a_die_whose_one_face_is_a_long_tile_reads_back_as_it_is_written():
+    written = bogglelab.dice([["Ing"], ["Ers"], ["A", "Th"]])
+    assert parse_dice(written, ENGLISH) == (("Ing",), ("Ers",), ("A", "Th"))

@@ -65,9 +65,13 @@ def test_carried_columns_keep_their_types_and_yield_their_names(tmp_path, kind):
 
 
 def test_a_columns_type_is_that_of_the_whole_file(saved):
-    text = "board,a,b,c\n" + "CA/TS,1,1,\n" * 66_000 + "DO/GS,0.5,n/a,7\n"
+    text = "board,a,b,c\n" + "CA/TS,1,1,\n" * 66_000 + "DO/GS,0.5,many,7\n"
     table = carried(scanned(saved(text), carry=True))
-    assert table.take([0, 66_000]).to_pydict() == {"a": [1, 0.5], "b": ["1", "n/a"], "c": [None, 7]}
+    assert table.take([0, 66_000]).to_pydict() == {
+        "a": [1, 0.5],
+        "b": ["1", "many"],
+        "c": [None, 7],
+    }
 
 
 def test_a_file_without_a_header_has_nothing_to_carry_by_name(saved):
@@ -96,7 +100,7 @@ def test_bad_rows_are_refused_or_skipped_and_listed(saved, tmp_path, caplog, mon
     assert [(row["line"], row["text"]) for row in rows] == [
         *[("2", "CAT/DOG/ELK"), ("4", "'=A1"), ("5", ""), ("7", "DO/G5"), ("9", "x/yz")]
     ]
-    assert rows[3]["reason"] == '"5" is not a letter'
+    assert rows[3]["reason"].startswith('"5" is not a letter')
     next((tmp_path / "run" / "_inputs").glob("*1.arrow")).write_bytes(b"other")
     with pytest.raises(DamageError):
         board_copy.StoredBoards(storage, source).check()

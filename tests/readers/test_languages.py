@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+import bogglelab
 from bogglelab.config.run_config import load_run_config
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
@@ -77,11 +78,44 @@ def variant(**keys):
 
 
 @pytest.mark.parametrize("keys", [{"dice": "french"}, {"language": "fr"}, {"dice": "italian"}])
-def test_english_words_in_another_languages_game_bring_a_warning(caplog, keys):
-    variant(**keys, dictionary="yawl")
-    assert "words are English" not in caplog.text
-    variant(**keys)
-    assert "words are English (yawl). Set rules.dictionary" in caplog.text
+def test_another_languages_game_has_english_words_only_on_purpose(keys):
+    assert "CAT" in variant(**keys, dictionary="yawl").rules.words
+    assert len(bogglelab.roll(1, **keys)) == 1
+    with pytest.raises(InputError, match=r"words are English\. Set rules\.dictionary"):
+        variant(**keys)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("language", sorted(set(DEBIAN) - {"en", "nl"}))  # Dutch has few accents
+def test_debians_lists_are_refused_with_no_language(saved, language):
+    with pytest.raises(InputError, match=r"rules\.language"):
+        variant(dictionary=saved("\n".join(sample_of(language))))
+
+
+@pytest.mark.parametrize("encoding", ["cp1250", "utf-8"])
+def test_polish_with_no_language_is_refused(saved, encoding):
+    with pytest.raises(InputError, match=r"rules\.language"):
+        variant(dictionary=saved("żaba\nkot\ndom\n".encode(encoding)))
+
+
+def test_loan_words_in_an_english_list_lose_their_accents(saved):
+    words = variant(dictionary=saved("café\nnaïve\npiñata\ncat\n")).rules.words.words
+    assert words == ["CAFE", "CAT", "NAIVE", "PINATA"]
+
+
+@pytest.mark.parametrize("words", [{"łąka", "żaba", "kot"}, {"кот", "дом"}])
+def test_a_list_that_does_not_fit_its_language_is_refused(words):
+    with pytest.raises(InputError, match=r"rules\.language.*rules\.encoding.*rules\.spell"):
+        variant(dictionary=words, language="fr")
+
+
+@pytest.mark.parametrize(
+    "keys", [{"dice": ["ÑA"] * 16}, {"letters": {"Ñ": 1}}, {"layout": "Ñ./.."}, {"bag": {"Ñ": 16}}]
+)
+def test_a_tile_loses_its_accent_only_on_purpose(keys):
+    with pytest.raises(InputError, match=r"Ñ would become N\. Set rules\.language"):
+        bogglelab.roll(1, **keys)
+    assert "N" in "".join(bogglelab.roll(9, language="en", seed=1, **keys))
 
 
 def test_letters_that_no_die_has_bring_a_warning_until_they_are_spelled_out(caplog):

@@ -31,4 +31,4 @@ def test_a_mark_in_another_column_does_not_hide_a_board(read, token):
 def test_a_row_that_was_commented_out_is_skipped_with_a_note(read, caplog):
     text = "board,id\nCAT/ERS,1\n#DOG/ERS,2\n# plain, remark\nTEA/ERS,3\n"
     assert read(text) == ["CAT/ERS", "TEA/ERS"]
-    assert 'line 3: skipped "#DOG/ERS,2" as a comment (1 in all)' in caplog.text
+    assert "line 3: took a row that starts with # for a comment" in caplog.text

@@ -5,7 +5,7 @@ import logging
 import pytest
 
 from bogglelab.errors import InputError
-from bogglelab.game.alphabet import Alphabet
+from bogglelab.game.alphabet import Alphabet, UnsetAlphabet
 from bogglelab.readers.board_files import read_boards
 from bogglelab.readers.board_items import parse_board
 from bogglelab.readers.dice_files import parse_dice, read_dice
@@ -37,12 +37,11 @@ def test_a_headword_whose_gloss_is_in_capitals_is_kept():
     assert found("BAM/SUL/HRN", "caps-gloss.txt") == ["BAUM", "LAUB", "MAUS", "SAUM", "USB"]
 
 
-def test_merging_letters_is_noted_and_the_language_prevents_it(caplog):
+def test_letters_are_merged_only_on_purpose():
     assert len(found("BÅT/ÄRÖ/SKN", "alphabet-merge.txt", "sv")) == 6
-    assert not caplog.text
-    read_word_list(REAL / "alphabet-merge.txt", ENGLISH)
-    assert 'merged in 8 entries ("båt" became BAT)' in caplog.text
-    assert 'Set language (perhaps "sv"' in caplog.text
+    with pytest.raises(InputError, match=r'"båt".*rules\.language \(perhaps "sv"'):
+        read_word_list(REAL / "alphabet-merge.txt", UnsetAlphabet())
+    assert "BAT" in read_word_list(REAL / "alphabet-merge.txt", ENGLISH)
 
 
 @pytest.mark.parametrize("keys", [{"language": "pl"}, {"keep_letters": "ĄĆĘŁŃÓŚŹŻ"}])

@@ -10,41 +10,51 @@ import pytest
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.readers.text import MEGABYTE, read_blocks, read_text
+from bogglelab.readers.word_lists import read_word_list
 
 FRENCH = "café\nnaïve\ngarçon\n"
 RUSSIAN = "слово\nкошка\nсобака\nстена\n"
 
 
 def read(path, language="en", limit=MEGABYTE):
-    return read_text(path, limit=limit, what="word list", code_pages=Alphabet(language).encodings)
+    return read_text(path, limit=limit, what="word list", alphabet=Alphabet(language))
 
 
 @pytest.mark.parametrize(
-    "encoding",
-    [
-        "utf-8",
-        "utf-8-sig",
-        "utf-16",
-        "utf-16-le",
-        "utf-16-be",
-        "utf-32",
-        "cp1252",
-        "mac-roman",
-        "cp850",
-    ],
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 )
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_western_encodings_and_line_ends_give_one_text(saved, encoding, line_end):
-    path = saved(FRENCH.replace("\n", line_end).encode(encoding))
+    written = FRENCH.replace("\n", line_end)
+    path = saved(written.encode(encoding))
     assert read(path) == FRENCH
-    assert "".join(read_blocks(path, what="board file")) == FRENCH
+    assert "".join(read_blocks(path, what="board file")) == written
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "koi8-r", "cp866", "mac-cyrillic", "utf-16-le"])
-@pytest.mark.parametrize("language", ["ru", "en"])
-def test_cyrillic_code_pages_are_never_taken_for_accented_latin(saved, encoding, language):
+@pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le"])
+def test_russian_is_read_in_its_windows_page(saved, encoding):
     for text in RUSSIAN, RUSSIAN.upper():
-        assert read(saved(text.encode(encoding)), language) == text
+        assert read(saved(text.encode(encoding)), "ru") == text
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "encoding"),
+    [
+        (FRENCH, "fr", "mac-roman"),
+        (FRENCH, "fr", "cp850"),
+        (FRENCH, "en", "mac-roman"),
+        (RUSSIAN, "ru", "koi8-r"),
+        (RUSSIAN.upper(), "ru", "koi8-r"),
+        (RUSSIAN, "ru", "cp866"),
+        ("żaba\nłąka\nkot\n", "pl", "cp852"),
+    ],
+)
+def test_another_code_page_is_refused_until_it_is_named(saved, text, language, encoding):
+    path, alphabet = saved(text.encode(encoding)), Alphabet(language)
+    with pytest.raises(InputError, match=r"rules\.encoding"):
+        read_word_list(path, alphabet)
+    found = read_word_list(path, alphabet, encoding=encoding).words
+    assert found == sorted(alphabet.fold(text).split())
 
 
 @pytest.mark.parametrize("text", ["cat\ncafé\n", "año\nniño\n", "ÉTÉ\nÇA\n", "été\n"])
@@ -52,16 +62,15 @@ def test_a_few_accents_are_never_taken_for_cyrillic(saved, text):
     assert read(saved(text.encode("cp1252"))) == text
 
 
-def test_a_code_page_is_named_with_the_setting_that_overrides_it(saved, caplog):
-    path = saved(RUSSIAN.encode("cp1251"))
-    assert read_text(path, limit=99, what="list", encoding="cp1251") == RUSSIAN
-    assert read(saved(RUSSIAN, "unicode.txt")) == RUSSIAN
-    assert not caplog.text
-    read(path, "ru")
-    assert "read as Windows-1251" in caplog.text
-    assert "rules.encoding" in caplog.text
+def test_a_file_that_is_not_in_the_encoding_that_was_set_is_refused(saved):
     with pytest.raises(InputError, match=r"line 1: not utf-8.*rules\.encoding"):
-        read_text(path, limit=99, what="list", encoding="utf-8")
+        read_text(saved(RUSSIAN.encode("cp1251")), limit=99, what="list", encoding="utf-8")
+
+
+def test_the_first_accent_may_straddle_two_blocks(saved):
+    text = "cat\n" * (MEGABYTE // 4 - 1) + FRENCH
+    assert text.encode()[MEGABYTE - 1 : MEGABYTE + 1].decode() == "é"
+    assert read(saved(text), limit=2 * MEGABYTE) == text
 
 
 def test_the_first_accent_may_come_late(saved):

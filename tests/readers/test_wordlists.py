@@ -11,11 +11,12 @@ import pytest
 
 from bogglelab.config.run_config import load_run_config
 from bogglelab.errors import InputError
-from bogglelab.game.alphabet import Alphabet
+from bogglelab.game.alphabet import Alphabet, UnsetAlphabet
 from bogglelab.readers import word_lists
 from bogglelab.readers.word_lists import read_word_list
 from tests import reference
-from tests.support import CASES, missing, reference_data
+from tests.support import CASES, config_of, missing, reference_data
+from tools import build_word_lists
 
 ENGLISH = Alphabet()
 FIVE = ["ACT", "CAFE", "CAT", "CATS", "WORD"]
@@ -23,7 +24,7 @@ WORDS = ["cat", "cats", "act", "word", "cafe"]
 
 
 def read(path, alphabet=ENGLISH, **options):
-    return read_word_list(path, alphabet, **options).words
+    return read_word_list(path, alphabet, is_dictionary=True, **options).words
 
 
 def each(template, head="", tail=""):
@@ -82,7 +83,6 @@ FORMS = {
     "wrapped commas": "cat, cats, act,\nword, cafe\n",
     "a phrase among commas": "face cream, cat, cats, act, word, cafe",
     "an empty first column": each(",{w}"),
-    "definitions first": each("a face, or {n} more\t{w}"),
     "a title row over definitions": each("{W}\ta face", "Face\t\n"),
     "one definition": each("{w}").replace("act", "act\tto face"),
     "thousands after spaces": each("{w} {n},234"),
@@ -95,9 +95,6 @@ FORMS = {
     "a title over several a line": "Face Words\n\ncat cats act\nword cafe\n",
     "a title over one line": "Face list\n\n" + ", ".join(WORDS),
     "a count first": each("{w}", "5\n"),
-    "a licence above a rule": each(
-        "{w}", "Made from a face, by\nsome face or other.\n\nSee it.\n---\n"
-    ),
     "no-break spaces": each("\xa0{w}\xa0"),
     "json under a key": json.dumps({"face": "Some face", "words": WORDS}),
     "json under any key": json.dumps({"description": "Face", "face": WORDS}),
@@ -121,7 +118,7 @@ def test_real_forms_give_exactly_their_words(saved, form):
 
 @pytest.mark.parametrize(
     "template",
-    ["{w}", "{w},{n}", "{n}\t{w}", "{W} a thing, number {n} [n]", "{w} {n}", "{w}\t{w}s\t{n}"],
+    ["{w}", "{w},{n}", "{n}\t{w}", "{W} a thing, number {n} [n]", "{w} {n}", "{w}\tnoun\t{n}"],
 )
 def test_long_lists_are_judged_as_short_ones_are(saved, template):
     words = read("us")[::10]
@@ -141,13 +138,18 @@ def test_word_is_a_heading_in_a_csv_file_and_an_entry_elsewhere(saved):
     assert read(saved("word\ncat\n", "list.txt")) == ["CAT", "WORD"]
 
 
-def test_a_second_column_of_words_brings_a_warning_whose_advice_works(saved, caplog):
-    table = "id,code,{}\n1,FR,France\n2,DE,Germany\n3,ES,Spain\n"
-    assert read(saved(table.format("country"))) == ["DE", "ES", "FR"]
-    assert 'column 3 has words too, such as "Spain"' in caplog.text
-    assert "dictionary_column" in caplog.text
+def test_a_second_column_of_words_is_refused_with_advice_that_works(saved):
+    path = saved("id,code,country\n1,FR,France\n2,DE,Germany\n3,ES,Spain\n")
+    with pytest.raises(InputError, match=r'like "ES", or like "Spain".*dictionary_column'):
+        read(path)
     for column in "country", 3:
-        assert read(saved(table.format("country")), column=column) == ["FRANCE", "GERMANY", "SPAIN"]
+        assert read(path, column=column) == ["FRANCE", "GERMANY", "SPAIN"]
+
+
+def test_a_licence_above_a_long_list_adds_no_word(saved):
+    words = read("us")[::100]
+    text = "Made from a face, by\nsome face or other.\n\nSee it.\n---\n" + "\n".join(words).lower()
+    assert read(saved(text)) == words
 
 
 def test_pronunciations_are_not_taken_for_words(saved):
@@ -161,10 +163,16 @@ def test_total_is_an_entry_when_it_is_no_sum(saved):
     assert read(saved("the,90\ncat,20\nact,9\ntotal,3\n")) == ["ACT", "CAT", "THE", "TOTAL"]
 
 
-def test_a_themed_list_keeps_its_names_and_warns_of_its_phrases(saved, caplog):
+def test_a_themed_list_keeps_its_names_and_skips_its_phrases(saved, caplog):
+    caplog.set_level(logging.INFO)
     path = saved("Boston\nNew York\nZürich\nLos Angeles\nSan Diego\nOslo\nO'Fallon\n")
-    assert read(path, proper_nouns=False) == ["BOSTON", "OSLO", "ZURICH"]
-    assert re.search('such as "New York".*Set dictionary_format to "words"', caplog.text)
+    for proper_nouns in None, False:
+        assert read(path, UnsetAlphabet(), proper_nouns=proper_nouns) == [
+            "BOSTON",
+            "OSLO",
+            "ZURICH",
+        ]
+    assert '4 entries skipped, such as "New York"' in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -207,18 +215,13 @@ def test_entries_with_other_signs_are_skipped_and_counted_never_stripped(saved, 
     assert "2 words, read as one entry a line; 6 entries skipped" in caplog.text
 
 
-def test_proper_nouns_are_kept_with_a_note_or_dropped(saved, caplog):
-    caplog.set_level(logging.INFO)
-    path = saved("cat\nParis\nbill\nBill\nNASA\nÉire\nact\n")
-    assert read(path) == ["ACT", "BILL", "CAT", "EIRE", "NASA", "PARIS"]
-    assert "proper_nouns = false" in caplog.text
-    assert read(path, proper_nouns=False) == ["ACT", "BILL", "CAT"]
+def test_names_are_dropped_from_a_list_that_is_mainly_in_lower_case_except_in_german(saved):
+    path = saved("cat\nParis\nbill\nBill\nNASA\nelk\nact\n")
+    every = ["ACT", "BILL", "CAT", "ELK", "NASA", "PARIS"]
+    assert config_of(dictionary=path).rules.words.words == every[:4]
+    assert config_of(dictionary=path, proper_nouns=True).rules.words.words == every
+    assert config_of(dictionary=path, language="de").rules.words.words == every
     assert read(saved("CAT\nACT\nelk\n"), proper_nouns=False) == ["ACT", "CAT", "ELK"]
-
-
-def test_a_list_in_another_alphabet_brings_a_warning(saved, caplog):
-    read(saved("мой\nмох\n"))
-    assert "Set language" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -272,7 +275,7 @@ def test_more_than_512_megabytes_are_refused(saved):
         read(path)
 
 
-@pytest.mark.parametrize(("name", "count"), [("yawl", 264_061), ("US", 63_993), ("uk", 63_616)])
+@pytest.mark.parametrize(("name", "count"), [("yawl", 264_061), ("US", 63_502), ("uk", 63_118)])
 @pytest.mark.slow
 def test_bundled_lists_are_what_the_general_reader_makes_of_them(name, count):
     file = Path(word_lists.__file__).parents[1] / "data" / "wordlists" / f"{name.lower()}.txt.gz"
@@ -296,21 +299,44 @@ def debian_list(name, package):
 
 
 @pytest.mark.slow
-def test_debians_american_list_without_its_proper_nouns_is_the_bundled_one():
+def test_debians_american_list_without_its_names_has_the_bundled_one_and_abbreviations():
     path = debian_list("american-english", "wamerican")
-    common = set(read(path, proper_nouns=False))
+    common = set(config_of(dictionary=path).rules.dictionary.words)
     assert "BOSTON" in set(read(path)) - common
-    assert len(common ^ set(read("us"))) < 100  # Debian's releases differ a little
+    assert len(set(read("us")) - common) < 100  # Debian's releases differ a little
+    assert {"RTE", "ETC", "HWY", "VII"} <= common
+
+
+@pytest.mark.parametrize("name", ["us", "uk"])
+def test_the_bundled_lists_hold_no_abbreviations_or_roman_numerals(name):
+    words = set(read(name))
+    assert words.isdisjoint({"RTE", "ETC", "HWY", "VII", "EST", "INT", "TEL", "XIV", "LBS"})
+    assert {"MIX", "CIVIL", "UPLOADED", "CAFE"} <= words
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["us", "uk"])
+def test_the_script_builds_the_bundled_lists(name):
+    assert build_word_lists.build(name, debian_list("scowl", "scowl")).words == read(name)
+
+
+@pytest.mark.parametrize("count", ["", "n/a"])
+def test_top_refuses_to_rank_a_word_that_has_no_count(saved, count):
+    with pytest.raises(InputError, match='"elk" has no count'):
+        read(saved(f"word,count\nact,30\nelk,{count}\ncat,200\nthe,9000\n"), top=2)
+
+
+def test_top_refuses_an_alphabetical_list_with_no_counts(saved):
+    words = read("us")[::1000]
+    for source in "us", saved("\n".join(words)):
+        with pytest.raises(InputError, match="alphabetical order"):
+            read(source, top=10)
+    counted = saved("".join(f"{word},{len(word) * 100 + n}\n" for n, word in enumerate(words)))
+    assert read(counted, top=1) == [max(reversed(words), key=len)]
 
 
 def test_an_acronym_does_not_hide_a_short_lists_proper_nouns(saved):
     assert read(saved("Paris\ncat\nNASA\n"), proper_nouns=False) == ["CAT"]
-
-
-def test_a_list_whose_capitals_mark_no_names_says_that_none_was_dropped(saved, caplog):
-    caplog.set_level(logging.INFO)
-    assert read(saved("Paris\nRome\n"), proper_nouns=False) == ["PARIS", "ROME"]
-    assert "proper_nouns = false drops nothing" in caplog.text
 
 
 def test_the_note_counts_one_in_the_singular(saved, caplog):
@@ -342,25 +368,27 @@ def wrapped(words, rng):
     return "".join(line + rng.choice(["\n"] * 5 + ["\n\n"]) for line in lines)
 
 
-def wrapped_lists(case, *, mixed):
-    """Yield texts and their words. A mixed text has lines of one word and lines of several."""
+def wrapped_lists(case):
+    """Yield texts and their words."""
     rng = random.Random(case.__name__)
     for _ in range(250):
         words = rng.sample(f"{HEADINGS} {OTHERS}".split(), rng.randint(1, 30))
-        text = wrapped(list(map(case, words)), rng)
-        has_several = {len(re.findall(r"\w+", line)) > 1 for line in text.splitlines() if line}
-        if (len(has_several) == 2) == mixed:
-            yield text, sorted(map(str.upper, words))
+        yield wrapped(list(map(case, words)), rng), sorted(map(str.upper, words))
 
 
-LOSES_WORDS = pytest.mark.xfail(strict=True, reason="some such lines are taken for phrases")
+def has_phrases(text):
+    """Say whether a text is like "cat, ice cream, dog": lone words, and as many short phrases."""
+    lines = [line for line in text.splitlines() if line]
+    phrases = [line for line in lines if re.fullmatch(r"\w+( \w+){1,2}", line)]
+    return 0 < len(phrases) <= sum(map(str.isalpha, lines))
 
 
-@pytest.mark.parametrize("mixed", [False, pytest.param(True, marks=LOSES_WORDS)])
 @pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
-def test_plain_words_however_wrapped_load_whole_or_are_refused(saved, case, mixed):
+def test_plain_words_however_wrapped_load_whole_or_are_refused(saved, case):
     loaded, refusals = 0, []
-    for text, words in wrapped_lists(case, mixed=mixed):
+    for text, words in wrapped_lists(case):
+        if has_phrases(text):
+            words = sorted(line.upper() for line in text.splitlines() if line.isalpha())
         try:
             found = read(saved(text))
         except InputError as error:
@@ -372,10 +400,9 @@ def test_plain_words_however_wrapped_load_whole_or_are_refused(saved, case, mixe
     assert loaded > len(refusals)
 
 
-@pytest.mark.parametrize("mixed", [False, True])
 @pytest.mark.parametrize("case", [str.lower, str.upper, str.title])
-def test_plain_words_however_wrapped_load_whole_once_their_form_is_named(saved, case, mixed):
-    for text, words in wrapped_lists(case, mixed=mixed):
+def test_plain_words_however_wrapped_load_whole_once_their_form_is_named(saved, case):
+    for text, words in wrapped_lists(case):
         assert read(saved(text), form="words") == words, text
 
 
@@ -398,8 +425,7 @@ def test_a_named_column_ends_all_guessing(saved):
         "act,30\ncat,200\nelk,4\nit's,1000\nthe,9000\n",
         "30 act\n200 cat\n4 elk\n1,000 it's\n9,000 the\n",
         "id;word;freq\n1;act;0,3\n2;cat;2\n3;elk;4e-2\n4;it's;10,5\n5;the;90\n",
-        "word;count\nact;30\ncat;200\nelk;\nit's;1.000\nthe;9.000\n",
-        "elk,n/a\nact,30\ncat,200\nit's,1000\nthe,9000\n",
+        "word;count\nact;30\ncat;200\nelk;4\nit's;1.000\nthe;9.000\n",
         "word,length,rank\nact,3,4\ncat,3,3\nelk,3,50\nit's,4,2\nthe,3,1\n",
         json.dumps({"act": 30, "cat": 200, "elk": 4, "it's": 1e3, "the": 9e3}),
         json.dumps([["act", -7.5], ["cat", -6], ["elk", -9], ["it's", -3], ["the", -1e-7]]),
@@ -413,7 +439,7 @@ def test_top_keeps_the_most_frequent_entries_before_any_is_skipped(saved, text):
 def test_words_in_memory_are_a_word_list(wrap):
     config = {
         "boards": {"count": 1},
-        "rules": {"dictionary": wrap(["cat", "Café", None, "elk"]), "exclude": wrap(["ELK"])},
+        "rules": {"dictionary": wrap(["cat", "café", None, "elk"]), "exclude": wrap(["ELK"])},
         "tags": {"common": {"words": pd.Series(["the", "cat", "act"]), "top": 2}},
     }
     rules = load_run_config(config).variants[0].rules

@@ -8,9 +8,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
+from typing import Any
 
 from bogglelab.config.document import Config, read_document
-from bogglelab.config.draft import Draft, InputFile, Setting
+from bogglelab.config.draft import Draft, InputFile, Setting, paths_in
 from bogglelab.config.layers import MAX_VARIANTS, Layers, depth
 from bogglelab.config.layout_keys import BONUSES
 from bogglelab.config.source_keys import COUNT, DICE
@@ -38,6 +39,7 @@ def read_drafts(config: Config, overrides: Mapping[str, object]) -> list[Draft]:
     given = Layers.of(overrides, Path())
     with error_context(origin):
         _override(layers, given)
+        layers.sweep = {key: _with_short_paths(swept) for key, swept in layers.sweep.items()}
         base = (
             Draft(origin=origin, config_path=config if isinstance(config, Path) else None)
             .updated(layers.base)
@@ -61,6 +63,30 @@ def _override(layers: Layers, given: Layers) -> None:
                 log.warning("Variant %s keeps its own %s.", name, winner)
     for name, settings in given.variants.items():
         layers.variants.setdefault(name, []).extend(settings)
+
+
+def _with_short_paths(swept: list[Setting]) -> list[Setting]:
+    """Name each absolute path by its file, or by as many folders as tell the values apart.
+
+    The name goes in every row and in the report, where a whole path would show the user's name.
+    """
+    deepest = max((len(path.parts) for each in swept for path in paths_in(each.value)), default=0)
+    for parts in range(1, deepest):
+        short = [each._replace(value=_shortened(each.value, parts)) for each in swept]
+        if len(set(map(_name, short))) == len(set(map(_name, swept))):
+            return short
+    return swept
+
+
+def _shortened(value: Any, parts: int) -> Any:
+    if isinstance(value, InputFile):
+        if not Path(value.written).is_absolute():
+            return value
+        return value._replace(written="/".join(Path(value.written).parts[1:][-parts:]))
+    if not paths_in(value):
+        return value
+    items = (_shortened(item, parts) for item in value)
+    return value._make(items) if hasattr(value, "_make") else tuple(items)
 
 
 def _expand(base: Draft, layers: Layers) -> list[Draft]:

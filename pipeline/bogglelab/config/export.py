@@ -1,7 +1,6 @@
 """The way back from a resolved variant to a config, as a dict or as TOML."""
 
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import fields
 from decimal import Decimal
 
@@ -9,12 +8,10 @@ from bogglelab.config.draft import Named
 from bogglelab.config.layout_keys import Layout
 from bogglelab.config.variant import Variant
 from bogglelab.config.word_keys import StoredWords
-from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import format_bonuses
 from bogglelab.game.rules import RuleKeys, Rules
 from bogglelab.game.sources import Dice, Letters, Source
-from bogglelab.readers.dice_files import parse_dice
 from bogglelab.results.expressions import Expression
 
 _UNSET: tuple[object, ...] = (None, "", [], {})
@@ -64,12 +61,8 @@ def to_toml(
         return value
 
     config = to_config(variant, metrics)
-    if isinstance(source := variant.source, Dice):
-        # Dice read better as text, but a die whose one face is "Ing" would come back as three.
-        texts = ["".join(die) for die in source.dice]
-        with suppress(InputError):
-            if parse_dice(texts, variant.rules.alphabet) == source.dice:
-                config["boards"]["dice"] = texts
+    if isinstance(variant.source, Dice):
+        config["boards"]["dice"] = ["".join(die) for die in variant.source.dice]
     return tomlkit.dumps({section: plain(keys) for section, keys in config.items()})
 
 
@@ -99,4 +92,6 @@ def _rule_keys(rules: Rules) -> dict[str, object]:
     }
     keys |= {key.name: getattr(rules.alphabet, key.name) for key in fields(Alphabet)}
     keys["spell"] = dict(rules.alphabet.spell)
+    if rules.alphabet.language == "en":  # which, if it were set, would merge a typed Ñ with N
+        del keys["language"]
     return keys

@@ -20,10 +20,20 @@ Bounds = str | int | tuple[int | None, int | None]  # such as "80..150"
 GivenCondition = str | Sequence[str] | Mapping[str, Bounds]
 
 
-class TagKeywords(TypedDict, total=False):
-    """The options of one tag."""
+ListForm = Literal["words", "lines", "first-column", "table"]
+
+
+class ListKeywords(TypedDict, total=False):
+    """A word list, and how its file is laid out."""
 
     words: WordListSource
+    format: ListForm
+    column: str | int
+
+
+class TagKeywords(ListKeywords, total=False):
+    """The options of one tag."""
+
     top: Amount
     unlisted: bool
 
@@ -32,7 +42,7 @@ class RuleKeywords(TypedDict, total=False):
     """The keys of `[rules]` and `[tags]`."""
 
     dictionary: WordListSource
-    exclude: WordListSource
+    exclude: WordListSource | ListKeywords | Sequence[WordListSource | ListKeywords]
     adjacency: str | Sequence[Sequence[str]]
     wrap: bool
     min_length: int
@@ -46,7 +56,7 @@ class RuleKeywords(TypedDict, total=False):
     spell: Mapping[str, str]
     proper_nouns: bool
     dictionary_column: str | int
-    dictionary_format: Literal["words", "lines", "first-column", "table"]
+    dictionary_format: ListForm
     encoding: str
     tags: Mapping[str, WordListSource | TagKeywords]
 

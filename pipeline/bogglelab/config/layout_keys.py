@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from bogglelab import values
 from bogglelab.config.draft import Draft, Key, Table, TableReader
-from bogglelab.config.word_keys import alphabet_of
+from bogglelab.config.word_keys import reading_alphabet
 from bogglelab.errors import InputError, error_context
 from bogglelab.game.alphabet import BLOCKED, Alphabet
 from bogglelab.game.board import MAX_CELLS, Shape, parse_bonuses
@@ -107,7 +107,7 @@ def layout_of(draft: Draft, side: int = DEFAULT_SIDE) -> Layout:
     layout = Layout(Shape(rows or side, cols or side))
     if text != "none":
         with error_context(LAYOUT.name):
-            layout = Layout.parse(LAYOUTS.get(text, text), alphabet_of(draft))
+            layout = Layout.parse(LAYOUTS.get(text, text), reading_alphabet(draft))
             if (rows or layout.shape.rows, cols or layout.shape.cols) != layout.shape:
                 raise InputError(f"it is {layout.shape}. Remove boards.rows and boards.cols.")
     if layout.shape.cells > MAX_CELLS:

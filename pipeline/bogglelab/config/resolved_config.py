@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from bogglelab.config.draft import Draft
+from bogglelab.config.endless_boards import without_endless_boards
 from bogglelab.config.output_keys import COLUMNS, METRICS
 from bogglelab.config.rule_keys import ADJACENCY, RulesResolver
-from bogglelab.config.source_keys import COUNT, FILE, SEED, SourceResolver
+from bogglelab.config.source_keys import COUNT, FILE, ON_BAD, SEED, SourceResolver
 from bogglelab.config.variant import Variant
-from bogglelab.config.word_keys import WordLists, alphabet_of
+from bogglelab.config.word_keys import WordLists, reading_alphabet
 from bogglelab.errors import InputError, error_context
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Shape
@@ -54,7 +55,8 @@ class ResolvedConfig:
 
     @cached_property
     def alphabet(self) -> Alphabet:
-        return alphabet_of(self.draft)
+        """The alphabet in which to read what the user gives."""
+        return reading_alphabet(self.draft)
 
     @cached_property
     def rules(self) -> Rules:
@@ -95,6 +97,9 @@ class ResolvedConfig:
         draft, rules = self.draft, self.rules  # before a board file, which may be slow to scan
         source = self.playable(self.source)
         self.note_fit(source)
+        if isinstance(source, BoardFile) and draft[ON_BAD] == "skip":
+            columns = self.columns(bonuses=source.has_bonuses, words=False)
+            source = without_endless_boards(source, rules, [column.name for column in columns])
         with error_context(draft.subject):
             count = board_count(draft[COUNT], source)
         seed = draft[SEED] if source.needs_seed else None
@@ -137,8 +142,8 @@ class ResolvedConfig:
         self.resolver.sources.note_fit(source, self.rules)
 
     def word_list(self, lists: WordLists) -> WordList:
-        """Read further word lists as a tag's are read, and return their union."""
-        return self.resolver.rules.words.tagged(self.draft, lists, None)
+        """Read lists of blocked words, and return their union."""
+        return self.resolver.rules.words.tagged(self.draft, lists, None, is_blocklist=True)
 
     @property
     def _numeric_columns(self) -> list[str]:

@@ -25,7 +25,7 @@ from bogglelab.config.layout_keys import (
     sets_bonuses,
 )
 from bogglelab.config.tag_keys import TAGS
-from bogglelab.config.word_keys import ENCODING, alphabet_of, column_choice
+from bogglelab.config.word_keys import ENCODING, alphabet_of, column_choice, reading_alphabet
 from bogglelab.errors import InputError, error_context
 from bogglelab.game.alphabet import BLANK, Alphabet
 from bogglelab.game.board import tile_set
@@ -37,7 +37,7 @@ from bogglelab.messages import quote_value
 from bogglelab.readers.board_files import in_file
 from bogglelab.readers.board_items import in_memory
 from bogglelab.readers.board_parser import BoardParser
-from bogglelab.readers.dataframes import is_from_bogglelab, is_table, named_columns
+from bogglelab.readers.dataframes import is_from_bogglelab, is_table, named_columns, with_index
 from bogglelab.readers.dice_files import parse_dice, read_dice
 from bogglelab.readers.tables import ColumnChoice
 from bogglelab.results.columns import every_column
@@ -149,7 +149,7 @@ class SourceResolver:
 
     def dice(self, draft: Draft) -> tuple[str, tuple[Die, ...]]:
         """The name and the faces of a set of dice, whether or not it fills a board."""
-        alphabet, given = alphabet_of(draft), given_dice(draft)
+        alphabet, given = reading_alphabet(draft), given_dice(draft)
         with error_context(DICE.name):
             if given is None:
                 raise InputError("these settings have no dice. Name a preset or a file.")
@@ -198,12 +198,13 @@ class SourceResolver:
         if isinstance(file := draft[FILE], BoardFile):
             return file
         column, bonuses, carry = board_columns(draft)
-        parser = BoardParser(alphabet_of(draft), draft[ROWS], draft[COLS], column, bonuses)
+        shape, skips = (draft[ROWS], draft[COLS]), draft[ON_BAD] == "skip"
+        parser = BoardParser(reading_alphabet(draft), *shape, column, bonuses, carry, skips)
         tags = {entry.partition(".")[0] for entry, _ in draft.edits_of(TAGS)}
         taken = frozenset(map(str.lower, [*every_column(tags), *draft.swept, "variant"]))
-        skip = draft[ON_BAD] == "skip"
+
         with error_context(FILE.name):
-            source = self._scan(file, parser, carry, draft[ENCODING], skip, taken)
+            source = self._scan(file, parser, draft[ENCODING], taken)
         if source.own_bonuses and sets_bonuses(draft):
             raise InputError(f"boards.bonuses: {source.name} has its own. Remove the key.")
         return source
@@ -232,9 +233,7 @@ def _read_dice(file: InputFile, alphabet: Alphabet, encoding: str | None) -> tup
 def _scan(
     file: InputFile | InMemory,
     parser: BoardParser,
-    carry: bool | tuple[str, ...],
     encoding: str | None,
-    skip: bool,
     taken: frozenset[str],
 ) -> BoardFile:
     from bogglelab.readers.board_scan import scan_boards  # pyarrow is slow to import
@@ -245,11 +244,11 @@ def _scan(
     else:
         boards, name, path = file.take(), "memory", None
         if is_table(boards):
-            batches = in_memory(named_columns(boards), parser)
+            batches = in_memory(named_columns(with_index(boards)), parser)
         else:
             parser = replace(parser, column=1)
             batches = in_memory([("board", boards)], parser, is_stored=is_from_bogglelab(boards))
-    return scan_boards(batches, parser, name, path, skip=skip, carry=carry, taken=taken)
+    return scan_boards(batches, parser, name, path, taken)
 
 
 def _note_fit(on_tiles: str, dictionary: WordList, kind: str, is_edition: bool) -> None:
@@ -312,7 +311,7 @@ def _smaller(layout: Layout) -> str:
 
 def _amounts(table: Table, draft: Draft, key: Key[Any]) -> Table:
     """The weights or counts that are above zero, in tile order, after the edits to `key`."""
-    alphabet, edits = alphabet_of(draft), draft.edits_of(key)
+    alphabet, edits = reading_alphabet(draft), draft.edits_of(key)
     with error_context(key.name):
         if not table and len(edits) == 1:
             raise InputError(f"there is no table in which to change {edits[0][0]}. Set {key} too.")

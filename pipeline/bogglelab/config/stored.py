@@ -231,7 +231,7 @@ def _source_from_json(boards: Json) -> Source:
 
 def _unnamed(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: part for key, part in value.items() if key != "name"}
+        return {key: part for key, part in value.items() if key not in ("name", "state")}
     return value
 
 

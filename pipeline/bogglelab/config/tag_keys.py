@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from bogglelab.config.draft import Draft, Key, Setting
-from bogglelab.config.word_keys import WordLists, WordsResolver, name_of, some_word_lists
+from bogglelab.config.word_keys import (
+    WordLists,
+    WordsResolver,
+    column_choice,
+    list_form,
+    name_of,
+    some_word_lists,
+    with_layout,
+)
 from bogglelab.errors import InputError, error_context
 from bogglelab.game.rules import Tag
 from bogglelab.messages import quote_value
@@ -18,6 +26,8 @@ MAX_TAGS = 16
 _OPTIONS: dict[str, Callable[[object], object]] = {
     "top": partial(whole_number, low=1, high=MAX_INT64),
     "unlisted": flag,
+    "format": list_form,
+    "column": column_choice,
 }
 
 TAGS = Key[None]("tags", lambda _: None)  # only ever set a tag at a time, by `tag_setting`
@@ -29,6 +39,8 @@ class TagDraft(NamedTuple):
     words: WordLists
     top: int | None = None
     unlisted: bool = False
+    format: str | None = None
+    column: str | int | None = None
 
 
 def tag_setting(path: Sequence[str], value: object, folder: Path) -> Setting:
@@ -61,7 +73,7 @@ def tags_of(draft: Draft, words: WordsResolver) -> tuple[Tag, ...]:
     if len(drafts) > MAX_TAGS:
         raise InputError(f"There are {len(drafts)} tags; the limit is {MAX_TAGS}.")
     tags, taken = [], set(every_column())
-    for name, (lists, top, unlisted) in sorted(drafts.items()):
+    for name, (lists, top, unlisted, form, column) in sorted(drafts.items()):
         with error_context(f"tags.{name}"):
             own = {column.name.lower() for column in tag_columns(name)}
             if clash := own & taken:
@@ -70,5 +82,6 @@ def tags_of(draft: Draft, words: WordsResolver) -> tuple[Tag, ...]:
                 raise InputError(f'the tag has no words. Set tags.{name}.words = "list.txt".')
             taken |= own
             words_name = name_of(lists) + (f" (top {top:,})" if top else "")
-            tags.append(Tag(name, words.tagged(draft, lists, top), unlisted, words_name))
+            read = words.tagged(draft, with_layout(lists, form, column), top, is_blocklist=unlisted)
+            tags.append(Tag(name, read, unlisted, words_name))
     return tuple(tags)

@@ -1,9 +1,9 @@
 """The keys that say what the words and the alphabet are, and the word lists that they name."""
 
 import codecs
-import logging
 import unicodedata
-from dataclasses import dataclass, fields, replace
+from collections.abc import Mapping
+from dataclasses import astuple, dataclass, fields, replace
 from functools import lru_cache, partial
 from itertools import chain
 from pathlib import Path
@@ -12,7 +12,7 @@ from typing import NamedTuple
 from bogglelab import values
 from bogglelab.config.draft import Draft, InputFile, Key, Table, TableReader
 from bogglelab.errors import InputError, error_context
-from bogglelab.game.alphabet import MAX_TILE_LETTERS, Alphabet
+from bogglelab.game.alphabet import MAX_TILE_LETTERS, Alphabet, UnsetAlphabet
 from bogglelab.game.editions import EDITIONS, Edition
 from bogglelab.game.languages import LANGUAGES
 from bogglelab.game.words import WordList
@@ -20,9 +20,8 @@ from bogglelab.messages import one_of, quote_value
 from bogglelab.readers.dataframes import is_column
 from bogglelab.readers.tables import ColumnChoice
 from bogglelab.readers.word_lists import BUNDLED, FORMS, MAX_ENTRIES, read_word_list
+from bogglelab.readers.word_tables import ListOptions
 from bogglelab.values import choice
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -44,17 +43,23 @@ class GivenWords(NamedTuple):
         return f"a set of {len(self.entries):,}"
 
 
-class _ReadOptions(NamedTuple):
-    """The options of `read_word_list`."""
+class ListFile(NamedTuple):
+    """The file of a word list other than the dictionary, with what was said of its layout."""
 
-    encoding: str | None
+    file: InputFile
     form: str | None
     column: ColumnChoice | None
-    proper_nouns: bool = True
-    top: int | None = None
+
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    @property
+    def written(self) -> str:
+        return self.file.written
 
 
-Item = str | InputFile | StoredWords | GivenWords
+Item = str | InputFile | ListFile | StoredWords | GivenWords
 WordLists = tuple[Item, ...]
 
 
@@ -81,6 +86,31 @@ def some_word_lists(value: object, folder: Path) -> WordLists:
     if lists := word_lists(value, folder):
         return lists
     raise InputError(f"the list is empty. Name a file, or {one_of(BUNDLED)}.")
+
+
+def with_layout(lists: WordLists, form: str | None, column: ColumnChoice | None) -> WordLists:
+    """Attach a `format` and a `column` to each file among some word lists."""
+    if form is None and column is None:
+        return lists
+    return tuple(ListFile(x, form, column) if isinstance(x, InputFile) else x for x in lists)
+
+
+def list_form(value: object) -> str:
+    """Parse the name of a word list's layout."""
+    return choice(value, FORMS)
+
+
+def _excluded(value: object, folder: Path) -> WordLists:
+    """Parse word lists, any of which may be a table of `words`, `format` and `column`."""
+    lists: WordLists = ()
+    for item in value if isinstance(value, list | tuple) else [value]:
+        table = dict(item) if isinstance(item, Mapping) else {"words": item}
+        if "words" not in table or table.keys() - {"words", "format", "column"}:
+            raise InputError('write the table as {words = "list.txt", format = "lines"}.')
+        form = list_form(table["format"]) if "format" in table else None
+        column = column_choice(table["column"]) if "column" in table else None
+        lists += with_layout(word_lists(table["words"], folder), form, column)
+    return tuple(dict.fromkeys(lists))
 
 
 def _keep_letters(value: object) -> str:
@@ -129,9 +159,9 @@ def _spelling(value: object) -> str:
 _SPELLINGS = TableReader(_letter, _spelling, '{"Ä" = "AE"}')
 
 DICTIONARY = Key("rules.dictionary", some_word_lists, ("yawl",), names_files=True)
-EXCLUDE = Key("rules.exclude", word_lists, (), names_files=True)
-PROPER_NOUNS = Key("rules.proper_nouns", values.flag, True)
-DICTIONARY_FORMAT = Key("rules.dictionary_format", partial(choice, choices=FORMS))
+EXCLUDE = Key("rules.exclude", _excluded, (), names_files=True)
+PROPER_NOUNS = Key("rules.proper_nouns", values.flag)
+DICTIONARY_FORMAT = Key("rules.dictionary_format", list_form)
 DICTIONARY_COLUMN = Key("rules.dictionary_column", column_choice)
 ENCODING = Key("rules.encoding", _encoding)
 Q_IS_QU = Key("rules.q_is_qu", values.flag)
@@ -153,6 +183,14 @@ def alphabet_of(draft: Draft) -> Alphabet:
     return replace(alphabet, spell=spell)
 
 
+def reading_alphabet(draft: Draft) -> Alphabet:
+    """Return the alphabet for users' tiles and words. With no language, it merges no letter."""
+    alphabet = alphabet_of(draft)
+    if draft[LANGUAGE] or _edition(draft).language != "English":
+        return alphabet
+    return UnsetAlphabet(*astuple(alphabet))
+
+
 def _edition(draft: Draft) -> Edition:
     names = (s.value for s in draft.settings if str(s) == "boards.dice")
     return EDITIONS[next((name for name in names if isinstance(name, str)), "new")]
@@ -169,33 +207,45 @@ class WordsResolver:
     def __init__(self, capacity: int | None = None) -> None:
         self._read = lru_cache(capacity)(_read)
         self._combine = lru_cache(capacity)(self._read_and_combine)
-        self._warn = lru_cache(capacity)(log.warning)
 
     def dictionary(self, draft: Draft, excluding: WordLists = ()) -> WordList:
         language, made_for = draft[LANGUAGE] or "en", _edition(draft).language
         if not draft.sets(DICTIONARY) and (language, made_for) != ("en", "English"):
             cause = f'language is "{language}"' if language != "en" else f"dice are {made_for}"
-            self._warn(f"The {cause}, but the words are English (yawl). Set rules.dictionary.")
-        reading = _reading(draft)._replace(proper_nouns=bool(draft[PROPER_NOUNS]))
-        return self._combine(draft[DICTIONARY], excluding, _of_words(draft), reading)
+            raise InputError(
+                f"The {cause}, but the bundled words are English. Set rules.dictionary to a word "
+                'list of your own, or to "yawl" for English words.'
+            )
+        options = ListOptions(
+            draft[DICTIONARY_FORMAT],
+            draft[DICTIONARY_COLUMN],
+            encoding=draft[ENCODING],
+            proper_nouns=draft[PROPER_NOUNS],
+            is_dictionary=True,
+        )
+        return self._combine(draft[DICTIONARY], excluding, _of_words(draft), options)
 
-    def tagged(self, draft: Draft, lists: WordLists, top: int | None) -> WordList:
-        """A tag's words. With `top`, only that many of each list's most frequent."""
-        read = [self._read_beside(item, _of_words(draft), _reading(draft), top) for item in lists]
+    def tagged(
+        self, draft: Draft, lists: WordLists, top: int | None, *, is_blocklist: bool
+    ) -> WordList:
+        """Read a tag's words. With `top`, only that many of each list's most frequent."""
+        options = ListOptions(top=top, encoding=draft[ENCODING], is_blocklist=is_blocklist)
+        read = [self._read(item, _of_words(draft), options) for item in lists]
         return read[0] if len(read) == 1 else WordList.of(w for each in read for w in each.words)
 
     def _read_and_combine(
-        self, included: WordLists, excluded: WordLists, alphabet: Alphabet, reading: _ReadOptions
+        self, included: WordLists, excluded: WordLists, alphabet: Alphabet, options: ListOptions
     ) -> WordList:
         with error_context(DICTIONARY.name):
-            lists = [self._read(item, alphabet, reading) for item in included]
+            lists = [self._read(item, alphabet, options) for item in included]
         if len(lists) == 1 and not excluded:
             return lists[0]
         # Unlike a set, a dict keeps each list's order, which makes sorting quick.
         words = dict.fromkeys(chain.from_iterable(each.text.split() for each in lists))
+        blocklist = ListOptions(encoding=options.encoding, is_blocklist=True)
         with error_context(EXCLUDE.name):
             for item in excluded:
-                for word in self._read_beside(item, alphabet, reading).words:
+                for word in self._read(item, alphabet, blocklist).words:
                     words.pop(word, None)
             if not words:
                 raise InputError("every word of the dictionary is excluded. Exclude fewer.")
@@ -206,35 +256,19 @@ class WordsResolver:
             )
         return WordList.of(words)
 
-    def _read_beside(
-        self, item: Item, alphabet: Alphabet, reading: _ReadOptions, top: int | None = None
-    ) -> WordList:
-        """Read a list other than the dictionary, whose format is used only if guessing fails."""
-        try:
-            return self._read(item, alphabet, _ReadOptions(reading.encoding, None, None, top=top))
-        except InputError:
-            if not (reading.form or reading.column):
-                raise
-            return self._read(item, alphabet, reading._replace(proper_nouns=True, top=top))
-
 
 def _of_words(draft: Draft) -> Alphabet:
-    return replace(alphabet_of(draft), q_is_qu=True)  # Q is only special as a tile
+    return replace(reading_alphabet(draft), q_is_qu=True)  # Q is only special as a tile
 
 
-def _reading(draft: Draft) -> _ReadOptions:
-    return _ReadOptions(draft[ENCODING], draft[DICTIONARY_FORMAT], draft[DICTIONARY_COLUMN])
-
-
-def _read(item: Item, alphabet: Alphabet, reading: _ReadOptions) -> WordList:
-    if reading.top and isinstance(item, GivenWords) and not item.is_ordered:
-        raise InputError("top needs counts or an order, and a set has neither. Give a Series.")
-    if isinstance(item, str) and reading.top:
-        log.warning('"%s" has no counts, so top takes its first words from A to Z.', item)
+def _read(item: Item, alphabet: Alphabet, options: ListOptions) -> WordList:
     if isinstance(item, StoredWords):
         return item.words
-    if isinstance(item, InputFile):
-        return read_word_list(item.existing(BUNDLED), alphabet, **reading._asdict())
-    return read_word_list(
-        item if isinstance(item, str) else item.entries, alphabet, **reading._asdict()
-    )
+    if isinstance(item, ListFile):
+        return _read(item.file, alphabet, options._replace(form=item.form, column=item.column))
+    if isinstance(item, GivenWords):
+        if options.top and not item.is_ordered:
+            raise InputError("top needs counts or an order, and a set has neither. Give a Series.")
+        return read_word_list(item.entries, alphabet, **options._asdict())
+    source = item if isinstance(item, str) else item.existing(BUNDLED)
+    return read_word_list(source, alphabet, **options._asdict())

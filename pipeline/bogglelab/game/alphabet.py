@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from bogglelab.errors import InputError
-from bogglelab.game.languages import LANGUAGES
+from bogglelab.game.languages import HEBREW_FINAL_FORMS, LANGUAGES
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.messages import quote_value
 
@@ -14,6 +14,11 @@ BLOCKED = "#"
 BLANK = "?"
 MAX_TILE_LETTERS = 4
 MAX_TILE_CHOICES = 8
+
+_NOTATION = (
+    'Write "/" between rows, "?" for a blank, "#" for a hole, and a long tile with one capital, '
+    "as in CA?/#ThE"
+)
 
 # Unicode has no decomposition for these.
 _PLAIN_SPELLINGS = {"Æ": "AE", "Œ": "OE", "ẞ": "SS", "Ø": "O", "Ł": "L", "Đ": "D", "ʼ": "'"}
@@ -106,7 +111,9 @@ class Alphabet:
         if not letters.isalpha():
             stranger = next((sign for sign in letters if not sign.isalpha()), text[:1])
             shown = stranger if stranger.isprintable() else ascii(stranger)[1:-1]
-            raise ValueError(f'"{shown}" is not a letter' if text else "a tile is empty")
+            raise ValueError(
+                f'"{shown}" is not a letter. {_NOTATION}' if text else "a tile is empty"
+            )
         if len(letters) > MAX_TILE_LETTERS:
             shown = text if len(text) <= 20 else text[:20] + "…"
             raise ValueError(
@@ -130,6 +137,8 @@ class Alphabet:
             return self._respelled[capital]
         if sign == "·" and self.language == "ca":  # the dot of L·L counts as an accent
             return ""
+        if sign in HEBREW_FINAL_FORMS and self.language == "he" and sign not in self.letters:
+            return HEBREW_FINAL_FORMS[sign]
         if capital in self.letters or unicodedata.category(sign)[0] not in "LM":
             return capital
         parts = unicodedata.normalize("NFKD", capital).upper()
@@ -151,7 +160,20 @@ class Alphabet:
         return cache(self._fold_sign)
 
     def __reduce__(self) -> tuple[type["Alphabet"], tuple[object, ...]]:
-        return Alphabet, (self.language, self.keep_letters, self.q_is_qu, self.spell)
+        return type(self), (self.language, self.keep_letters, self.q_is_qu, self.spell)
+
+
+class UnsetAlphabet(Alphabet):
+    """English for want of a `language`. It reads users' files, and merges no letter unasked."""
+
+    def tile(self, text: str) -> str:
+        tile = super().tile(text)
+        if not text.isascii() and (letters := self.foreign(unicodedata.normalize("NFC", text))):
+            raise ValueError(
+                f"{letters[0]} would become {self.fold(letters[0])}. Set rules.language to keep "
+                'such letters, or to "en" to merge them'
+            )
+        return tile
 
 
 def _holds(encoding: str, letters: str) -> bool:

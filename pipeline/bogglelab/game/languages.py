@@ -3,9 +3,7 @@
 from typing import NamedTuple
 
 _LATIN = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
-_WESTERN = ("cp1252", "mac-roman", "cp850")
-_RUSSIAN = ("cp1251", "koi8-r", "cp866", "mac-cyrillic")
-_CENTRAL = ("cp1250", "iso8859-2", "cp852")
+_CENTRAL = ("cp1250", "iso8859-2")
 
 
 class Language(NamedTuple):
@@ -13,11 +11,11 @@ class Language(NamedTuple):
 
     letters: str
     folded: str  # letters that its words have, but that its word games write plainly
-    encodings: tuple[str, ...] = _WESTERN
+    encodings: tuple[str, ...] = ("cp1252",)
 
 
 LANGUAGES = {
-    "en": Language(_LATIN, "", _WESTERN + _RUSSIAN),  # the default, so it meets those files too
+    "en": Language(_LATIN, ""),
     "fr": Language(_LATIN, "ÀÂÆÇÈÉÊËÎÏÔŒÙÛÜŸ"),
     "de": Language(_LATIN + "ÄÖÜ", "ÉẞÀ"),
     "es": Language(_LATIN + "Ñ", "ÁÉÍÓÚÜ"),
@@ -27,17 +25,22 @@ LANGUAGES = {
     "ca": Language(_LATIN, "ÀÇÈÉÍÏĿÒÓÚÜ"),
     "sv": Language(_LATIN + "ÅÄÖ", "ÀÉÜ"),
     "fi": Language(_LATIN + "ÅÄÖ", "ŠŽ"),
-    "da": Language(_LATIN + "ÆØÅ", "É", ("cp1252", "mac-roman", "cp865")),
-    "no": Language(_LATIN + "ÆØÅ", "ÈÉÊÒÓÔ", ("cp1252", "mac-roman", "cp865")),
+    "da": Language(_LATIN + "ÆØÅ", "É"),
+    "no": Language(_LATIN + "ÆØÅ", "ÈÉÊÒÓÔ"),
     "pl": Language(_LATIN + "ĄĆĘŁŃÓŚŹŻ", "", _CENTRAL),
     "cs": Language(_LATIN + "ÁČĎÉĚÍŇÓŘŠŤÚŮÝŽ", "", _CENTRAL),
     "tr": Language("ABCÇDEFGĞHIİJKLMNOÖPRSŞTUÜVYZ", "ÂÎÛ", ("cp1254",)),
-    "ru": Language("АБВГДЕЖЗИЙКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯ", "Ё", _RUSSIAN),
-    "uk": Language("АБВГҐДЕЄЖЗИІЇЙКЛМНОПРСТУФХЦЧШЩЬЮЯ", "", ("cp1251", "koi8-u", "cp1125")),
-    "el": Language("ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩ", "ΆΈΉΊΌΎΏΪΫ", ("cp1253", "iso8859-7", "cp737")),
+    "ru": Language("АБВГДЕЖЗИЙКЛМНОПРСТУФХЦЧШЩЪЫЬЭЮЯ", "Ё", ("cp1251",)),
+    "uk": Language("АБВГҐДЕЄЖЗИІЇЙКЛМНОПРСТУФХЦЧШЩЬЮЯ", "", ("cp1251",)),
+    "el": Language("ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩ", "ΆΈΉΊΌΎΏΪΫ", ("cp1253",)),
+    "he": Language("אבגדהוזחטיכלמנסעפצקרשת", "ךםןףץ", ("cp1255",)),
 }
+
+HEBREW_FINAL_FORMS = dict(zip("ךםןףץ", "כמנפצ", strict=True))
 
 
 def languages_with(letters: str) -> list[str]:
-    """The languages whose words have all of these capitals."""
-    return [name for name, known in LANGUAGES.items() if not letters.strip("".join(known[:2]))]
+    """List the languages whose words have all of these capitals."""
+    return [
+        name for name, known in LANGUAGES.items() if not letters.strip(known.letters + known.folded)
+    ]

@@ -205,6 +205,14 @@ class Bag(Source):
         return Phrase(f"{sum(count for _, count in self.counts):,}", "from a bag of", "tiles")
 
 
+class FileState(NamedTuple):
+    """What a file of boards was when a run read it, by which to tell that it has only grown."""
+
+    size: int
+    sha256: str  # of those bytes, and of the settings that read them
+    digest_before_last: str  # of all boards but the last, if its line was unfinished
+
+
 class BoardScan(Protocol):
     """The boards of a file, held by the process that read it."""
 
@@ -216,6 +224,15 @@ class BoardScan(Protocol):
 
     def digest(self, count: int) -> str:
         """Hash the first `count` boards."""
+
+    def tiles_alone(self) -> Iterator[BoardBatch]:
+        """Yield the good boards, each batch with its own tiles and with no other columns."""
+
+    def hash_of_start(self, size: int) -> str | None:
+        """Hash the file's first bytes, and the settings that read it. None if it has too few."""
+
+    def line_of_type(self, column: str) -> int:
+        """Return the line that gave a carried column its type."""
 
 
 @dataclass(frozen=True)
@@ -233,6 +250,7 @@ class BoardFile(Source):
     own_bonuses: bool = False
     skipped: int = 0  # bad rows before the last board, which leave gaps in the ids
     scan: BoardScan | None = field(default=None, compare=False, repr=False)  # None in a stored run
+    state: FileState | None = field(default=None, compare=False)  # None for a pipe or a folder
 
     @property
     def carried(self) -> tuple[tuple[str, str], ...]:
@@ -253,6 +271,24 @@ class BoardFile(Source):
         is_longer = self.count >= earlier.count and self.carried == earlier.carried
         return bool(is_longer and self.scan and self.scan.digest(earlier.count) == earlier.digest)
 
+    def rows_unchanged_since(self, earlier: "BoardFile") -> int | None:
+        """Count the boards of `earlier` that still read as they did, if the file has only grown.
+
+        A half-written last line may have been finished, and new rows may have changed the type of
+        a column or added one. Return None if the file has changed in any other way.
+        """
+        if self == earlier or (self.shape == earlier.shape and self.starts_with(earlier)):
+            return earlier.count
+        was, scan = earlier.state, self.scan
+        if not (was and scan and self.state and self.state.size > was.size):
+            return None
+        if self.count < earlier.count or scan.hash_of_start(was.size) != was.sha256:
+            return None
+        has_same_columns = self.carried == earlier.carried
+        if has_same_columns and was.digest_before_last == scan.digest(earlier.count - 1):
+            return earlier.count - 1
+        return 0
+
     def supply(self) -> Iterable[str]:
         return self.found_tiles
 
@@ -262,6 +298,7 @@ class BoardFile(Source):
             "carried": [*map(list, self.columns)],
             "bonuses": self.own_bonuses,
             "skipped": self.skipped,
+            "state": self.state and self.state._asdict(),
         }
         data = {"name": self.name, "boards": self.count, "tiles": tiles, "digest": self.digest}
         return data | {key: value for key, value in extras.items() if value}
@@ -277,6 +314,7 @@ class BoardFile(Source):
             columns=tuple((name, kind) for name, kind in data.get("carried", ())),
             own_bonuses=data.get("bonuses", False),
             skipped=data.get("skipped", 0),
+            state=FileState(**data["state"]) if "state" in data else None,
         )
 
     def config_value(self) -> "BoardFile":

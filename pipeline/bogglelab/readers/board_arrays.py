@@ -1,6 +1,8 @@
 """Many boards at once, decoded with array operations. What fails here goes to the parser."""
 
-from collections.abc import Callable, Sequence
+import json
+import math
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -23,13 +25,35 @@ _MOST_SIGNS = 1 << 23  # at once, which bounds the arrays
 
 
 def as_arrow(values: Any) -> pa.Array:
-    """Return values as one Arrow array: of their own type if they share one, or else as text."""
-    try:
-        if not isinstance(values, pa.Array | pa.ChunkedArray):
-            values = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError):
-        values = pa.array([None if value is None else str(value) for value in values])
+    """Return values as one Arrow array: of their own type if that keeps them all, or else as text."""
+    if not isinstance(values, pa.Array | pa.ChunkedArray):
+        try:
+            array = pa.array(values, from_pandas=True)
+        except (pa.ArrowException, OverflowError, UnicodeError):
+            return as_text(values)
+        if isinstance(values, list) and not _keeps_all(array, values):
+            return as_text(values)
+        values = array
     return values.combine_chunks() if isinstance(values, pa.ChunkedArray) else values
+
+
+def as_text(values: Iterable[object]) -> pa.Array:
+    """Write values of any kinds as text. Lists and objects become JSON."""
+    texts = []
+    for value in values:
+        if isinstance(value, dict | list | bool):
+            value = json.dumps(value, ensure_ascii=False, default=str)
+        is_missing = value is None or (isinstance(value, float) and math.isnan(value))
+        # Arrow has no place for half of a surrogate pair.
+        texts.append(None if is_missing else str(value).encode(errors="backslashreplace"))
+    return pa.array(texts, pa.string())
+
+
+def _keeps_all(array: pa.Array, values: list[object]) -> bool:
+    """Say whether Arrow has neither made a number of `true` nor given an object others' keys."""
+    if "struct" in str(array.type):
+        return bool(array.to_pylist() == values)
+    return not (pa.types.is_floating(array.type) and bool in map(type, values))
 
 
 def decode(
@@ -70,14 +94,14 @@ def _joined(items: Any) -> tuple[str, Array]:
     """Join the items as `join_texts` does, once any lists are written out as text."""
     if isinstance(items[0], list):
         items = pa.array(items)
-    return join_texts(_as_text(items) if isinstance(items, pa.Array) else items)
+    return join_texts(_lists_as_text(items) if isinstance(items, pa.Array) else items)
 
 
-def _as_text(items: pa.Array) -> pa.Array:
+def _lists_as_text(items: pa.Array) -> pa.Array:
     """Write lists of tiles, or of rows, as text with commas and slashes."""
     if not hasattr(items, "offsets"):
         return items
-    inner = _as_text(items.values).cast(pa.string())
+    inner = _lists_as_text(items.values).cast(pa.string())
     if pc.min(items.value_lengths()).as_py() < 2 or pc.any(pc.match_substring(inner, "/")).as_py():
         raise ValueError("as text, the lists would divide in another way")
     lists = type(items).from_arrays(items.offsets, pc.if_else(pc.equal(inner, ""), "_", inner))

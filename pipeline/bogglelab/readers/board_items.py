@@ -17,7 +17,7 @@ from bogglelab.game.codec import decode_board, decode_boards
 from bogglelab.messages import excerpt
 from bogglelab.readers.board_layout import boards_in_text
 from bogglelab.readers.board_parser import BoardParser, Grid
-from bogglelab.readers.board_tables import RawBoards, in_table, numbered
+from bogglelab.readers.board_tables import RawBoards, board_column, table_part
 from bogglelab.readers.dataframes import as_column
 from bogglelab.readers.json_values import is_json
 from bogglelab.readers.tables import CHUNK, batched
@@ -84,10 +84,13 @@ def in_memory(
     columns: Sequence[tuple[str, object]], parser: BoardParser, *, is_stored: bool = False
 ) -> Iterator[RawBoards]:
     """Read boards from headed columns: Series, arrays or iterables. Each is read once."""
-    header = [heading for heading, _ in columns]
-    parts = numbered(zip(*(_chunks(as_column(values)) for _, values in columns), strict=True), 0)
-    place = "The board at position"
-    return in_table(header, parts, "The DataFrame", place, parser, is_stored=is_stored)
+    header, board, done = [heading for heading, _ in columns], None, 0
+    for cells in zip(*(_chunks(as_column(values)) for _, values in columns), strict=True):
+        if board is None:
+            board = board_column(header, cells.__getitem__, parser, "The DataFrame")
+        numbers = range(done, done := done + len(cells[0]))
+        part = table_part(header, board, cells.__getitem__, "The board at position", numbers)
+        yield replace(part, is_stored=is_stored or part.is_stored)
 
 
 def _chunks(values: Any) -> Iterator[Any]:
@@ -123,8 +126,10 @@ def parse_batch(raw: RawBoards, parser: BoardParser) -> tuple[list[BoardBatch], 
         parser.note("The column %s counts only with rules.letter_values.", excerpt(bonuses))
         bonuses = None
 
-    batches, faults, grids = _in_bulk(raw, parser), {}, {}
+    batches, grids = _in_bulk(raw, parser), {}
+    faults = {position: fault for position, (_, fault) in raw.broken.items()}
     is_left = np.ones(len(raw.items), np.bool_)
+    is_left[list(faults)] = False
     for batch in batches:
         is_left[batch.ids] = False
     for position in np.flatnonzero(is_left).tolist():

@@ -1,20 +1,29 @@
 """Decides whether the lines of a file are whole boards, the rows of grids, a table or JSON."""
 
+import io
+import json
 import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, chain, count, groupby, islice
-from typing import Any
+from functools import partial
+from itertools import chain, count, groupby, islice, takewhile, tee
+from typing import Any, NamedTuple
 
 from bogglelab.errors import InputError
 from bogglelab.game.board import MAX_CELLS, Shape
 from bogglelab.messages import excerpt
-from bogglelab.readers import board_tables, comments, tables
+from bogglelab.readers import comments, tables
+from bogglelab.readers.board_csv import in_csv
 from bogglelab.readers.board_parser import LONGEST_TEXT, TOO_MANY_CELLS, BoardParser
-from bogglelab.readers.board_tables import RawBoards
+from bogglelab.readers.board_tables import (
+    RawBoards,
+    board_column,
+    size_if_plain,
+    table_part,
+)
 from bogglelab.readers.comments import GAP, Line
-from bogglelab.readers.json_values import is_json, json_values
+from bogglelab.readers.json_values import JsonError, is_json, is_json_lines, json_values
 from bogglelab.readers.tables import batched
 from bogglelab.readers.tile_text import are_tiles, loose_pieces, widths, with_holes
 
@@ -37,37 +46,62 @@ def boards_in_text(
     """Find the boards in a text. With `single`, it is known to be one board, with a row a line."""
     blocks = iter(blocks)
     first, layout = next(blocks, ""), _FileLayout(name, parser, single)
-    if is_json(first):
-        return layout.in_json(json_values(chain([first], blocks), name))
-    lines = _numbered_lines(chain([first], blocks), name)
-    head = list(islice(lines, _HEAD))
-    table = board_tables.in_lines(head, lines, name, parser)
-    return table or _batches(layout.in_lines(head, lines), f"{name}, line")
+    blocks = chain([first], blocks)
+    if is_json_lines(first):
+        yield from layout.in_json(_json_lines(_lines(blocks, name), parser), "line")
+    elif is_json(first):
+        try:
+            yield from layout.in_json(enumerate(json_values(blocks), 1), "item")
+        except JsonError as error:
+            raise InputError(f"{name}, {error}") from None
+    else:
+        lines = _lines(blocks, name)
+        head = list(islice(lines, _HEAD))
+        if table := in_csv(head, lines, name, parser):
+            yield from table
+        else:
+            numbered = enumerate((line.rstrip("\r\n") for line in chain(head, lines)), 1)
+            found = layout.in_lines(list(islice(numbered, _HEAD)), numbered)
+            yield from _batches(found, f"{name}, line")
+
+
+class _BrokenLine(NamedTuple):
+    """A line of JSON Lines that cannot be decoded."""
+
+    text: str
+    fault: str
+
+
+def _json_lines(lines: Iterable[str], parser: BoardParser) -> Iterator[NumberedItem]:
+    for number, line in enumerate(lines, 1):
+        try:
+            yield number, json.loads(line)
+        except (ValueError, RecursionError):
+            if not line.strip() or line.startswith(("//", "# ", "```")):
+                parser.leave_out(number, line)
+            else:
+                yield number, _BrokenLine(line.strip(), "this is not valid JSON")
 
 
 def _batches(found: Iterable[NumberedItem], place: str) -> Iterator[RawBoards]:
     for some in batched(found):
         numbers, items = zip(*some, strict=True)
-        yield RawBoards(items, place, numbers)
+        broken = {n: item for n, item in enumerate(items) if isinstance(item, _BrokenLine)}
+        if broken:
+            items = tuple(None if n in broken else item for n, item in enumerate(items))
+        yield RawBoards(items, place, numbers, broken=broken)
 
 
-def _numbered_lines(blocks: Iterable[str], name: object) -> Iterator[Line]:
-    number, unfinished = 1, ""
-    for block in chain(blocks, [None]):
-        text = tables.unwrap_cells(unfinished + (block or "\n"), "\r")
-        # A quoted cell may go on in the next block, so the last lines wait for it.
-        lines = text.split("\n")
-        waiting = min(len(lines), 21 if block and '"' in text else 1)
-        lines, unfinished = lines[:-waiting], "\n".join(lines[-waiting:])
-        for n in (n for n, line in enumerate([*lines, unfinished]) if len(line) > LONGEST_TEXT):
-            raise InputError(f"{name}, line {number + n}: the line is too long; {TOO_MANY_CELLS}.")
-        if "\r" in text:
-            numbers = list(accumulate((line.count("\r") + 1 for line in lines), initial=number))
-            yield from zip(numbers, (line.replace("\r", " ") for line in lines), strict=False)
-            number = numbers[-1]
-        else:
-            yield from enumerate(lines, number)
-            number += len(lines)
+def _lines(blocks: Iterable[str], name: object) -> Iterator[str]:
+    """Cut text into lines, each with its end as it was written."""
+    unfinished = ""
+    for block in blocks:
+        *lines, unfinished = io.StringIO(unfinished + block, newline="").readlines() or [""]
+        yield from lines
+        if len(unfinished) > tables.LONGEST_CELL:
+            raise InputError(f"{name} has a line of over {tables.LONGEST_CELL:,} characters.")
+    if unfinished:
+        yield unfinished
 
 
 def _with_holes(lines: Iterable[Line]) -> Iterator[Line]:
@@ -110,8 +144,12 @@ class _FileLayout:
     single: bool
 
     def in_lines(self, raw: list[Line], rest: Iterator[Line]) -> Iterator[NumberedItem]:
+        if long_lines := [number for number, text in raw if len(text) > LONGEST_TEXT]:
+            raise InputError(
+                f"{self.name}, line {long_lines[0]}: it is too long; {TOO_MANY_CELLS}."
+            )
         head = list(_bare(filled := list(_with_holes(raw))))
-        titles = comments.title_lines(head, self.name, self.parser.shape)
+        titles = comments.note_titles(self._titles(head), self.name)
         head = [line for line in head if line[0] not in titles]
         examples = comments.sample_data_lines(
             [text for _, text in head if not _SIZE.fullmatch(text)]
@@ -123,15 +161,29 @@ class _FileLayout:
         is_plain = len(texts) < 2 or any("/" in text for text in texts[:9])
         is_scored = not is_plain and any(texts[0] in t and tables.has_digit(t) for _, t in raw)
         are_boards = not is_sized and (is_plain or self._are_boards(groups, is_scored))
-        lines: Iterator[Line] = chain((line for line in raw if line[0] not in titles), rest)
+        lines: Iterator[Line] = chain(raw, rest)
+        if self.parser.skips:
+            lines, written = tee(lines)
+        lines = (line for line in lines if line[0] not in titles)
         lost: list[Line] = []
         lines = lines if are_boards and filled == raw else _with_holes(lines)  # which is slow
         lines = _uncommented(_bare(lines), examples, lost)
+        if not (are_boards or is_sized):
+            lines = _scores_as_gaps(lines)
+        if self.parser.skips:
+            lines = _listing_losses(lines, written, self.parser)
         if are_boards:
             yield from (line for line in lines if line[1])
         else:
             yield from self._sized_grids(lines) if is_sized else self._grids(lines, groups)
         comments.note_comments(lost, self.name)
+
+    def _titles(self, head: list[Line]) -> Iterator[Line]:
+        """Find the lines of a title. A board of the same shape as those below it is never one."""
+        doubtful = comments.title_lines(head, self.parser.shape)
+        below = [line for line in head if line[1] and line not in doubtful][:9] if doubtful else []
+        shapes = {self.parser.shape(text) for _, text in below if size_if_plain(text, self.parser)}
+        return takewhile(lambda line: self.parser.shape(line[1]) not in shapes, doubtful)
 
     def _are_boards(self, groups: Sequence[Sequence[str]], is_scored: bool = False) -> bool:
         """Whether each line is a board. Refuses to guess where two readings are both natural."""
@@ -162,7 +214,7 @@ class _FileLayout:
 
     def _grids(self, lines: Iterable[Line], head: list[list[str]]) -> Iterator[NumberedItem]:
         name, rows, total = self.name, self.parser.rows, sum(map(len, head))
-        lines, previous = _scores_as_gaps(lines), (0, 0)
+        previous = 0, 0
         if not rows and len(head[0]) == min(widths(head[0][0])) + 1 > 4:
             advice = 'If it is a heading, put "# " before it; if not, set rows'
             log.warning("%s: read %s as a row. %s.", name, excerpt(head[0][0]), advice)
@@ -199,21 +251,38 @@ class _FileLayout:
                 message = f"cannot read the {rows}×{cols} grid that follows: {error}"
                 raise InputError(f"{self.name}, line {number}: {message}.") from error
 
-    def in_json(self, values: Iterator[Any]) -> Iterator[RawBoards]:
-        """The values are a table's records, or boards, or the rows or the tiles of one."""
-        values = chain.from_iterable(map(_unwrapped, values))
-        head, place = list(islice(values, _HEAD)), f"{self.name}, item"
-        values, texts = chain(head, values), list(map(_as_line, head))
-        if head and all(isinstance(value, dict) for value in head):
-            header = list(dict.fromkeys(chain(*head)))
-            parts = (_records(some, header) for some in batched(enumerate(values, 1)))
-            return board_tables.in_table(header, parts, self.name, place, self.parser)
-        if all(isinstance(value, str) for value in head) and are_tiles(texts):
-            return _batches([(1, list(islice(values, MAX_CELLS + 1)))], place)
-        if len(head) < 2 or not all(texts) or "/" in "".join(texts) or self._are_boards([texts]):
-            return _batches(enumerate(values, 1), place)
+    def in_json(self, values: Iterator[NumberedItem], unit: str) -> Iterator[RawBoards]:
+        """Read values that are a table's records, or boards, or the rows or the tiles of one."""
+        unwrapped = ((number, each) for number, value in values for each in _unwrapped(value))
+        head, place = list(islice(unwrapped, _HEAD)), f"{self.name}, {unit}"
+        found, sample = (
+            chain(head, unwrapped),
+            [v for _, v in head if not isinstance(v, _BrokenLine)],
+        )
+        texts = list(map(_as_line, sample))
+        if tables.most_pass(sample, lambda value: isinstance(value, dict)):
+            return self._in_records(found, [v for v in sample if isinstance(v, dict)], place)
+        items = (value for _, value in found)
+        if all(isinstance(value, str) for value in sample) and are_tiles(texts):
+            return _batches([(1, list(islice(items, MAX_CELLS + 1)))], place)
+        if len(texts) < 2 or not all(texts) or "/" in "".join(texts) or self._are_boards([texts]):
+            return _batches(found, place)
         height = self.parser.rows or MAX_CELLS + 1
-        return _batches(zip(count(1, height), batched(values, height)), place)
+        return _batches(zip(count(1, height), batched(items, height)), place)
+
+    def _in_records(
+        self, found: Iterable[NumberedItem], sample: list[dict[str, Any]], place: str
+    ) -> Iterator[RawBoards]:
+        """Read JSON objects as a table, which gains a column with each new key."""
+        header = list(dict.fromkeys(chain(*sample)))
+        board = board_column(header, partial(_values_at, header, sample), self.parser, self.name)
+        for some in batched(found, tables.rows_at_once(len(header))):
+            numbers, values = zip(*some, strict=True)
+            records = [value if isinstance(value, dict) else {} for value in values]
+            header = list(dict.fromkeys(chain(header, chain.from_iterable(records))))
+            part = table_part(header, board, partial(_values_at, header, records), place, numbers)
+            broken = {n: value for n, value in enumerate(values) if isinstance(value, _BrokenLine)}
+            yield replace(part, broken=broken)
 
 
 def _uncommented(lines: Iterable[Line], examples: list[str], lost: list[Line]) -> Iterator[Line]:
@@ -249,16 +318,31 @@ def _is_natural_grid(groups: Sequence[Sequence[str]], width: int) -> bool:
 
 
 def _unwrapped(value: Any) -> list[Any]:
-    """The items of a list under the key "boards" stand for the object that holds them."""
-    for key, items in value.items() if isinstance(value, dict) else ():
-        if key.lower() == "boards" and isinstance(items, list):
+    """Take the records out of an object: from its list "boards", or one from under each key."""
+    if not isinstance(value, dict):
+        return [value]
+    for key, items in value.items():
+        if isinstance(items, list) and key.lower() == "boards":
             return [item if isinstance(item, dict) else {"board": item} for item in items]
+    if value and all(isinstance(record, dict) for record in value.values()):
+        return [{"key": key} | record for key, record in value.items()]
     return [value]
 
 
-def _records(some: list[NumberedItem], header: list[str]) -> board_tables.Rows:
-    records = [record if isinstance(record, dict) else {} for _, record in some]
-    return [n for n, _ in some], lambda n: [record.get(header[n]) for record in records]
+def _values_at(header: list[str], records: list[dict[str, Any]], column: int) -> list[Any]:
+    return [record.get(header[column]) for record in records]
+
+
+def _listing_losses(
+    kept: Iterable[Line], written: Iterator[Line], parser: BoardParser
+) -> Iterator[Line]:
+    """Pass on the `kept` lines, and tell the parser of each `written` line that is not one."""
+    for number, text in kept:
+        while text and (original := next(written))[0] != number:
+            parser.leave_out(*original)
+        yield number, text
+    for original in written:
+        parser.leave_out(*original)
 
 
 def _as_line(value: object) -> str:

@@ -15,9 +15,10 @@ from bogglelab.game.alphabet import BLOCKED, Alphabet
 from bogglelab.game.arrays import distinct, look_up
 from bogglelab.game.board import MAX_CELLS, MAX_TILES, Board, Boards, Shape, tile_set
 from bogglelab.readers import tile_text
-from bogglelab.readers.tables import ColumnChoice
+from bogglelab.readers.tables import BLANK_LINE, ColumnChoice
 from bogglelab.readers.tile_text import HOLES, Reading, are_tiles, pieces, readings
 
+RejectedRow = tuple[int, str, str]  # the line, the text and the reason
 Grid = list[Reading]  # rows of tiles, as they were written
 
 LONGEST_TEXT = 20 * MAX_CELLS  # room for the largest board with quotes and separators
@@ -42,7 +43,10 @@ class BoardParser:
     cols: int | None = None
     column: ColumnChoice | None = None  # where a table has its boards
     bonuses: bool = False  # whether a table's column of bonuses counts
+    carry: bool | tuple[str, ...] = ()  # which of a table's other columns are wanted
+    skips: bool = False  # whether bad rows are skipped, and listed with every other lost line
     noted: set[str] = field(default_factory=set, compare=False)
+    left_out: list[RejectedRow] = field(default_factory=list, compare=False)
 
     def grid(self, item: object) -> Grid:
         if isinstance(item, Board):
@@ -95,6 +99,11 @@ class BoardParser:
             self.noted.add(message)
             log.warning(message, example)
 
+    def leave_out(self, number: int, text: str) -> None:
+        """Record a line that is taken for a title or a comment, if a run is to list those."""
+        if self.skips and not BLANK_LINE.fullmatch(text := text.strip()):
+            self.left_out.append((number, text, "it is a title, a comment or a label"))
+
     def _from_text(self, text: str) -> Grid:
         if len(text) > LONGEST_TEXT:
             raise ValueError(f"it is too long: {TOO_MANY_CELLS}")
@@ -116,6 +125,9 @@ class BoardParser:
 
     def _from_lists(self, item: object) -> Grid:
         parts = _listed(item)
+        texts = [part for part in parts if isinstance(part, str)]
+        if len(texts) == len(parts) > 1 and min(map(len, texts)) > 2 and " " in "".join(texts):
+            parts = list(tile_text.with_holes(texts))  # rows, in which a space may be a hole
         if all(isinstance(part, str) or part is None for part in parts):
             return self._from_pieces(_strings(parts))
         return self._rectangle([[[_strings(_listed(row))] for row in parts]])

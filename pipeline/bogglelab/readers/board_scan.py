@@ -1,127 +1,28 @@
-"""One pass over a file or a stream of boards, which is kept aside until a run has copied it."""
+"""One pass over a file or a stream of boards, which makes the source of a run."""
 
-import hashlib
 import logging
-import pickle
-import tempfile
-import weakref
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import astuple, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from bogglelab.errors import InputError, RunError
+from bogglelab.errors import InputError
 from bogglelab.game.arrays import Integers
 from bogglelab.game.arrow_arrays import to_arrow
-from bogglelab.game.board import BoardBatch, Shape, tile_set
-from bogglelab.game.sources import BoardFile
+from bogglelab.game.board import BoardBatch, Shape
+from bogglelab.game.sources import BoardFile, FileState
 from bogglelab.messages import counted, excerpt
-from bogglelab.readers.board_arrays import as_arrow
 from bogglelab.readers.board_items import parse_batch
-from bogglelab.readers.board_parser import BoardParser
+from bogglelab.readers.board_parser import BoardParser, RejectedRow
+from bogglelab.readers.board_spool import SpooledBoards, as_table
 from bogglelab.readers.board_tables import RawBoards
-from bogglelab.readers.tables import position_in
-from bogglelab.readers.text import MEGABYTE
-
-RejectedRow = tuple[int, str, str]  # the line, the text and the reason
-
-# Text is a number only where nothing is lost: 007 and an id of twenty digits stay text.
-_WHOLE = r"-?(0|[1-9]\d{0,17})"
-_TYPES_OF_TEXT = {
-    pa.int64(): _WHOLE,
-    pa.float64(): r"-?(0|[1-9]\d{0,14}|(0|[1-9]\d*)?\.\d+|\d+(\.\d+)?e[-+]?\d\d?|inf|nan)",
-    pa.bool_(): "true|false",
-}
+from bogglelab.readers.carried_columns import TextColumn, TypedColumn
+from bogglelab.readers.tables import is_heading, position_in
 
 log = logging.getLogger(__name__)
-
-
-class SpooledBoards:
-    """Boards that were read, kept in a temporary file. Pickling it gives None."""
-
-    def __init__(self) -> None:
-        self._file = tempfile.SpooledTemporaryFile(32 * MEGABYTE)  # noqa: SIM115 (closed with self)
-        weakref.finalize(self, self._file.close)
-        self._starts: list[int] = []
-        self.tiles: tuple[str, ...] = ()
-        self.types: dict[str, pa.DataType] = {}
-
-    def add(self, batch: BoardBatch, rejected: list[RejectedRow]) -> None:
-        """Keep a batch, and the rows that were skipped since the last one."""
-        self.tiles = tile_set(self.tiles + batch.boards.tiles)
-        self._starts.append(self._file.tell())
-        try:
-            pickle.dump((batch, rejected), self._file, pickle.HIGHEST_PROTOCOL)
-        except OSError as error:
-            where = tempfile.gettempdir()
-            raise RunError(f"Cannot keep the boards in {where}: {error}. Set TMPDIR.") from error
-
-    def widen_types(self, carried: dict[str, pa.Array], *, is_typed: bool) -> None:
-        """Make each carried column's type wide enough for these values too."""
-        for name, values in carried.items():
-            kind = _type_of(values, is_typed)
-            self.types[name] = _common_type(self.types.get(name, kind), kind)
-
-    def batches(self) -> Iterator[BoardBatch]:
-        """Yield the boards, coded by all the file's tiles, with one type for each column."""
-        for (ids, boards, carried), _ in self._records():
-            columns = {}
-            for name, kind in self.types.items():
-                values = pa.nulls(len(ids))
-                if carried is not None and name in carried.column_names:
-                    values = carried[name].combine_chunks()
-                columns[name] = _as_type(values, kind)
-            yield BoardBatch(ids, boards.recoded(self.tiles), _table(columns))
-
-    def rejected(self) -> Iterator[RejectedRow]:
-        for _, rejected in self._records():
-            yield from rejected
-
-    def _records(self) -> Iterator[tuple[BoardBatch, list[RejectedRow]]]:
-        for start in self._starts:
-            self._file.seek(start)
-            yield pickle.load(self._file)
-
-    def digest(self, count: int) -> str:
-        """A hash of the first boards, however they were written or cut into parts.
-
-        Runs store it, so it must never change.
-        """
-        cells, extras = hashlib.sha256(), dict[Any, Any]()
-        numbers: dict[int, int] = {}  # tiles, numbered as they first turn up
-        done = last_id = 0
-        for ids, boards, carried in self.batches():
-            size, shape = min(count - done, len(ids)), boards.shape
-            data, done = boards.codes[:size].tobytes(), done + size
-            for code in sorted(range(len(self.tiles)), key=data.find):
-                if code in data:
-                    numbers.setdefault(code, len(numbers))
-            cells.update(data.translate(bytes(numbers.get(code, 0) for code in range(256))))
-            values = {}
-            if carried is not None:
-                values = {
-                    name: _as_bytes(carried[name].combine_chunks()[:size]) for name in self.types
-                }
-            if boards.bonuses is not None:
-                values["bonuses"] = boards.bonuses[:size].tobytes()
-            values["board_id"] = ids[:size].astype("<i8").tobytes()
-            for name, value in values.items():
-                extras.setdefault(name, hashlib.sha256()).update(value)
-            last_id = ids[size - 1] if size else last_id
-        if last_id == count - 1:  # none was skipped
-            del extras["board_id"]
-        names = " ".join(self.tiles[code] for code in numbers)
-        cells.update(f"{shape.rows} {shape.cols} {names}".encode())
-        cells.update(b"".join(each.digest() for each in extras.values()))
-        return cells.hexdigest()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(None), ()
 
 
 def scan_boards(
@@ -129,73 +30,126 @@ def scan_boards(
     parser: BoardParser,
     name: str,
     path: Path | None = None,
-    *,
-    skip: bool = False,
-    carry: bool | tuple[str, ...] = (),
     taken: Collection[str] = (),
 ) -> BoardFile:
     """Read and check boards of one shape. A carried column whose name is `taken` is renamed."""
-    scan, shape, waiting = SpooledBoards(), None, list[RejectedRow]()
-    seen = count = last_id = 0
-    first_fault, has_bonuses = None, False
+    file = path if path and path.is_file() else None  # a pipe or a folder has no bytes to compare
+    size = file.stat().st_size if file else 0
+    settings = astuple(parser.alphabet), parser.rows, parser.cols, parser.column, parser.carry
+    spool = SpooledBoards(file, repr((*settings, parser.skips)))
+    shapes, shape, waiting, headings = (
+        Counter[Shape](),
+        None,
+        list[RejectedRow](),
+        dict[str, None](),
+    )
+    seen, first_fault, last = 0, None, None
     for raw in chunks:
         batches, faults = parse_batch(raw, parser)
-        shape = shape or _commonest_shape(batches)
+        for batch in batches:
+            shapes[batch.boards.shape] += len(batch.ids)
+        shape = shape or _commonest(shapes)
         for where, boards, _ in batches:
             if boards.shape != shape:
                 reason = f"it is {boards.shape}, and a run takes boards of one shape, here {shape}"
                 faults |= dict.fromkeys(where.tolist(), reason)
-        if faults and not skip:
+        if faults and not parser.skips:
             advice = ' To go on without such boards, set boards.on_bad = "skip".'
             raise raw.error(min(faults), faults[min(faults)], advice)
-        waiting += [(raw.numbers[n], _text(raw.item(n)), faults[n]) for n in sorted(faults)]
-        first_fault = first_fault or next(iter(waiting), None)
+        rejected = [(raw.numbers[n], _text(raw.item(n)), faults[n]) for n in sorted(faults)]
+        first_fault = first_fault or next(iter(rejected), None)
+        waiting += rejected
+        headings |= dict.fromkeys(raw.others)
 
         if good := [batch for batch in batches if batch.boards.shape == shape]:
             where, boards, _ = _in_order(good)
-            carried = _carried_columns(raw, _carried(raw, carry, parser, name), taken, where)
-            scan.widen_types(carried, is_typed=not raw.is_text)
-            if count and has_bonuses != (boards.bonuses is not None):
+            if last and (last.boards.bonuses is None) != (boards.bonuses is None):
                 raise InputError(f"Only some of the files in {name} have a column of bonuses.")
-            scan.add(BoardBatch(seen + where, boards, _table(carried)), waiting)
-            count, waiting, has_bonuses = count + len(where), [], boards.bonuses is not None
-            last_id, no_boards = seen + int(where[-1]), boards.take(slice(0))
+            lines = np.asarray(raw.numbers)[where]
+            last = BoardBatch(seen + where, boards, _carried(raw, where, parser, taken, spool))
+            spool.add(last, lines, _drained(waiting, parser.left_out))
         seen += len(raw.items)
 
-    if not count or not shape:
+    if not last or not shape:
         why = f" The first is {excerpt(first_fault[1])}: {first_fault[2]}." if first_fault else ""
         raise InputError(f"{name} holds no boards that can be read.{why}")
+    _check_choices(name, shape, shapes, parser, list(headings))
+    if rest := _drained(waiting, parser.left_out):
+        spool.add(BoardBatch.numbered(last.boards.take(slice(0))), lines[:0], rest)
     if first_fault:
-        scan.add(BoardBatch.numbered(no_boards), waiting)
-        _, text, reason = first_fault
-        log.warning(
-            "%s: skipped %s of %s, such as %s: %s. A run lists them in rejected.csv.",
-            name,
-            f"{seen - count:,}",
-            counted(seen, "board"),
-            excerpt(text),
-            reason,
+        _note_skipped(name, seen - spool.count, seen, *first_fault[1:])
+    spool.settle_types()
+    columns = tuple((key, _type_name(column.type)) for key, column in spool.columns.items())
+    has_bonuses = last.boards.bonuses is not None
+    source = BoardFile(shape, (), 0, "", name, path, columns=columns, own_bonuses=has_bonuses)
+    return _holding(source, spool, size)
+
+
+def without_boards(source: BoardFile, faults: Mapping[int, str]) -> BoardFile:
+    """Reject some of a file's boards, by their ids, for faults that only solving them shows."""
+    assert isinstance(source.scan, SpooledBoards)
+    spool = source.scan.without(faults)
+    if not spool.count:
+        raise InputError(
+            f"{source.name} holds no boards that can be solved: {faults[min(faults)]}."
         )
-    scan.types = {key: pa.string() if t == pa.null() else t for key, t in scan.types.items()}
-    return BoardFile(
-        shape,
-        scan.tiles,
-        count,
-        scan.digest(count),
-        name,
-        path,
-        columns=tuple((key, _type_name(kind)) for key, kind in scan.types.items()),
-        own_bonuses=has_bonuses,
-        skipped=last_id + 1 - count,
-        scan=scan,
+    log.warning(
+        "%s: skipped %s, since %s. A run lists them in rejected.csv.",
+        source.name,
+        counted(len(faults), "board"),
+        faults[min(faults)],
+    )
+    return _holding(source, spool, source.state.size if source.state else 0)
+
+
+def _holding(source: BoardFile, spool: SpooledBoards, size: int) -> BoardFile:
+    """Describe the boards of a spool, which were read from a file of at least `size` bytes."""
+    state = None
+    if size and source.path and (start := spool.hash_of_start(size)):
+        with source.path.open("rb") as file:
+            file.seek(size - 1)
+            is_last_row_whole = file.read(2) == b"\n"
+        before_last = "" if is_last_row_whole else spool.digest(spool.count - 1)
+        state = FileState(size, start, before_last)
+    return replace(
+        source,
+        found_tiles=spool.tiles,
+        count=spool.count,
+        digest=spool.digest(spool.count),
+        skipped=spool.last_id + 1 - spool.count,
+        scan=spool,
+        state=state,
     )
 
 
-def _commonest_shape(batches: list[BoardBatch]) -> Shape | None:
-    counts = Counter[Shape]()
-    for batch in batches:
-        counts[batch.boards.shape] += len(batch.ids)
-    return max(counts, key=lambda shape: (counts[shape], shape.cells), default=None)
+def _check_choices(
+    name: str, shape: Shape, shapes: Counter[Shape], parser: BoardParser, headings: list[str]
+) -> None:
+    """Check against the whole file what was decided from its first part."""
+    if (commonest := _commonest(shapes)) and shapes[commonest] > shapes[shape]:
+        raise InputError(
+            f"{name} starts with {shape} boards, but has more that are {commonest}. "
+            "A run takes one shape: choose it with boards.rows and boards.cols."
+        )
+    for column in () if isinstance(parser.carry, bool) else parser.carry:
+        if not headings:
+            raise InputError("boards.carry needs a table, with a header and a column of boards.")
+        position_in(headings, column, name)
+
+
+def _note_skipped(name: str, skipped: int, total: int, text: str, reason: str) -> None:
+    log.warning(
+        "%s: skipped %s of %s, such as %s: %s. A run lists them in rejected.csv.",
+        name,
+        f"{skipped:,}",
+        counted(total, "board"),
+        excerpt(text),
+        reason,
+    )
+
+
+def _commonest(shapes: Counter[Shape]) -> Shape | None:
+    return max(shapes, key=lambda shape: (shapes[shape], shape.cells), default=None)
 
 
 def _in_order(batches: list[BoardBatch]) -> BoardBatch:
@@ -203,33 +157,41 @@ def _in_order(batches: list[BoardBatch]) -> BoardBatch:
     return joined if len(batches) == 1 else joined.take(np.argsort(joined.ids))
 
 
-def _carried_columns(
-    raw: RawBoards, headings: list[str], taken: Collection[str], where: Integers
-) -> dict[str, pa.Array]:
-    """Take some rows of the columns to carry, under the names that they will have in the run."""
-    columns = {}
-    for heading in headings:
-        values = raw.others[heading]()
-        if raw.is_text:
-            values = [text or None for text in values]
-        columns[_free_name(heading, taken, headings)] = as_arrow(values).take(to_arrow(where))
-    return columns
-
-
-def _table(columns: dict[str, pa.Array]) -> pa.Table | None:
-    return pa.Table.from_arrays(list(columns.values()), list(columns)) if columns else None
+def _drained(*lists: list[RejectedRow]) -> list[RejectedRow]:
+    """Empty the lists, and return their rows in the order of their lines."""
+    rows = sorted(row for each in lists for row in each)
+    for each in lists:
+        each.clear()
+    return rows
 
 
 def _carried(
-    batch: RawBoards, carry: bool | tuple[str, ...], parser: BoardParser, name: str
-) -> list[str]:
-    """The headings of the columns to carry. Bonuses that count have a column of their own."""
-    headings = list(batch.others)
-    if carry is not True:
-        if carry and not headings:
-            raise InputError("boards.carry needs a table, with a header and a column of boards.")
-        headings = [headings[position_in(headings, column, name)] for column in carry or ()]
-    return [h for h in dict.fromkeys(headings) if not parser.bonuses or h != batch.bonus_heading]
+    raw: RawBoards,
+    where: Integers,
+    parser: BoardParser,
+    taken: Collection[str],
+    spool: SpooledBoards,
+) -> pa.Table | None:
+    """Take some rows of the columns to carry, under the names that they will have in the run."""
+    headings = list(raw.others)
+    if parser.carry is not True:
+        present = [c for c in parser.carry or () if any(is_heading(h, c) for h in headings)]
+        headings = list(dict.fromkeys(headings[position_in(headings, c, "")] for c in present))
+    if parser.bonuses:  # which have a column of their own
+        headings = [heading for heading in headings if heading != raw.bonus_heading]
+
+    columns, positions = {}, where.tolist() if headings else []
+    lines = [raw.numbers[position] for position in positions]
+    for heading in headings:
+        name, cells = _free_name(heading, taken, headings), raw.others[heading]()
+        if name not in spool.columns:
+            is_text = heading in raw.untyped
+            spool.columns[name] = TextColumn(raw.has_decimal_commas) if is_text else TypedColumn()
+        if len(where) < len(cells):  # a row that is skipped has no say in the type
+            is_array = isinstance(cells, pa.Array)
+            cells = cells.take(to_arrow(where)) if is_array else [cells[n] for n in positions]
+        columns[name] = spool.columns[name].add(cells, lines)
+    return as_table(columns)
 
 
 def _type_name(kind: pa.DataType) -> str:
@@ -251,36 +213,4 @@ def _free_name(heading: str, taken: Collection[str], others: Collection[str]) ->
     name, is_twin = heading, headings.index(heading.lower()) != list(others).index(heading)
     while name.lower() in taken or (name.lower() in headings and (is_twin or name != heading)):
         name += "_in"
-    return name
-
-
-def _type_of(column: pa.Array, is_typed: bool) -> pa.DataType:
-    """The type in which to keep a column."""
-    kind = getattr(column.type, "value_type", None) if pa.types.is_dictionary(column.type) else None
-    kind = kind or column.type
-    if column.null_count == len(column) and not is_typed:
-        return pa.null()
-    for number, pattern in {} if is_typed else _TYPES_OF_TEXT.items():
-        if pc.all(pc.match_substring_regex(column, f"(?i)^({pattern})$")).as_py():
-            return number
-    return pa.string() if kind in (pa.large_string(), pa.string_view()) else kind
-
-
-def _common_type(a: pa.DataType, b: pa.DataType) -> pa.DataType:
-    with suppress(pa.ArrowException):
-        schemas = [pa.schema({"": kind}) for kind in (a, b)]
-        return pa.unify_schemas(schemas, promote_options="permissive").types[0]
-    return pa.string()
-
-
-def _as_type(column: pa.Array, kind: pa.DataType) -> pa.Array:
-    try:
-        return column.cast(kind, safe=False)
-    except pa.ArrowException:  # such as a list among text
-        return pa.array([None if value is None else str(value) for value in column.to_pylist()])
-
-
-def _as_bytes(column: pa.Array) -> bytes:
-    texts = _as_type(column, pa.string()).cast(pa.string()).fill_null("\0")
-    ended = pc.binary_join_element_wise(texts, "", "\n")
-    return bytes(ended.buffers()[2][: pc.sum(pc.binary_length(ended)).as_py() or 0])
+    return name.encode(errors="backslashreplace").decode()

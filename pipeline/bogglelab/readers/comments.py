@@ -82,17 +82,25 @@ def note_comments(lost: Sequence[Line], name: object) -> None:
         )
 
 
-def title_lines(lines: Sequence[Line], name: object, is_sound: Callable[[str], object]) -> set[int]:
-    """Find the numbers of the title lines. `is_sound` says whether a line could be data."""
+def title_lines(lines: Sequence[Line], is_sound: Callable[[str], object]) -> list[Line]:
+    """Find the lines of a title. `is_sound` says whether a line could be data."""
     content = [line for line in lines if has_letter(line[1]) and not line[1].startswith("#")]
-    found = set()
+    found = []
     for index, (number, text) in enumerate(content[: min(_MOST_TITLE_LINES, len(content) - 1)]):
         below = [text for _, text in content[index + 1 :]]
         if not _is_title(text, below, (number + 1, "") in lines, is_sound):
             break
-        log.warning("%s, line %d: skipped %s as a title.", name, number, excerpt(text))
-        found.add(number)
+        found.append((number, text))
     return found
+
+
+def note_titles(titles: Iterable[Line], name: object) -> set[int]:
+    """Say which lines were taken for a title, and return their numbers."""
+    numbers = set()
+    for number, text in titles:
+        log.info("%s, line %d: skipped %s as a title.", name, number, excerpt(text))
+        numbers.add(number)
+    return numbers
 
 
 def is_capitalised(text: str) -> bool:

@@ -53,6 +53,14 @@ def named_columns(table: Any) -> list[tuple[str, Any]]:
     return list(zip(table.column_names, table.columns, strict=True))
 
 
+def with_index(table: Any) -> Any:
+    """Return a table with each named level of its pandas index as a last column."""
+    for name in table.index.names if hasattr(table, "iloc") else ():
+        if name is not None and name not in table.columns:
+            table = table.assign(**{str(name): table.index.get_level_values(name)})
+    return table
+
+
 def to_pandas(table: Any) -> "pd.DataFrame":
     """Return a table as a pandas DataFrame, with any `attrs` that its Parquet file had."""
     if hasattr(table, "iloc"):

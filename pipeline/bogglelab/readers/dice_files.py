@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from bogglelab.errors import InputError
-from bogglelab.game.alphabet import BLOCKED, Alphabet
+from bogglelab.errors import InputError, error_context
+from bogglelab.game.alphabet import BLOCKED, MAX_TILE_LETTERS, Alphabet
 from bogglelab.game.board import tile_set
 from bogglelab.game.sources import Die
 from bogglelab.messages import excerpt
@@ -37,7 +37,7 @@ def parse_dice(items: Sequence[object], alphabet: Alphabet) -> tuple[Die, ...]:
 
 def read_dice(path: Path, alphabet: Alphabet, *, encoding: str | None = None) -> tuple[Die, ...]:
     """Read a file of dice, with one die on each line or in each item of JSON."""
-    decoding = {"encoding": encoding, "code_pages": alphabet.encodings}
+    decoding = {"encoding": encoding, "alphabet": alphabet}
     text = read_text(path, limit=MAX_FILE_BYTES, what="dice file", **decoding)
     found = _in_json(text, path) if is_json(text) else _in_lines(text, path)
     if not found:
@@ -75,6 +75,8 @@ def _faces(item: object, usual: int) -> list[str]:
     if isinstance(item, str):
         faces = pieces(item.replace("/", " "))
         if len(faces) == 1:
+            if len(faces[0]) <= MAX_TILE_LETTERS and faces[0].isalpha() and faces[0].istitle():
+                return faces  # "Ing" is one face, as we write it
             choices = [choice for way in readings(faces) for choice in way[0]]
             fitting = (c for c in choices if len(c) == usual and re.search("(?i)qu|#", item))
             return next(fitting, choices[0])
@@ -88,7 +90,8 @@ def _faces(item: object, usual: int) -> list[str]:
 
 
 def _in_json(text: str, path: Path) -> list[Placed]:
-    items = list(json_values([text], path))
+    with error_context(str(path)):
+        items = list(json_values([text]))
     if len(items) == 1 and isinstance(document := items[0], Mapping):
         named = {key.lower(): value for key, value in document.items()}
         if isinstance(named.get("dice"), list):
@@ -105,9 +108,7 @@ def _unwrapped(item: object) -> object:
 
 
 def _in_lines(text: str, path: Path) -> list[Placed]:
-    texts = (
-        comments.REMARK.sub("", line).strip() for line in tables.unwrap_cells(text).split("\n")
-    )
+    texts = (comments.REMARK.sub("", line).strip() for line in text.split("\n"))
     numbered = (line for line in enumerate(texts, 1) if not tables.DECORATION.fullmatch(line[1]))
     lines = [
         (number, "" if tables.BLANK_LINE.fullmatch(text) else text) for number, text in numbered
@@ -116,9 +117,8 @@ def _in_lines(text: str, path: Path) -> list[Placed]:
     lines = _without_comments(_unlabelled(lines, path) if column is None else column, path)
     filled = [line for _, line in lines if line]
     usual = _usual_faces([die for line in filled[len(filled) // 2 :] for die in _dice_in(line)])
-    titles = (
-        () if column else comments.title_lines(lines, path, lambda line: _is_regular(line, usual))
-    )
+    found = [] if column else comments.title_lines(lines, lambda line: _is_regular(line, usual))
+    titles = comments.note_titles(found, path)
     lines = [line for line in lines if line[1] and line[0] not in titles]
     if len(lines) > 1 and re.fullmatch(r"[\d,;\s]+", lines[0][1]):
         del lines[0]  # a count of dice, or numbered columns

@@ -2,10 +2,10 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import islice, zip_longest
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from bogglelab.errors import InputError
 from bogglelab.messages import excerpt
@@ -16,41 +16,77 @@ ColumnChoice = str | int  # a heading, or a position from 1
 
 CHUNK = 65_536  # rows that are handled together
 DELIMITERS = "\t;|,"
+_CELLS_AT_ONCE = 400_000
+LONGEST_CELL = 1 << 24
+csv.field_size_limit(max(csv.field_size_limit(), LONGEST_CELL))
 
 # A code fence, Excel's `sep=;`, a `//` comment, or a border drawn round cells.
 DECORATION = re.compile(r'```.*|"?(?i:sep)=.?"?|//.*|(?!\w)(?=.*[+|─-╿])(?=.*[-=─═━])[-=+|:\s─-╿]+')
 # An empty row of a spreadsheet, or a rule across the page.
 BLANK_LINE = re.compile(r'[\s,;|"\x1a]*|[-=*_~]{3,}')
 
-_CELL_OVER_LINES = re.compile(
-    r'"(?<![^\n,;\t]")(?:[^"\n]|"")*+(?:\n(?:[^"\n]|"")*+){1,20}+"(?![^\n,;\t])'
-)
 # The bar of the tile (I|S) divides no cells.
 _SPLITTERS = {"|": re.compile(r"\|(?![\w|]{1,40}\))").split, " ": re.compile(r":?\s+").split}
 _DIGIT = re.compile(r"\d")
 
 
-def unwrap_cells(text: str, glue: str = " ") -> str:
-    """Put each quoted cell on one line, so that a line is a row."""
-    return _CELL_OVER_LINES.sub(lambda cell: cell[0].replace("\n", glue), text)
+class Record(NamedTuple):
+    """One row of a table in text. It may take several lines."""
+
+    line: int  # the number of the first
+    text: str
+    cells: list[str]
+    has_stray_quote: bool = False
+
+
+def records(
+    lines: Iterable[str], delimiter: str, first_line: int = 1, *, is_padded: bool = False
+) -> Iterator[Record]:
+    """Read lines as CSV. `is_padded` says that spaces round a cell are no part of it.
+
+    A quote that does not close its cell properly is plain text, so that it swallows no other row.
+    """
+    fresh, unread, taken = iter(lines), deque[str](), list[str]()
+
+    def feed() -> Iterator[str]:
+        while unread:
+            taken.append(unread.popleft())
+            yield taken[-1]
+        for line in fresh:
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for row in csv.reader(
+                feed(), delimiter=delimiter, skipinitialspace=is_padded, strict=True
+            ):
+                text = "".join(taken)
+                yield Record(first_line, text, _unpadded(row, text) if is_padded else row)
+                first_line += len(taken)
+                taken.clear()
+            return
+        except csv.Error:
+            text = taken[0]
+            is_aligned = text.count('"') % 2 == 0 and re.search(rf'" +([{delimiter}]|$)', text)
+            row = cells(text, delimiter) if is_aligned else text.rstrip("\r\n").split(delimiter)
+            yield Record(first_line, text, row, has_stray_quote=not is_aligned)
+            first_line += 1
+            unread.extendleft(reversed(taken[1:]))
+            taken.clear()
+
+
+def _unpadded(row: list[str], text: str) -> list[str]:
+    return [each if f'{each}"' in text else each.rstrip() for each in row]
 
 
 def cells(line: str, delimiter: str) -> list[str]:
     """Split one line into its cells, without the spaces round them."""
-    if '"' in line and delimiter in DELIMITERS + ":=" and len(line) < csv.field_size_limit():
+    if '"' in line and delimiter in DELIMITERS + ":=":
         parts = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     else:
         parts = _SPLITTERS[delimiter](line) if delimiter in _SPLITTERS else line.split(delimiter)
     return list(map(str.strip, parts))
-
-
-def rows(lines: Sequence[str], delimiter: str) -> Sequence[Row]:
-    """The cells of many lines, quickly. Spaces may be left round them."""
-    with suppress(csv.Error):  # an unclosed quote takes in the lines below it
-        found = [*map(tuple, csv.reader(lines, delimiter=delimiter, skipinitialspace=True))]
-        if len(found) == len(lines) and delimiter not in _SPLITTERS:
-            return found
-    return [cells(line, delimiter) for line in lines]
 
 
 def cell(row: Sequence[Any], column: int) -> Any:
@@ -108,3 +144,8 @@ def batched(items: Iterable[Item], size: int = CHUNK) -> Iterator[list[Item]]:
     """Cut items into lists of `size`, of which the last may be shorter."""
     remaining = iter(items)
     return iter(lambda: list(islice(remaining, size)), [])
+
+
+def rows_at_once(width: int) -> int:
+    """Return how many rows of a table to hold at once, so that a wide one takes no more memory."""
+    return max(min(CHUNK, _CELLS_AT_ONCE // max(width, 1)), 100)

@@ -4,16 +4,18 @@ import gzip
 import logging
 import re
 from collections.abc import Iterable
-from itertools import filterfalse, islice
+from functools import partial
+from itertools import islice, pairwise
 from pathlib import Path
+from typing import Any
 
-from bogglelab.errors import InputError
+from bogglelab.errors import InputError, error_context
 from bogglelab.game.alphabet import Alphabet
-from bogglelab.game.languages import languages_with
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 from bogglelab.messages import counted, excerpt
 from bogglelab.readers.json_values import is_json
-from bogglelab.readers.tables import ColumnChoice, batched
+from bogglelab.readers.letter_fit import require_fit
+from bogglelab.readers.tables import batched
 from bogglelab.readers.text import MEGABYTE, read_text
 from bogglelab.readers.word_layout import in_text
 from bogglelab.readers.word_tables import ListEntries, ListOptions, in_json
@@ -24,72 +26,84 @@ MAX_ENTRIES = 10_000_000
 MAX_FILE_BYTES = 512 * MEGABYTE
 
 _DATA = Path(__file__).parents[1] / "data" / "wordlists"
+_NO_ORDER = (
+    "is in alphabetical order and has no counts, so top would take its words from A on. "
+    "Give a list of frequencies, or leave top out."
+)
+_ENOUGH_TO_BE_SORTED = 20
+_WORD_IN_ENTRY = re.compile(r"[^\W\d_]+[^\w'’.-]+\w")
 _QUOTES = {'""', "''", "“”", "‘’"}
-_CHOOSE = 'Set dictionary_format to "words" to take every word, or dictionary_column to choose.'
 
 log = logging.getLogger(__name__)
 
 
 def read_word_list(
-    source: str | Path | Iterable[str],
-    alphabet: Alphabet,
-    *,
-    form: str | None = None,
-    column: ColumnChoice | None = None,
-    encoding: str | None = None,
-    proper_nouns: bool = True,
-    top: int | None = None,
+    source: str | Path | Iterable[str], alphabet: Alphabet, **options: Any
 ) -> WordList:
     """Read a bundled list by its name, a file, or the entries themselves.
 
-    `form` is one of `FORMS`. `top` keeps that many entries, by the list's counts or else its order.
-    It is applied first, so unusable entries count toward it.
+    The options are the fields of `ListOptions`. `top` is applied first, so unusable entries count
+    toward it.
     """
+    asked = ListOptions(**options)
     if isinstance(source, str) and source.lower() in BUNDLED:
-        text = gzip.decompress((_DATA / f"{source.lower()}.txt.gz").read_bytes()).decode()
-        if (text := alphabet.fold(text)).isascii() and not (top or alphabet.spell):
-            return WordList(text)  # sorted already
-        return WordList.of(text.split()[:top])
+        return _bundled(source.lower(), alphabet, asked)
     name, found = "The words given", ListEntries(source, "one entry an item")  # type: ignore[arg-type]
-    if is_file := isinstance(source, str | Path):
-        name = str(source)
-        found = _in_file(ListOptions(name, form, column, bool(top)), alphabet, encoding)
-    entries = list(islice(islice(filter(None, found.texts), top), MAX_ENTRIES + 1))
-    if len(entries) > MAX_ENTRIES:
-        raise _too_long(name)
-    entries = [entry if entry.isalpha() else _unquoted(entry.strip()) for entry in entries]
-    entries, advice = _without_names(entries, proper_nouns)
+    if isinstance(source, str | Path):
+        name, found = str(source), _in_file(Path(source), alphabet, asked)
+    with error_context(name):
+        entries = _chosen_entries(found, asked.top)
+    require_fit(entries, alphabet, name, partial(_bundled, "yawl", Alphabet(), ListOptions()))
+    entries, names_note = _without_names(entries, asked.proper_nouns, alphabet)
     words, skipped = _folded(entries, alphabet)
-    if not words.text:
-        example = f" Its first entry is {excerpt(skipped[0])}." if skipped else ""
-        raise InputError(f"{name} holds no usable word, read as {found.how}.{example} {_CHOOSE}")
+
     count, example = words.text.count("\n"), f", such as {excerpt(skipped[0])}" if skipped else ""
+    if not count:
+        raise InputError(f"{name} holds no usable word, read as {found.how}{example}.")
+    is_guess = isinstance(source, str | Path) and not (asked.form or asked.column)
+    hiding_words = [entry for entry in skipped if _WORD_IN_ENTRY.match(entry)]
+    if is_guess and len(hiding_words) > count and not asked.is_blocklist:
+        problem = f"{name}: most entries, such as {excerpt(hiding_words[0])}, are not one word"
+        raise asked.ambiguous(problem, {"words": "every word"}, has_columns=False)
     note = f"{counted(count, 'word')}, read as {found.how}; {_entries(len(skipped))} skipped"
-    is_doubtful = len(skipped) > count
-    if is_file and not (form or column):
-        several = sum(bool(re.search(r"[\s,;|]", entry)) for entry in skipped)
-        is_doubtful = is_doubtful or bool(found.doubt) or several > count / 10
-        if found.doubt:
-            advice += f" But {found.doubt}."
-        if several or found.is_selective:
-            advice += f" {_CHOOSE}"
-    level = logging.WARNING if is_doubtful else logging.INFO
-    log.log(level, "%s: %s%s.%s", name, note, example, advice)
-    _note_other_letters(name, words.text, list(filterfalse(str.isascii, entries)), alphabet)
+    log.info("%s: %s%s.%s", name, note, example, names_note)
     return words
 
 
-def _in_file(asked: ListOptions, alphabet: Alphabet, encoding: str | None) -> ListEntries:
-    decoding = {"encoding": encoding, "code_pages": alphabet.encodings}
-    text = read_text(Path(asked.name), limit=MAX_FILE_BYTES, what="word list", **decoding)
-    # Counting is quicker than reading. The margin is for blank lines and comments.
-    if text.count("\n") - min(2 * text.count("\n\n"), MAX_ENTRIES) > MAX_ENTRIES * 1.001:
-        raise _too_long(asked.name)
-    return in_json(text, asked) if is_json(text) else in_text(text, asked)
+def _bundled(name: str, alphabet: Alphabet, asked: ListOptions) -> WordList:
+    if asked.top:
+        raise InputError(f'"{name}" {_NO_ORDER}')
+    text = alphabet.fold(gzip.decompress((_DATA / f"{name}.txt.gz").read_bytes()).decode())
+    if text.isascii() and not alphabet.spell:
+        return WordList(text)  # sorted already
+    return WordList.of(text.split())
 
 
-def _too_long(name: object) -> InputError:
-    return InputError(f"{name} is too long: the limit is {MAX_ENTRIES:,} entries.")
+def _in_file(path: Path, alphabet: Alphabet, asked: ListOptions) -> ListEntries:
+    decoding = {"encoding": asked.encoding, "alphabet": alphabet}
+    text = read_text(path, limit=MAX_FILE_BYTES, what="word list", **decoding)
+    with error_context(str(path)):
+        # Counting is quicker than reading. The margin is for blank lines and comments.
+        if text.count("\n") - min(2 * text.count("\n\n"), MAX_ENTRIES) > MAX_ENTRIES * 1.001:
+            raise _too_long()
+        return in_json(text, asked) if is_json(text) else in_text(text, path.suffix.lower(), asked)
+
+
+def _chosen_entries(found: ListEntries, top: int | None) -> list[str]:
+    """List the entries without their quotes, or only the `top` most frequent."""
+    entries = list(islice(filter(None, found.texts), MAX_ENTRIES + 1))
+    if len(entries) > MAX_ENTRIES:
+        raise _too_long()
+    if top and top < len(entries) and not found.is_by_count:
+        head = [entry.casefold() for entry in entries[: max(top, _ENOUGH_TO_BE_SORTED)]]
+        in_order = sum(first <= second for first, second in pairwise(head))
+        if len(head) > 5 and in_order >= 0.9 * (len(head) - 1):
+            raise InputError(f"It {_NO_ORDER}")
+    return [entry if entry.isalpha() else _unquoted(entry.strip()) for entry in entries[:top]]
+
+
+def _too_long() -> InputError:
+    return InputError(f"It is too long: the limit is {MAX_ENTRIES:,} entries.")
 
 
 def _unquoted(entry: str) -> str:
@@ -100,26 +114,25 @@ def _entries(count: int) -> str:
     return f"{count:,} {'entry' if count == 1 else 'entries'}"
 
 
-def _without_names(entries: list[str], proper_nouns: bool) -> tuple[list[str], str]:
-    """Drop the entries with a capital, if they are names and unwanted. Returns a note too.
+def _without_names(
+    entries: list[str], proper_nouns: bool | None, alphabet: Alphabet
+) -> tuple[list[str], str]:
+    """Drop the entries with a capital, if they are names and unwanted. Also return a note.
 
     Capitals mark names only in a list that writes its other words in lower case.
     """
-    if "".join(entries).islower():
+    if proper_nouns or "".join(entries).islower():
         return entries, ""
     common = [entry for entry in entries if not entry[:1].isupper()]
-    names = len(entries) - len(common)
-    are_names = sum(map(str.islower, common)) >= max(1, sum(map(str.isupper, entries)))
-    amount = f"{_entries(names)} with a capital"
-    if proper_nouns:
-        is_many = are_names and names > len(entries) / 20
-        return entries, f" proper_nouns = false would drop {amount}." if is_many else ""
-    if are_names:
-        return common, f" Dropped {amount}." if names else ""
-    return (
-        entries,
-        " proper_nouns = false drops nothing, since the list is not mainly in lower case.",
-    )
+    in_lower_case = sum(map(str.islower, common))
+    if proper_nouns is None:  # German gives every noun a capital
+        are_names = 2 * in_lower_case > len(entries) and alphabet.language != "de"
+    else:
+        are_names = in_lower_case >= max(1, sum(map(str.isupper, entries)))
+    if not are_names or len(common) == len(entries):
+        return entries, ""
+    dropped = _entries(len(entries) - len(common))
+    return common, f" Dropped {dropped} with a capital, which proper_nouns = true would keep."
 
 
 def _folded(entries: list[str], alphabet: Alphabet) -> tuple[WordList, list[str]]:
@@ -138,28 +151,3 @@ def _folded(entries: list[str], alphabet: Alphabet) -> tuple[WordList, list[str]
 
 def _is_usable(word: str) -> bool:
     return word.isalpha() and len(word) <= MAX_WORD_LETTERS
-
-
-def _note_other_letters(name: str, text: str, accented: list[str], alphabet: Alphabet) -> None:
-    """Say so if the words have letters that are not the language's, merged with others or not."""
-    sample = text[:20_000].split()
-    strangers = [word for word in sample if word.strip(alphabet.letters)]
-    foreign = alphabet.foreign("".join(accented[:: len(accented) // 100_000 + 1]))
-    merged = list(filterfalse(set(foreign + foreign.lower()).isdisjoint, accented))
-    if is_many := len(strangers) > len(sample) / 2:
-        what = f"most words, such as {excerpt(strangers[0])}, are not in the alphabet"
-    elif merged:
-        example = f"{excerpt(merged[0])} became {alphabet.fold(merged[0])}"
-        what = f"letters were merged in {_entries(len(merged))} ({example}) to fit the alphabet"
-        is_many = len(merged) > text.count("\n") / 20
-    else:
-        return
-    fitting = " or ".join(map(excerpt, languages_with(foreign)[:3] if foreign and is_many else []))
-    log.log(
-        logging.WARNING if is_many else logging.INFO,
-        '%s: %s of language "%s". Set language%s or keep_letters to keep them.',
-        name,
-        what,
-        alphabet.language,
-        f" (perhaps {fitting})" if fitting else "",
-    )

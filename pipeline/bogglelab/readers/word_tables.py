@@ -1,8 +1,7 @@
 """A word list as a table, from text or from JSON: its column of words, and its counts."""
 
-import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -32,12 +31,26 @@ _WORD = re.compile(r"[^\W\d_](?:[^\W\d_]|['’·\u0300-\u036f-])*")
 
 
 class ListOptions(NamedTuple):
-    """A file's name, and what its user has said about reading it."""
+    """What a user has said about reading a word list."""
 
-    name: str
-    form: str | None
-    column: ColumnChoice | None
-    by_frequency: bool
+    form: str | None = None
+    column: ColumnChoice | None = None
+    top: int | None = None  # keep only so many of the most frequent entries
+    encoding: str | None = None
+    proper_nouns: bool | None = True  # None leaves it to the list
+    is_dictionary: bool = False  # whose keys are dictionary_format and dictionary_column
+    is_blocklist: bool = False  # in which phrases are usual
+
+    def ambiguous(self, problem: str, forms: Mapping[str, str], *, has_columns: bool) -> InputError:
+        """Return the refusal of a list that has several readings. `forms` says what each takes."""
+        prefix = "dictionary_" if self.is_dictionary else ""
+        choices = " or ".join(f'"{form}" for {meaning}' for form, meaning in forms.items())
+        cure = f"set {prefix}format to {choices}"
+        if has_columns:
+            cure += f", or {prefix}column to the heading or the number of a column"
+        if not self.is_dictionary:
+            cure += ', as in {words = "list.txt", format = "words"}'
+        return InputError(f"{problem}. Save it with one word a line, or {cure}.")
 
 
 class ListEntries(NamedTuple):
@@ -45,8 +58,7 @@ class ListEntries(NamedTuple):
 
     texts: Iterable[str]
     how: str
-    doubt: str = ""  # what was left out though it could be words
-    is_selective: bool = False  # whether a title, a heading or other columns were left out
+    is_by_count: bool = False  # whether they were sorted by a column of counts or ranks
 
 
 def is_word(text: object) -> bool:
@@ -67,25 +79,42 @@ def columns_of(rows: Sequence[Row], test: Any) -> list[int]:
 def in_table(
     header: Row, sample: Sequence[Row], rows: Iterable[Row], asked: ListOptions
 ) -> ListEntries:
-    """Take the column that was asked for, or the one headed as words, or the first with words."""
-    found, cells, doubt = columns_of(sample, is_word), columns(sample), ""
-    named = [n for n, heading in enumerate(header) if WORD_HEADING.fullmatch(heading)]
-    named.sort(key=lambda n: (n not in found, "name" in header[n].lower()))
-    varied = [n for n in found if 2 * len(set(cells[n])) > len(cells[n])]  # tags repeat
-    column = [*named, *(() if asked.form == "first-column" else varied), *found, 0][0]
+    """Take the words from one column of a table, in order of frequency if `top` needs that."""
     if asked.column:
-        column = position_in(header or max(sample, key=len, default=()), asked.column, asked.name)
-    for other in varied or found:
-        if other != column and not OTHER_HEADING.fullmatch(cell(header, other)):
-            doubt = f"column {other + 1} has words too, such as {excerpt(cells[other][-1])}"
-    rows = _by_frequency(list(rows), header) if asked.by_frequency else rows
+        column = position_in(header or max(sample, key=len, default=()), asked.column, "It")
+    else:
+        column = _word_column(header, sample, asked)
+    rows = (row for row in rows if cell(row, column))
+    counted = _by_frequency(rows := list(rows), header, column) if asked.top else None
     below = f", below the header {excerpt(', '.join(header))}" if header else ""
-    how = f"column {column + 1} of a table{below}"
-    return ListEntries((cell(row, column) for row in rows), how, doubt, is_selective=True)
+    texts = (row[column] for row in counted or rows)
+    return ListEntries(texts, f"column {column + 1} of a table{below}", bool(counted))
 
 
-def _by_frequency(rows: list[Row], header: Row) -> list[Row]:
-    """Sort by the column headed as counts or ranks, or else by numbers that are no ids."""
+def _word_column(header: Row, sample: Sequence[Row], asked: ListOptions) -> int:
+    """Find the column that is headed as words, or else the only one that holds them."""
+    found, cells = columns_of(sample, is_word), columns(sample)
+    named = [n for n, heading in enumerate(header) if WORD_HEADING.fullmatch(heading)]
+    if named:
+        return min(named, key=lambda n: (n not in found, "name" in header[n].lower()))
+    varied = [n for n in found if 2 * len(set(cells[n])) > len(cells[n])]  # tags repeat
+    column = [*(() if asked.form == "first-column" else varied), *found, 0][0]
+    if asked.form:
+        return column
+    words = [text.upper() for text in cell(cells, column)]
+    rivals = [n for n in varied if [text.upper() for text in cells[n]] != words]
+    rivals = [n for n in rivals if not OTHER_HEADING.fullmatch(cell(header, n))]
+    if not header:  # prose comes after a word, so what stands before one may hold words too
+        rivals += [n for n in columns_of(sample, lambda text: " " in text) if n < column]
+    if rivals:
+        first, second = (excerpt(cells[n][-1]) for n in sorted([column, rivals[0]]))
+        problem = f"The words could be those like {first}, or like {second}"
+        raise asked.ambiguous(problem, {"words": "every word"}, has_columns=True)
+    return column
+
+
+def _by_frequency(rows: list[Row], header: Row, words: int) -> list[Row] | None:
+    """Sort by the column headed as counts or ranks, or else by any numbers that are not ids."""
     numeric = columns_of(rows[:50], is_number)
     counts = [n for n in numeric if re.search("(?i)count|freq|zipf|occurr", cell(header, n))]
     ranks = [n for n in numeric if "rank" in cell(header, n).lower()]
@@ -94,9 +123,14 @@ def _by_frequency(rows: list[Row], header: Row) -> list[Row]:
         head = [number for number in numbers[:50] if number is not None]
         are_ids = all(number == head[0] + n <= n + 1 for n, number in enumerate(head))
         if column in counts + ranks or not (are_ids or _NOT_COUNTS.fullmatch(cell(header, column))):
-            keys = [math.inf if n is None else n if column in ranks else -n for n in numbers]
-            return [rows[n] for n in sorted(range(len(rows)), key=keys.__getitem__)]
-    return rows
+            if None in numbers:
+                raise InputError(
+                    f"{excerpt(rows[numbers.index(None)][words])} has no count, so top cannot rank "
+                    "it. Give it one, or remove its line."
+                )
+            order = sorted(range(len(rows)), key=numbers.__getitem__, reverse=column not in ranks)
+            return [rows[n] for n in order]
+    return None
 
 
 def _numbers(texts: list[str]) -> list[Any]:
@@ -110,7 +144,7 @@ def _numbers(texts: list[str]) -> list[Any]:
 
 def in_json(text: str, asked: ListOptions) -> ListEntries:
     """Find the entries of JSON: its strings, or a column of its records, pairs or keys."""
-    items = list(json_values([text], asked.name))
+    items = list(json_values([text]))
     if len(items) == 1 and isinstance(items[0], dict) and text.rfind("}") > text.rfind("]"):
         items, asked = _in_object(items[0], asked)
     are_words = most_pass(items[:99], lambda item: all(map(is_word, _listed(item) or [0])))
@@ -137,20 +171,26 @@ def _in_object(document: dict[str, Any], asked: ListOptions) -> tuple[list[Any],
     if asked.column:
         return [i for i in chain(*lists.values()) if isinstance(i, dict)] or [document], asked
     wordy = {key: items for key, items in lists.items() if most_pass(items[:99], _is_entry)}
-    is_named = len(document) < 20 and any(map(WORD_HEADING.fullmatch, wordy))
-    is_one = len(wordy) == 1 and len(document) < 20 and (len(lists) == 1 or is_named)
+    named = list(filter(WORD_HEADING.fullmatch, lists))
+    # The keys of a record name fields of several kinds. Those of a word list all hold one kind.
+    kinds = {_kind(value) for value in document.values() if value is not None}
+    is_record = len(document) < 20 and (len(kinds) > 1 or len(lists) == len(document) == 1)
     keys_are_words = most_pass(list(document), lambda key: len(key) > 1 and is_word(key))
     if asked.form != "first-column":
-        if is_one or (wordy and (asked.form == "words" or not keys_are_words)):
+        if is_record and len(named or wordy) == 1:
+            return lists[next(iter(named or wordy))], asked
+        if wordy and (asked.form == "words" or not keys_are_words):
             return [*chain(*wordy.values())], asked
-        if 2 * len(wordy) > len(document) or is_named:
-            raise InputError(
-                f"{asked.name}: the words could be the keys, such as {excerpt(min(wordy))}, or the "
-                'lists under them. Set dictionary_format to "first-column" for the keys or "words" '
-                "for the lists, or dictionary_column to the key of one list."
-            )
+        if 2 * len(wordy) > len(document) or (is_record and lists):
+            problem = f"The words could be the keys, such as {excerpt(min(lists))}, or under them"
+            forms = {"first-column": "the keys", "words": "the lists"}
+            raise asked.ambiguous(problem, forms, has_columns=True)
     counts = [value if isinstance(value, int | float) else "" for value in document.values()]
     return _listed(document) or list(map(list, zip(document, counts, strict=True))), asked
+
+
+def _kind(value: object) -> type:
+    return float if isinstance(value, int) else type(value)
 
 
 def _listed(value: object) -> list[Any]:

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from bogglelab.errors import InputError
 from bogglelab.game.arrays import Integers
 from bogglelab.game.board import Board, BoardBatch
 from bogglelab.game.rules import Rules
@@ -103,4 +102,5 @@ def _naming_boards(batch: BoardBatch) -> Iterator[None]:
     try:
         yield
     except TooManyPathsError as refusal:
-        raise InputError(f"board_id {batch.ids[refusal.index]}: {refusal}") from None
+        refusal.args = (f"board_id {batch.ids[refusal.index]}: {refusal}",)
+        raise

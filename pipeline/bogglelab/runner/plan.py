@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import logging
 import secrets
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -14,13 +15,18 @@ from bogglelab.config.variant import RunConfig, Variant
 from bogglelab.config.variant_names import own_name
 from bogglelab.errors import InputError
 from bogglelab.game.sources import BoardFile
+from bogglelab.messages import counted
 from bogglelab.runner.schedule import new_segments
-from bogglelab.store import board_copy, claim
+from bogglelab.store import board_copy, claim, tallies
 from bogglelab.store.heartbeats import Heartbeat, live_heartbeats
 from bogglelab.store.inputs import INPUTS, save_word_list
 from bogglelab.store.manifest import Manifest, ManifestEntry, RowFormat, propose, read_manifest
+from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
+from bogglelab.store.word_table import WORD_TABLE
 from bogglelab.version import __version__
+
+log = logging.getLogger(__name__)
 
 _LABEL_TYPES = {bool: "bool", int: "int64", float: "double", str: "string"}
 _CHANGES_SHOWN = 6
@@ -53,7 +59,9 @@ def plan(settings: RunConfig, standing: Manifest | None, folder: str) -> Manifes
     if standing and is_same and standing.metrics == settings.metrics and not growing:
         return standing
 
-    output = standing.output if standing else _output(settings, list(variants.values()))
+    output = _output(settings, list(variants.values()))
+    if standing and not _has_other_columns(standing, entries.values()):
+        output = standing.output
     additions = new_segments([(variant, planned[variant.name]) for variant in growing], settings)
     for variant, segments in zip(growing, additions, strict=True):
         entry = entries.get(variant.name) or _new_entry(len(entries), variant, output)
@@ -72,6 +80,12 @@ def plan(settings: RunConfig, standing: Manifest | None, folder: str) -> Manifes
     )
 
 
+def _has_other_columns(standing: Manifest, entries: Iterable[ManifestEntry]) -> bool:
+    """Say whether grown files now carry other columns, so that every row is to be written again."""
+    pairs = zip(standing.entries, entries, strict=False)
+    return any(old.settings.source.carried != new.settings.source.carried for old, new in pairs)
+
+
 def _with_seeds(
     variants: tuple[Variant, ...], entries: dict[str | None, ManifestEntry]
 ) -> list[Variant]:
@@ -87,14 +101,43 @@ def _with_seeds(
 
 
 def _with_grown_file(entry: ManifestEntry, variant: Variant | None) -> ManifestEntry:
-    """Follow a board file that has only gained boards. The fingerprint stays, as the rows do."""
+    """Follow a board file that has only grown. The fingerprint stays."""
     old, new = entry.settings.source, variant and variant.source
     if not (isinstance(old, BoardFile) and isinstance(new, BoardFile)):
         return entry
-    if new.count == old.count or new.shape != old.shape or not new.starts_with(old):
+    if old == new or new.rows_unchanged_since(old) is None:
         return entry
     new = replace(new, fixed_bonuses=old.fixed_bonuses, random_bonuses=old.random_bonuses)
     return replace(entry, settings=replace(entry.settings, source=new))
+
+
+def _outdated_shards(standing: Manifest, entries: Sequence[ManifestEntry]) -> list[Shard]:
+    """List the shards with rows that read differently, now that their file has grown."""
+    shards = []
+    for before, after in zip(standing.entries, entries, strict=False):
+        old, new = before.settings.source, after.settings.source
+        if isinstance(old, BoardFile) and isinstance(new, BoardFile):
+            unchanged = new.rows_unchanged_since(old)
+            assert unchanged is not None
+            shards += [shard for shard in before.shards() if shard.stop > unchanged]
+    return shards
+
+
+def _withdraw(shards: list[Shard], standing: Manifest, storage: Storage, own: Heartbeat) -> None:
+    """Delete outdated shards, in an order that leaves a valid, unfinished run at every moment."""
+    if others := [other for other in live_heartbeats(storage) if other.owner != own.owner]:
+        raise InputError(
+            f"Some rows of {storage.label} read differently now that their file has grown, and "
+            f"cannot be solved again while {others[0]} is at work. Start one run alone first."
+        )
+    log.info(
+        "The file has grown, and its new part completes the last row or changes a column. "
+        "So %s will be solved again.",
+        counted(sum(shard.boards for shard in shards), "board"),
+    )
+    storage.delete([WORD_TABLE, *tallies.names_of_sums(storage)])
+    storage.delete(map(standing.output.name_of, shards))
+    storage.delete(name for shard in shards for name in tallies.names_of(shard))
 
 
 def _output(settings: RunConfig, variants: list[Variant]) -> RowFormat:
@@ -172,6 +215,11 @@ def _changes_to(entry: ManifestEntry, variant: Variant | None) -> Iterator[str]:
     if variant is None:
         yield f"the config no longer has the variant {entry.name}"
         return
+    old, new = entry.settings.source, variant.source
+    if isinstance(new, BoardFile) and new.scan:
+        for name, kind in new.carried:
+            if (name, kind) not in old.carried and (line := new.scan.line_of_type(name)):
+                yield f"row {line:,} of {new.name} makes the column {name} {kind[:20]}"
     yield from map(str, entry.settings.differences(StoredVariant.of(variant)))
     if variant.count < entry.count:
         yield f"boards.count: {entry.count:,} → {variant.count:,}, and a run can only grow"
@@ -183,7 +231,12 @@ def commit_plan(settings: RunConfig, storage: Storage, heartbeat: Heartbeat) -> 
         claim.clear(storage, heartbeat)
     standing = None if heartbeat.overwriting else read_manifest(storage)
     wanted = plan(settings, standing, storage.label)
-    _save_inputs(settings, storage)  # first, so that no manifest names what is not there
+    outdated = _outdated_shards(standing, wanted.entries) if standing else []
+    if standing and outdated:
+        _withdraw(outdated, standing, storage, heartbeat)
+    _save_inputs(
+        settings, storage, again=bool(outdated)
+    )  # first, so that no manifest names what is not there
     while wanted is not standing:
         standing = propose(storage, wanted)
         wanted = plan(settings, standing, storage.label)
@@ -196,12 +249,12 @@ def commit_plan(settings: RunConfig, storage: Storage, heartbeat: Heartbeat) -> 
     return wanted
 
 
-def _save_inputs(settings: RunConfig, storage: Storage) -> None:
+def _save_inputs(settings: RunConfig, storage: Storage, *, again: bool) -> None:
     word_lists = {v.rules.dictionary for v in settings.variants}
     for words in word_lists | {tag.words for v in settings.variants for tag in v.rules.tags}:
         save_word_list(storage, words)
     for source in _board_files(settings):
-        if not storage.exists(board_copy.index_name(source)):
+        if again or not storage.exists(board_copy.index_name(source)):
             board_copy.save_boards(storage, source)
 
 
@@ -210,7 +263,7 @@ def _delete_outgrown_copies(settings: RunConfig, storage: Storage) -> None:
     stems = tuple(
         board_copy.index_name(file).removesuffix(".json") for file in _board_files(settings)
     )
-    copies = [name for name in storage.names_under(INPUTS) if name.startswith(f"{INPUTS}/boards-")]
+    copies = list(filter(board_copy.is_copy, storage.names_under(INPUTS)))
     outgrown = [name for name in copies if not name.startswith(stems)]
     storage.delete(name for name in outgrown if name.endswith(".json"))
     storage.delete(outgrown)

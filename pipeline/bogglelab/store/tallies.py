@@ -6,6 +6,7 @@ one that covers anything unfinished, or that cannot be read, is passed over.
 
 import gzip
 import json
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -49,6 +50,12 @@ class WordCounts(NamedTuple):
 def names_of(shard: Shard) -> list[str]:
     """List the files that hold a shard's tally and word counts."""
     return [f"{TALLIES}/{shard.stem}{suffix}" for suffix in (_TALLY, _WORD_COUNTS)]
+
+
+def names_of_sums(storage: Storage) -> list[str]:
+    """List the saved sums that a run has, and no other file that lies among them."""
+    endings = "|".join(map(re.escape, (_TALLY, _WORD_COUNTS, _RECEIPTS)))
+    return [n for n in storage.names_under(SUMS) if re.fullmatch(rf"{SUMS}/\d{{3}}({endings})", n)]
 
 
 class TallyFiles:
