@@ -5,8 +5,8 @@
 The folder is /usr/share/dict/scowl by default, where Debian's package `scowl` puts it. The lists in
 this repository come from its version 2020.12.07.
 
-SCOWL files abbreviations, names, contractions and Roman numerals apart from its `*-words` lists, and
-every word here is in one of those lists.
+SCOWL files abbreviations, names, contractions and Roman numerals apart from its `*-words` lists,
+and every word here is in one of those lists.
 """
 
 import gzip

@@ -54,7 +54,7 @@ def test_the_largest_seed_keeps_every_digit(variant):
     ],
 )
 def test_a_preset_brings_its_editions_rules(variant, preset, side, min_length, scoring):
-    found = variant(f'boards.dice = "{preset}"')
+    found = variant(f'boards.dice = "{preset}"', 'rules.dictionary = "yawl"')
     assert found.source.shape == (side, side)
     assert (found.rules.min_length, found.rules.scoring) == (min_length, scoring)
 
@@ -67,7 +67,7 @@ def test_rules_that_are_set_beat_the_editions(variant):
 
 
 def test_a_lone_q_on_a_die_is_qu_unless_the_rules_say_not(variant):
-    assert "Qu" in variant('boards.dice = "french"').source.tiles
+    assert "Qu" in variant('boards.dice = "french"', 'rules.dictionary = "us"').source.tiles
     assert "Qu" not in variant('boards.dice = "french"', "rules.q_is_qu = false").source.tiles
 
 
@@ -83,7 +83,9 @@ def test_spare_dice_are_allowed(variant):
 
 
 def test_uniform_letters_are_the_languages_alphabet(variant):
-    source = variant('boards.letters = "uniform"', 'rules.language = "ES"').source
+    source = variant(
+        'boards.letters = "uniform"', 'rules.language = "ES"', 'rules.dictionary = "us"'
+    ).source
     assert set(source.tiles) == {*"ABCDEFGHIJKLMNÑOPRSTUVWXYZ", "Qu"}
     assert {weight for _, weight in source.weights} == {1}
 
@@ -122,8 +124,8 @@ def test_word_lists_unite_and_exclusions_are_taken_out(variant, tmp_path):
 def test_the_reading_settings_reach_the_word_list(variant, tmp_path):
     (tmp_path / "mixed.txt").write_text("räv\nOslo\ncat\ndog\n", encoding="utf-8")
     lines = ['rules.dictionary = "mixed.txt"', 'rules.keep_letters = "åäö"']
-    assert variant(*lines).rules.dictionary.words == ["CAT", "DOG", "OSLO", "RÄV"]
-    assert "OSLO" not in variant(*lines, "rules.proper_nouns = false").rules.dictionary
+    assert variant(*lines).rules.dictionary.words == ["CAT", "DOG", "RÄV"]
+    assert "OSLO" in variant(*lines, "rules.proper_nouns = true").rules.dictionary
     (tmp_path / "pairs.txt").write_text("cat dog\nemu fox\n")
     lines = ['rules.dictionary = "pairs.txt"', 'rules.dictionary_format = "first-column"']
     assert variant(*lines).rules.dictionary.words == ["CAT", "EMU"]

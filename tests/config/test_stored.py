@@ -61,7 +61,7 @@ def test_a_variant_survives_json_with_its_keys_in_any_order(variant, tmp_path, l
 
 
 def test_counts_and_names_do_not_determine_rows(variant, tmp_path):
-    (tmp_path / "copy.txt").write_text("QUIET\ncats\ncat\nat\n")
+    (tmp_path / "copy.txt").write_text("quiet\ncats\ncat\nat\n")
     a = stored(variant(WORDS))
     b = stored(variant('variants.x.rules.dictionary = "copy.txt"', overrides={"boards.count": 9}))
     assert a != b

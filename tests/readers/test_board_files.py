@@ -205,9 +205,12 @@ def test_a_slip_is_refused_at_its_line_and_never_skipped(saved, text, message):
         read(saved(text))
 
 
-def test_a_first_row_that_may_be_a_heading_brings_a_warning(saved, caplog):
-    assert read(saved("A,B,C,D\nc,a,t,s\nq,i,e,n\nr,o,l,p\nm,u,g,e\n")) == ["ABCD/" + TWO[0]]
-    assert 'read "A,B,C,D" as a row' in caplog.text
+def test_a_first_row_that_may_be_a_heading_is_refused_until_rows_is_set(saved):
+    path = saved("A,B,C,D\nc,a,t,s\nq,i,e,n\nr,o,l,p\nm,u,g,e\n")
+    with pytest.raises(InputError, match='"A,B,C,D" could be a row, or a heading'):
+        read(path)
+    assert read(path, rows=5) == ["ABCD/" + TWO[0]]
+    assert read(saved("tone\ncats\nqien\nrolp\nmuge\n")) == ["TONE/" + TWO[0]]
 
 
 def test_princetons_files_give_the_grids_that_they_declare():

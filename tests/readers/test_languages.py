@@ -79,7 +79,7 @@ def variant(**keys):
 
 @pytest.mark.parametrize("keys", [{"dice": "french"}, {"language": "fr"}, {"dice": "italian"}])
 def test_another_languages_game_has_english_words_only_on_purpose(keys):
-    assert "CAT" in variant(**keys, dictionary="yawl").rules.words
+    assert "CATS" in variant(**keys, dictionary="yawl").rules.words
     assert len(bogglelab.roll(1, **keys)) == 1
     with pytest.raises(InputError, match=r"words are English\. Set rules\.dictionary"):
         variant(**keys)

@@ -396,7 +396,7 @@ def test_plain_words_however_wrapped_load_whole_or_are_refused(saved, case):
         else:
             assert found == words, text
             loaded += 1
-    assert all("dictionary_format" in refusal for refusal in refusals)
+    assert all(re.search("dictionary_format|no usable word.*header", each) for each in refusals)
     assert loaded > len(refusals)
 
 

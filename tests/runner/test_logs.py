@@ -17,6 +17,7 @@ from bogglelab import InputError
 from tests.runner.runs import assert_same, shards, table
 
 BOARD = "CATS/QuIEN/ROLP/MUGE"
+PARIS = ZoneInfo("Europe/Paris")
 
 
 @pytest.fixture
@@ -222,13 +223,13 @@ NOTES = [
 
 
 def awkward_log(rng):
-    start = datetime(2031, 3, 30, tzinfo=ZoneInfo("Europe/Paris"))
+    start = datetime(2031, 3, 29, 23, tzinfo=ZoneInfo("UTC"))  # just before the clocks change
     return [
         {
             "note": "first" if not number else rng.choice(NOTES),
             "board": "/".join("".join(rng.choices("AENOST", k=3)) for _ in range(3)),
             "id": rng.choice([None, rng.randrange(10**17, 10**18)]) if number else 10**17,
-            "when": start + timedelta(minutes=rng.randrange(600)),
+            "when": (start + timedelta(minutes=rng.randrange(600))).astimezone(PARIS),
             "seconds": rng.choice([None, rng.randrange(999) / 4, rng.random()]) if number else 0.5,
         }
         for number in range(12)

@@ -81,7 +81,7 @@ def test_a_run_that_keeps_no_row_still_completes(config, out, words):
 
 def test_words_listed_a_piece_at_a_time_are_the_same(config, tmp_path, monkeypatch):
     run(config, tmp_path / "a", {"output.words": True})
-    monkeypatch.setattr("bogglelab.runner.rows._MOST_LISTED_WORDS", 3)
+    monkeypatch.setattr("bogglelab.results.scorer._MOST_LISTED_WORDS", 3)
     run(config, tmp_path / "b", {"output.words": True})
     assert_same(tmp_path / "b", tmp_path / "a")
 

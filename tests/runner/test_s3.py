@@ -2,12 +2,14 @@
 
 import itertools
 import json
+import threading
 
 import fsspec
 import pytest
 
 import bogglelab
 from bogglelab import InputError
+from bogglelab.errors import RunError
 from bogglelab.runner.verify import verify_run
 from bogglelab.store.locations import storage_at
 from bogglelab.store.storage import AccessError, OutageError
@@ -187,3 +189,51 @@ def test_a_listing_of_several_pages_is_whole(s3, monkeypatch):
     for size in range(5):
         storage.write(f"boards/{size}", b"x" * size)
     assert storage.sizes("boards") == {str(size): size for size in range(5)}
+
+
+@pytest.mark.parametrize(
+    ("fault", "error"),
+    [(DENIED, AccessError), ((400, "ExpiredToken"), RunError), (CUT, OutageError)],
+)
+def test_a_shard_that_cannot_be_fetched_is_not_called_damaged(config, s3, fault, error):
+    place = f"{s3.url}/run"
+    run(config, place)
+    s3.fault = lambda r: fault if r.method == "GET" and "/boards/0" in r.path else None
+    for ask in (lambda: verify_run(place, repair=True), lambda: bogglelab.load(place)):
+        with pytest.raises(error) as raised:
+            ask()
+        assert "--repair" not in str(raised.value)
+    s3.fault = lambda request: None
+    assert verify_run(place).sound
+
+
+def test_a_server_that_takes_no_checksums_and_lists_only_folders_works(config, s3, tmp_path):
+    def fault(request):
+        has_checksum = any("checksum" in name.lower() for name, _ in request.headers)
+        if has_checksum or not request.args.get("prefix", "/").endswith("/"):
+            return 400, "InvalidRequest"
+        return None
+
+    s3.fault = fault
+    run(config, f"{s3.url}/run")
+    assert verify_run(f"{s3.url}/run").sound
+    s3.fault = lambda request: None
+    run(config, tmp_path / "expected")
+    assert_same(f"{s3.url}/run", tmp_path / "expected")
+
+
+def test_a_frozen_server_is_an_outage_after_two_silences(s3, monkeypatch):
+    thawed, requests = threading.Event(), []
+
+    def freeze(request):
+        requests.append(request.path)
+        thawed.wait(60)
+
+    monkeypatch.setattr("bogglelab.store.s3._SILENCE_SECONDS", 0.2)
+    s3.fault = freeze
+    try:
+        with pytest.raises(OutageError):
+            storage_at(f"{s3.url}/run", "0123456789ab").write("file", b"")
+    finally:
+        thawed.set()
+    assert len(requests) == 2

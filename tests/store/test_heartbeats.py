@@ -41,18 +41,20 @@ def test_a_process_on_another_machine_is_live_while_it_beats():
 
 def test_only_the_drafts_of_the_dead_are_cleared(tmp_path):
     storage = storage_at(tmp_path)
+    live, dead, starting, forgotten = (digit * 12 for digit in "1234")
+    drafts = {owner: f"{owner}.{'0' * 32}" for owner in (live, dead, starting, forgotten)}
     with process([sys.executable, "-c", ""]) as ended:
         ended.wait()
-    Heartbeat("live").write(storage)
-    Heartbeat("dead", pid=ended.pid).write(storage)
+    Heartbeat(live).write(storage)
+    Heartbeat(dead, pid=ended.pid).write(storage)
     storage.write("_live/garbled.json", b"[")
-    for owner in ("live", "dead", "starting", "forgotten"):
-        (tmp_path / "_tmp" / f"{owner}.1").touch()
-    os.utime(tmp_path / "_tmp" / "forgotten.1", (HOUR_AGO, HOUR_AGO))
+    for draft in drafts.values():
+        (tmp_path / "_tmp" / draft).touch()
+    os.utime(tmp_path / "_tmp" / drafts[forgotten], (HOUR_AGO, HOUR_AGO))
     clear_leftovers(storage)
-    assert storage.names("_tmp") == ["live.1", "starting.1"]
-    assert [heartbeat.owner for heartbeat in live_heartbeats(storage)] == ["live"]
-    assert not storage.exists("_live/dead.json")
+    assert storage.names("_tmp") == [drafts[live], drafts[starting]]
+    assert [heartbeat.owner for heartbeat in live_heartbeats(storage)] == [live]
+    assert not storage.exists(f"_live/{dead}.json")
 
 
 def test_a_heartbeat_ends_with_its_work_however_that_ends(tmp_path):

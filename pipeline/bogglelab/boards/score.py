@@ -102,13 +102,14 @@ def _score_columns(
     scorer, list_words = scorer_for(rules, columns), any(c.name == "words" for c in texts)
 
     def score(batch: BoardBatch) -> pa.Table:
-        [scored] = scorer.score_each(batch, pool.pause, list_words=list_words)
+        [scored] = scorer.score_each(batch, pool.pause)
         ids = batch.ids
         place = slice(ids[0], ids[-1] + 1) if ids[-1] - ids[0] < len(ids) else ids
         for name, column in numbers.items():
             if scored.numbers(name).any():  # pages that stay zero cost nothing
                 column[place] = scored.numbers(name)
-        return scored.table(texts)
+        pieces = scorer.with_words(scored, pool.pause) if list_words else [scored]
+        return pa.concat_tables(piece.table(texts) for piece in pieces)
 
     with pool.running():
         table = pa.concat_tables([row_schema(texts).empty_table(), *pool.map(score, batches)])

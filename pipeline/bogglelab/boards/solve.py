@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-_BOARDS_AT_ONCE = 4096  # each brings all its words
+_BOARDS_AT_ONCE = 4096  # so that the first answers come soon
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class SolveResult:
         scorer = scorer_for(self.config.rules, columns)
         for chunk in numbered_batches(self.chunks):
             for batch in chunk.split(_BOARDS_AT_ONCE):
-                yield scorer.score_each(batch, list_words=True)[0]
+                yield from scorer.with_words(scorer.score(batch))
 
 
 def solve_boards(

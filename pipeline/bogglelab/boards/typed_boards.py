@@ -82,6 +82,10 @@ def read_file(config: ResolvedConfig, file: str) -> list[Boards]:
 
     with error_context("--file"):
         path = None if file == "-" else InputFile.at(file, Path()).existing()
+    if path and path.is_dir():
+        from bogglelab.store.source_runs import check_source_run  # which imports Arrow
+
+        check_source_run(path)
     if path and (path.is_file() or path.is_dir()):
         return _in_shape(config, partial(read, path))
     with tempfile.TemporaryDirectory() as folder:  # a pipe can be read only once

@@ -25,7 +25,7 @@ _MOST_SIGNS = 1 << 23  # at once, which bounds the arrays
 
 
 def as_arrow(values: Any) -> pa.Array:
-    """Return values as one Arrow array: of their own type if that keeps them all, or else as text."""
+    """Return values as an Arrow array: of their own type if that keeps them all, else as text."""
     if not isinstance(values, pa.Array | pa.ChunkedArray):
         try:
             array = pa.array(values, from_pandas=True)

@@ -4,6 +4,7 @@ import io
 import json
 import logging
 import re
+import string
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -215,9 +216,11 @@ class _FileLayout:
     def _grids(self, lines: Iterable[Line], head: list[list[str]]) -> Iterator[NumberedItem]:
         name, rows, total = self.name, self.parser.rows, sum(map(len, head))
         previous = 0, 0
-        if not rows and len(head[0]) == min(widths(head[0][0])) + 1 > 4:
-            advice = 'If it is a heading, put "# " before it; if not, set rows'
-            log.warning("%s: read %s as a row. %s.", name, excerpt(head[0][0]), advice)
+        if not rows and _may_have_heading(head[0]):
+            raise InputError(
+                f"{name}: {excerpt(head[0][0])} could be a row, or a heading above a square board. "
+                'If it is a heading, put "# " before it. If it is a row, set rows.'
+            )
         # Gaps mean nothing in one grid with a stray blank line, or in double spacing.
         is_square = all(total in widths(text) for text in chain(*head))
         if len(head) > 1 and (total in (rows, len(head)) if rows else is_square):
@@ -306,6 +309,15 @@ def _with_gaps_before_sizes(lines: Iterable[Line]) -> Iterator[Line]:
 def _scores_as_gaps(lines: Iterable[Line]) -> Iterator[Line]:
     """Turn lines of two numbers into gaps. They are sizes only if the file starts with one."""
     return ((number, "" if _SIZE.fullmatch(text) else text) for number, text in lines)
+
+
+def _may_have_heading(rows: Sequence[str]) -> bool:
+    """Say whether a grid is a square under a first line that is unlike the others."""
+    if not len(rows) == min(widths(rows[0])) + 1 > 4:
+        return False
+    is_alphabet = string.ascii_uppercase.startswith("".join(loose_pieces(rows[0])).upper())
+    is_word = comments.is_capitalised(rows[0]) and not comments.is_capitalised(rows[1])
+    return is_alphabet or is_word or rows[0].islower() != rows[1].islower()
 
 
 def _is_natural_grid(groups: Sequence[Sequence[str]], width: int) -> bool:

@@ -20,6 +20,8 @@ _LOAN_WORDS = 0.02  # the share of a list that may have letters of other languag
 _FOREIGN_NAMES = 0.25  # likewise for Capitalised entries, as in a list of cities
 # What the wrong code page leaves in words, as in "fÃªte", "cafŽ" and "pi³ka".
 _GARBLED = re.compile(r"[ÂÃ][^\0-\x7f]|[a-z]{2}[À-ÖØ-ÞŒŠŽŸ]|[a-z][¡-§©ª¬®¯±-³¶¹-¿†‡‰‹›‚ƒˆ˜][a-z]")
+_LOAN_LETTERS = "ÀÂÇÈÉÊËÎÏÑÔÛ"
+_TOO_LONG_FOR_CHANCE = 7
 _PUNCTUATION = "’‘ʼ“”«»–—…·\xa0"
 
 
@@ -38,8 +40,8 @@ def require_fit(
     sample = entries[:: len(entries) // _SAMPLE + 1]
     misfits = [each for each in filterfalse(str.isascii, sample) if _is_misfit(each, alphabet)]
     if misfits and isinstance(alphabet, UnsetAlphabet):
-        loan_words = set(english().words)
-        misfits = [entry for entry in misfits if alphabet.fold(entry) not in loan_words]
+        known = set(english().words)
+        misfits = [entry for entry in misfits if not _is_loan_word(entry, alphabet, known)]
     names = [entry for entry in misfits if entry.istitle()]
     if len(names) <= max(2, _FOREIGN_NAMES * len(sample)):
         misfits = list(filterfalse(str.istitle, misfits))
@@ -54,7 +56,9 @@ def require_fit(
 
 
 def _is_misfit(entry: str, alphabet: Alphabet) -> bool:
-    if any(sign.isascii() and not sign.isalpha() for sign in entry) or not _has_letter(entry):
+    if any(sign.isascii() and not sign.isalpha() for sign in entry) or not any(
+        map(str.isalpha, entry)
+    ):
         return False  # it is a phrase or a code, which is skipped in any case
     signs = set(unicodedata.normalize("NFC", entry)) - set(_PUNCTUATION)
     if any(alphabet.fold(sign).strip(alphabet.letters) for sign in signs if not sign.isascii()):
@@ -63,8 +67,12 @@ def _is_misfit(entry: str, alphabet: Alphabet) -> bool:
     return bool(alphabet.foreign(entry)) and not merges_on_purpose
 
 
-def _has_letter(entry: str) -> bool:
-    return any(map(str.isalpha, entry))
+def _is_loan_word(entry: str, alphabet: Alphabet, english: set[str]) -> bool:
+    """Say whether an entry is English, as "café" is. That "båt" folds to BAT is only chance."""
+    is_likely = len(entry) >= _TOO_LONG_FOR_CHANCE or not alphabet.foreign(entry).strip(
+        _LOAN_LETTERS
+    )
+    return is_likely and alphabet.fold(entry) in english
 
 
 def _explanation(name: str, misfits: Sequence[str], alphabet: Alphabet) -> str:

@@ -187,7 +187,8 @@ def _are_definitions(sample: Sequence[str]) -> bool:
         parts = _DEFINITION.fullmatch(line)
         if not parts or not is_word(parts[1]):
             return False
-        return parts[2][0] in "([<{" or (parts[1].isupper() and parts[2] != parts[2].upper())
+        is_headword = parts[1][1:].isupper() and parts[2] != parts[2].upper()
+        return parts[2][0] in "([<{" or is_headword
 
     spaced = [line for line in sample if " " in line]
     return len(spaced) > len(sample) / 20 and most_pass(spaced, is_definition)

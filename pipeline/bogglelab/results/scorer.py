@@ -3,7 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from bogglelab.game.arrays import Integers
 from bogglelab.game.board import Board, BoardBatch
@@ -16,6 +19,9 @@ if TYPE_CHECKING:
     from bogglelab.results.scored_batch import ScoredBatch
     from bogglelab.solver.solution import Solution
     from bogglelab.solver.solver import Method, Solver
+
+
+_MOST_LISTED_WORDS = 500_000  # at a time, which bounds memory and suits Arrow's 32-bit offsets
 
 
 class Scorer:
@@ -66,6 +72,13 @@ class Scorer:
             )
         first = ScoredBatch(batch, scores[0], self.rules)
         return list(map(first.under, self.rule_sets, scores))
+
+    def with_words(self, scored: "ScoredBatch", pause: Pause = no_pause) -> "Iterator[ScoredBatch]":
+        """Score boards again to list their words, in pieces that their counts show will fit."""
+        piece_of_row = np.cumsum(scored.numbers("word_count")) // _MOST_LISTED_WORDS
+        starts = np.flatnonzero(np.diff(piece_of_row, prepend=-1)).tolist()
+        for start, stop in pairwise([*starts, len(scored)]):
+            yield self.score_each(scored.batch.take(slice(start, stop)), pause, list_words=True)[0]
 
     def solve(self, board: Board) -> "Solution":
         """Find one board's words, with their points and paths."""

@@ -2,6 +2,7 @@
 
 import gc
 import logging
+import math
 import os
 import signal
 import threading
@@ -198,6 +199,8 @@ class _ParentHandler(logging.Handler):
 def _start_worker(parent: int, messages: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     gc.set_threshold(100_000)  # or it would walk Numba's modules again and again as they load
+    # A long word list grows a worker by more than joblib takes for a leak, and restarts it for.
+    loky.process_executor._MAX_MEMORY_LEAK_SIZE = math.inf
     threading.Thread(target=_die_with, args=(parent,), daemon=True).start()
     _ParentHandler.messages = messages
     logger = logging.getLogger("bogglelab")

@@ -1,5 +1,6 @@
 """One start of `run`: commit the plan, solve what is missing, and complete the run if we can."""
 
+import multiprocessing
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -152,10 +153,12 @@ class Job:
         cluster: DaskExecutor | None,
         tracker: ProgressTracker,
     ) -> None:
-        workers = min(self._options.worker_count, len(shards))
+        # A worker of a multiprocessing.Pool may start no process.
+        is_pool_worker = multiprocessing.current_process().daemon
+        workers = 1 if is_pool_worker else min(self._options.worker_count, len(shards))
         work = task_ranges(manifest, shards, cluster.capacity // 2 if cluster else workers)
         # Only another process can be stopped at a time limit whatever it is doing.
-        is_alone = workers == 1 and not self._options.has_time_limit
+        is_alone = is_pool_worker or (workers == 1 and not self._options.has_time_limit)
         executor: Executor = cluster or (
             InProcessExecutor(tracker.update)
             if is_alone

@@ -135,7 +135,7 @@ def _withdraw(shards: list[Shard], standing: Manifest, storage: Storage, own: He
         "So %s will be solved again.",
         counted(sum(shard.boards for shard in shards), "board"),
     )
-    storage.delete([WORD_TABLE, *tallies.names_of_sums(storage)])
+    storage.delete([WORD_TABLE, *storage.names_like(tallies.SUMS, tallies.TALLY_NAME)])
     storage.delete(map(standing.output.name_of, shards))
     storage.delete(name for shard in shards for name in tallies.names_of(shard))
 
@@ -263,7 +263,7 @@ def _delete_outgrown_copies(settings: RunConfig, storage: Storage) -> None:
     stems = tuple(
         board_copy.index_name(file).removesuffix(".json") for file in _board_files(settings)
     )
-    copies = list(filter(board_copy.is_copy, storage.names_under(INPUTS)))
+    copies = storage.names_like(INPUTS, board_copy.COPY_NAME)
     outgrown = [name for name in copies if not name.startswith(stems)]
     storage.delete(name for name in outgrown if name.endswith(".json"))
     storage.delete(outgrown)

@@ -1,7 +1,6 @@
 """From batches of boards to a shard's rows, tally and word counts."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import IO, TYPE_CHECKING
 
 import numpy as np
@@ -19,8 +18,6 @@ from bogglelab.store.parquet import ParquetWriter
 
 if TYPE_CHECKING:
     from bogglelab.solver.solver import Method
-
-_MOST_LISTED_WORDS = 500_000  # at a time, which bounds the memory of `words = true`
 
 
 class ShardWriter:
@@ -83,17 +80,10 @@ class RowMaker:
         output = self._output
         if output.keep:  # first, so that no text is made for a board that is dropped
             scored = scored.take(np.flatnonzero(output.keep.mask(scored.numbers, len(scored))))
-        for piece in self._with_words(scored) if output.words else [scored]:
+        # Variants that list their words never share a maker.
+        for piece in self._scorer.with_words(scored, self._pause) if output.words else [scored]:
             columns = piece.table(output.columns).columns + output.label_columns(entry, len(piece))
             yield pa.Table.from_arrays(columns, schema=output.schema_to_write)
-
-    def _with_words(self, scored: ScoredBatch) -> Iterator[ScoredBatch]:
-        """Score the boards again to list their words, in pieces that the counts show will fit."""
-        piece_of_row = np.cumsum(scored.numbers("word_count")) // _MOST_LISTED_WORDS
-        starts = np.flatnonzero(np.diff(piece_of_row, prepend=-1)).tolist()
-        for start, stop in pairwise([*starts, len(scored)]):
-            # Variants that list their words never share a maker.
-            yield self._scorer.score(scored.batch.take(slice(start, stop)), self._pause)
 
 
 def columns_needed(output: RowFormat, metrics: Iterable[Expression]) -> list[str]:

@@ -26,6 +26,7 @@ from bogglelab.store.locations import storage_at
 from bogglelab.store.manifest import ManifestEntry, require_unchanged
 from bogglelab.store.shard_files import are_equal, check_shard, holds_exactly, open_shard
 from bogglelab.store.shards import Shard
+from bogglelab.store.source_runs import misplaced_files
 from bogglelab.store.storage import Storage
 from bogglelab.store.word_table import WORD_TABLE, check_word_table, covered_boards
 
@@ -83,7 +84,8 @@ def verify_run(run: FilePath, *, repair: bool = False) -> Verification:
     if repair and result.faults:
         spoiled = (name for fault in result.faults for name in fault.spoils)
         set_aside(storage, filter(storage.exists, spoiled))
-        storage.delete([WORD_TABLE, *storage.names_under(tallies.SUMS)])  # only sums are deleted
+        sums = storage.names_like(tallies.SUMS, tallies.TALLY_NAME)
+        storage.delete([WORD_TABLE, *sums])  # only sums are deleted
         result.repaired = True
     return result
 
@@ -108,7 +110,8 @@ def _check_run(storage: Storage) -> Verification:
         covered = covered_boards(storage, result.folder.manifest)
     _check_inputs(result)
     has_inputs = all(fault.file == WORD_TABLE for fault in result.faults)
-    _check_names(result, names, covered)
+    for name, problem in misplaced_files(result.folder, covered, names):
+        result.faults.append(Fault(name, problem, (name,)))
     sound = _check_shards(result)
     if has_inputs:
         _solve_again(result, sound)
@@ -127,21 +130,6 @@ def _check_inputs(result: Verification) -> None:
         if isinstance(source, BoardFile):
             with _recording_damage(result, board_copy.index_name(source)):
                 board_copy.StoredBoards(storage, source).check()
-
-
-def _check_names(result: Verification, names: list[str], covered: list[int]) -> None:
-    """Find stray files, and shards that the run once had and has lost."""
-    folder, output = result.folder, result.folder.manifest.output
-    for name in names:
-        shard = Shard.named(name)
-        if not (shard and folder.manifest.plans(shard)) and not name.startswith("."):
-            stray = f"{output.folder}/{name}"
-            result.faults.append(Fault(stray, "is not part of this run", (stray,)))
-    for entry in folder.entries:
-        finished = set(folder.finished(entry))
-        for shard in entry.shards():
-            if shard.stop <= covered[entry.index] and shard not in finished:
-                result.faults.append(Fault(output.name_of(shard), "is missing", ()))
 
 
 def _check_shards(result: Verification) -> dict[Shard, bool]:
@@ -188,7 +176,7 @@ class _ShardChecker:
         count = max(int(effort / work_per_board(self._entry.settings)), 1)
         with open_shard(self._folder, shard) as parquet:
             groups = parquet.num_row_groups
-            stored = parquet.read_row_groups([groups // 2] if groups else [])
+            stored = parquet.read_row_groups([groups // 2] if groups else [], use_threads=False)
         stored = stored.take(to_arrow(np.arange(0, len(stored), -(-len(stored) // count) or 1)))
         # The best boards are the likeliest to go wrong, and are there even if no row was kept.
         best = self._folder.tallies(shard).read(shard)[0].best[:count]
@@ -211,8 +199,7 @@ class _ShardChecker:
         return shard.boards
 
     def _rows(self, maker: RowMaker, batch: BoardBatch) -> list[pa.Table]:
-        tables = maker.as_stored(maker.score(batch), self._entry)
-        return [table.cast(self._output.schema) for table in tables]
+        return list(maker.as_stored(maker.score(batch), self._entry))
 
     def _require(self, shard: Shard, agrees: bool) -> None:
         if not agrees:

@@ -6,7 +6,6 @@ in their ids, is an Arrow stream of those.
 
 import hashlib
 import json
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
@@ -25,6 +24,7 @@ from bogglelab.store.inputs import INPUTS
 from bogglelab.store.storage import Storage
 
 REJECTED = "rejected.csv"
+COPY_NAME = r"boards-[0-9a-f]{16}(\.json|-\d{8}\.(tiles|arrow))"
 
 _CHUNK_BYTES = 4 << 20
 _TILES = ""  # no carried column has this name, nor "board_id" or "bonuses"
@@ -33,13 +33,6 @@ _TILES = ""  # no carried column has this name, nor "board_id" or "bonuses"
 def index_name(source: BoardFile) -> str:
     """Return the file that lists the chunks of a board file's copy."""
     return f"{_stem(source)}.json"
-
-
-def is_copy(name: str) -> bool:
-    """Say whether a file of a run folder is named as a part of such a copy."""
-    return bool(
-        re.fullmatch(rf"{INPUTS}/boards-[0-9a-f]{{16}}(\.json|-\d{{8}}\.(tiles|arrow))", name)
-    )
 
 
 def save_boards(storage: Storage, source: BoardFile) -> None:

@@ -5,10 +5,16 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from bogglelab.errors import InputError
-from bogglelab.store.board_copy import REJECTED
+from bogglelab.store.board_copy import COPY_NAME, REJECTED
 from bogglelab.store.folder import REPORT
-from bogglelab.store.heartbeats import LIVE, Heartbeat, heartbeat_name, live_heartbeats
-from bogglelab.store.inputs import INPUTS
+from bogglelab.store.heartbeats import (
+    HEARTBEAT_NAME,
+    LIVE,
+    Heartbeat,
+    heartbeat_name,
+    live_heartbeats,
+)
+from bogglelab.store.inputs import INPUTS, WORD_LIST_NAME
 from bogglelab.store.manifest import (
     REVISIONS,
     ROW_FOLDERS,
@@ -18,12 +24,21 @@ from bogglelab.store.manifest import (
 )
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import TEMPORARY, Storage
-from bogglelab.store.tallies import SUMS, TALLIES
+from bogglelab.store.tallies import SUMS, TALLIES, TALLY_NAME
 from bogglelab.store.word_table import WORD_TABLE
 
 LOGS = "logs"
 LOG_NAME = re.compile(r"[0-9]{8}T[0-9]{6}Z-[0-9a-f]{12}\.log")
 SET_ASIDE = "_damaged"
+
+# In the order of their deletion. Any other file in these folders is somebody else's.
+_OWN_NAMES = {
+    LOGS: LOG_NAME.pattern,
+    SUMS: TALLY_NAME,
+    TALLIES: TALLY_NAME,
+    INPUTS: f"{WORD_LIST_NAME}|{COPY_NAME}",
+    REVISIONS: r"\d{6}\.json",
+}
 
 # What a start leaves if it dies before its manifest, and what any empty folder may hold.
 _NO_OBSTACLE = {LIVE, TEMPORARY, INPUTS, ".DS_Store", ".gitignore", ".gitkeep", "lost+found"}
@@ -40,7 +55,7 @@ def existing_run(storage: Storage, *, overwrite: bool) -> Manifest | None:
             return None
         raise
     strangers = [name for name in names if name not in _NO_OBSTACLE]
-    if manifest is None and strangers and REVISIONS not in names:
+    if manifest is None and strangers and not storage.names_like(REVISIONS, _OWN_NAMES[REVISIONS]):
         raise InputError(
             f"{storage.label} is not a run folder, and is not empty: it holds {strangers[0]}. "
             "Choose another folder with --out."
@@ -87,11 +102,11 @@ def clear(storage: Storage, own: Heartbeat) -> None:
 
     The order leaves a valid, emptier run at every moment.
     """
-    storage.delete(name for name in storage.names_under(LIVE) if name != heartbeat_name(own.owner))
+    heartbeats = storage.names_like(LIVE, HEARTBEAT_NAME)
+    storage.delete(name for name in heartbeats if name != heartbeat_name(own.owner))
     storage.delete([REPORT, REJECTED, WORD_TABLE])
     storage.delete(_row_files(storage))
     for folder in ROW_FOLDERS:
         storage.remove_if_empty(folder)
-    storage.delete(f"{LOGS}/{name}" for name in storage.names(LOGS) if LOG_NAME.fullmatch(name))
-    for folder in (SUMS, TALLIES, INPUTS, REVISIONS):
-        storage.delete(storage.names_under(folder))
+    for folder, pattern in _OWN_NAMES.items():
+        storage.delete(storage.names_like(folder, pattern))

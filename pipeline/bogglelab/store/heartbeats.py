@@ -19,9 +19,12 @@ from pathlib import Path
 import psutil
 
 from bogglelab.errors import RunError
-from bogglelab.store.storage import TEMPORARY, OutageError, Storage
+from bogglelab.store.storage import DRAFT_NAME, TEMPORARY, OutageError, Storage
 
 LIVE = "_live"
+HEARTBEAT_NAME = r"[0-9a-f]{12}\.json"
+
+_BOOT_ID = Path("/proc/sys/kernel/random/boot_id")
 
 _BEAT_SECONDS = 5
 _SILENCE_SECONDS = 60  # after which a process counts as dead, unless we can see it suspended
@@ -30,11 +33,13 @@ _FORGET_SECONDS = 24 * 3600  # after which its file goes, in case it was only su
 
 @cache
 def _this_machine() -> str:
-    """An id for the place where process ids mean the same: a host, or one container on it."""
-    namespace = ""
+    """Identify the place where process ids mean the same: a host, or one container on it."""
+    marks = [socket.gethostname()]
     with suppress(OSError):
-        namespace = str(Path("/proc/self/ns/pid").readlink())
-    return hashlib.sha256(f"{socket.gethostname()} {namespace}".encode()).hexdigest()[:16]
+        marks.append(str(Path("/proc/self/ns/pid").readlink()))
+    with suppress(OSError):  # hosts that are cloned from one image may share a name
+        marks.append(_BOOT_ID.read_text())
+    return hashlib.sha256(" ".join(marks).encode()).hexdigest()[:16]
 
 
 @dataclass
@@ -101,7 +106,7 @@ def beating(storage: Storage, heartbeat: Heartbeat) -> Iterator[None]:
         stopped.set()
         thread.join(timeout=1)
         with suppress(OSError, RunError):
-            drafts = storage.names_under(TEMPORARY)  # of workers that were killed
+            drafts = storage.names_like(TEMPORARY, DRAFT_NAME)  # of workers that were killed
             ours = [name for name in drafts if heartbeat.owner in name]
             storage.delete([*ours, heartbeat_name(heartbeat.owner)])
 
@@ -113,12 +118,11 @@ def live_heartbeats(storage: Storage) -> list[Heartbeat]:
 
 def clear_leftovers(storage: Storage) -> None:
     """Delete the temporary files and the heartbeats that dead processes left."""
-    drafts = storage.names(TEMPORARY)  # listed first, so that each one's owner has a heartbeat
+    # Listed first, so that each one's owner has a heartbeat.
+    drafts = storage.names_like(TEMPORARY, DRAFT_NAME)
     heartbeats = _read_all(storage)
     live = {heartbeat.owner for heartbeat in heartbeats if heartbeat.is_live}
-    storage.delete(
-        f"{TEMPORARY}/{name}" for name in drafts if _is_leftover(storage, name, live, heartbeats)
-    )
+    storage.delete(name for name in drafts if _is_leftover(storage, name, live, heartbeats))
     storage.delete(
         heartbeat_name(dead.owner)
         for dead in heartbeats
@@ -128,14 +132,14 @@ def clear_leftovers(storage: Storage) -> None:
 
 
 def _is_leftover(storage: Storage, draft: str, live: set[str], known: list[Heartbeat]) -> bool:
-    owner = draft.partition(".")[0]
+    owner = Path(draft).name.partition(".")[0]
     if owner in live:
         return False
     if any(heartbeat.owner == owner for heartbeat in known):
         return True
     # It may be a process's very first heartbeat, still on its way.
     with suppress(OSError):  # only a disk has drafts
-        written = Path(storage.path(f"{TEMPORARY}/{draft}")).stat().st_mtime
+        written = Path(storage.path(draft)).stat().st_mtime
         return time.time() - written > _SILENCE_SECONDS
     return False
 

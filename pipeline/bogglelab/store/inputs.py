@@ -7,6 +7,7 @@ from bogglelab.store.damage import DamageError, read_decoded
 from bogglelab.store.storage import Storage
 
 INPUTS = "_inputs"
+WORD_LIST_NAME = r"words-[0-9a-f]{16}\.txt\.gz"
 
 
 def word_list_name(digest: str) -> str:

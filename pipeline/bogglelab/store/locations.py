@@ -1,6 +1,7 @@
 """From a path or a URL to its storage."""
 
 import os
+from urllib.parse import unquote
 
 from bogglelab.errors import InputError
 from bogglelab.store.local import LocalStorage
@@ -15,7 +16,7 @@ def storage_at(location: str | os.PathLike[str], owner: str = "") -> Storage:
         raise InputError(f"A run folder is a path or an s3:// URL, not {location!r:.60}.")
     scheme, is_url, rest = text.partition("://")
     if not is_url or scheme == "file":
-        return LocalStorage(rest if is_url else text, owner)
+        return LocalStorage(unquote(rest) if is_url else text, owner)
     if scheme == "s3":
         return S3Storage(text, is_patient=not owner)
     raise InputError(f"{text}: a run folder is a local path or s3://BUCKET/FOLDER.")

@@ -20,6 +20,7 @@ from bogglelab.config.settings import Settings
 from bogglelab.config.source_keys import COUNT
 from bogglelab.config.variant import RunConfig
 from bogglelab.errors import InputError
+from bogglelab.game.sources import BoardFile
 from bogglelab.messages import one_of, quote_value
 
 if TYPE_CHECKING:  # it imports Arrow, which most commands on a config can do without
@@ -50,7 +51,7 @@ def open_run_settings(settings: Settings) -> RunConfig:
     """Open the settings of a whole run. A run folder gives its own, to finish or extend it."""
     folder = _as_run_folder(settings.config)
     if folder is None:
-        return load_run_config(settings.config, settings.overrides)
+        return _with_sound_sources(load_run_config(settings.config, settings.overrides))
 
     layers = Layers.of(settings.overrides, Path())
     refused = [str(each) for each in layers.base if each.key not in _MAY_CHANGE_IN_A_RUN]
@@ -76,6 +77,16 @@ def open_run_settings(settings: Settings) -> RunConfig:
         metrics,
         is_from_folder=True,
     )
+
+
+def _with_sound_sources(config: RunConfig) -> RunConfig:
+    sources = (variant.source for variant in config.variants)
+    for path in {each.path for each in sources if isinstance(each, BoardFile)}:
+        if path and path.is_dir():
+            from bogglelab.store.source_runs import check_source_run  # which imports Arrow
+
+            check_source_run(path)
+    return config
 
 
 def is_run_location(config: object) -> bool:

@@ -70,6 +70,15 @@ class ParquetWriter:
         self._waiting, self._waiting_rows, self._waiting_bytes = [], 0, 0
 
 
+def open_parquet(file: IO[bytes] | pa.Buffer) -> pq.ParquetFile:
+    """Open a file so that each page is checked as it is read.
+
+    Read it with `use_threads=False`. One of Arrow's threads that still holds a Python file when
+    Python exits aborts the process, which is also why nothing is read ahead.
+    """
+    return pq.ParquetFile(file, page_checksum_verification=True, pre_buffer=False)
+
+
 def write_parquet(
     file: IO[bytes], schema: pa.Schema, tables: Iterable[pa.Table], footer: Mapping[bytes, str]
 ) -> Receipt:

@@ -3,13 +3,15 @@
 No request names the bucket alone, since keys are often limited to one prefix.
 """
 
+import io
 import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from http import HTTPStatus
 from time import sleep
-from typing import IO, Any
+from typing import IO, Any, cast
 
 from bogglelab.errors import InputError, RunError
 from bogglelab.parallel import ThreadPool
@@ -17,6 +19,7 @@ from bogglelab.store.storage import AccessError, OutageError, Storage, T, U
 
 _PART_BYTES = 64 << 20  # a larger file is uploaded in parts
 _REQUESTS_AT_ONCE = 32
+_SILENCE_SECONDS = 12
 _CONFLICT_WAITS = (0.1, 0.2, 0.5, 1, 2, 4, 8)
 _QUERY = re.compile(r'\?[^"]*(?=")')  # of a URL in a message
 _TRY_LATER = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS}
@@ -33,9 +36,16 @@ class S3Storage(Storage):
         # Other processes add files all the time, so a cached listing would be wrong.
         self._fs = S3FileSystem(use_listings_cache=False, skip_instance_cache=True)
         self._fs.max_concurrency = 1  # or each read would first ask for the size
-        if not is_patient:  # a run does its own waiting, and has a time limit to keep
-            self._fs.retries = 2
-            self._fs.config_kwargs = {"retries": {"mode": "standard"}, **self._fs.config_kwargs}
+        # A server that has frozen must be reported within a minute. A run does its own waiting.
+        self._fs.retries = 2
+        self._fs.config_kwargs = {
+            "read_timeout": _SILENCE_SECONDS,
+            "retries": {"mode": "standard", "total_max_attempts": 2 if is_patient else 1},
+            # Servers other than Amazon's, such as Google's, refuse the checksums that are optional.
+            "request_checksum_calculation": "when_required",
+            "response_checksum_validation": "when_required",
+            **self._fs.config_kwargs,
+        }
         self.location = self.label = url.rstrip("/")
         self.root = url.removeprefix("s3://").rstrip("/")
         self._bucket = self.root.partition("/")[0]
@@ -50,9 +60,18 @@ class S3Storage(Storage):
     def exists(self, name: str) -> bool:
         """Ask by listing, since keys limited to a prefix may get 403 for a missing file."""
         key = self._key(name)
-        with suppress(FileNotFoundError), self._requesting(name):
-            found = self._call("list_objects_v2", Prefix=key, MaxKeys=1).get("Contents", [])
-            return any(not name or each["Key"] == key for each in found)
+        try:
+            with suppress(FileNotFoundError), self._requesting(name):
+                found = self._call("list_objects_v2", Prefix=key, MaxKeys=1).get("Contents", [])
+                return any(not name or each["Key"] == key for each in found)
+        except OutageError:
+            raise
+        except RunError:  # S3 Express lists only whole folders
+            if not name:
+                raise
+            with suppress(FileNotFoundError), self._requesting(name):
+                self._call("head_object", Key=key)
+                return True
         return False
 
     def read(self, name: str, start: int = 0, stop: int | None = None) -> bytes:
@@ -61,8 +80,10 @@ class S3Storage(Storage):
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
-        with self._reading(name), self._fs.open(self.path(name), "rb", cache_type="none") as file:
-            yield file
+        with self._reading(name):
+            size = self._call("head_object", Key=self._key(name))["ContentLength"]
+        with _RemoteFile(partial(self.read, name), size) as file:
+            yield cast(IO[bytes], file)
 
     def names(self, folder: str = "") -> list[str]:
         return sorted(self.sizes(folder))
@@ -210,6 +231,30 @@ class S3Storage(Storage):
             if status and not isinstance(error, FileNotFoundError):
                 raise RunError(f"{self.shown(name)}: {reason}.") from error
             raise
+
+
+class _RemoteFile(io.RawIOBase):
+    """An object as a file. A failed request raises our own error, before any reader sees it."""
+
+    def __init__(self, read: Callable[[int, int], bytes], size: int) -> None:
+        self._read, self._size, self._position = read, size, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        origins = {io.SEEK_SET: 0, io.SEEK_CUR: self._position, io.SEEK_END: self._size}
+        self._position = origins[whence] + offset
+        return self._position
+
+    def read(self, size: int = -1) -> bytes:
+        stop = self._size if size < 0 else min(self._position + size, self._size)
+        data = self._read(self._position, stop) if self._position < stop else b""
+        self._position += len(data)
+        return data
 
 
 def _status(error: BaseException) -> int:

@@ -18,7 +18,7 @@ from bogglelab.game.arrow_arrays import to_numpy
 from bogglelab.results.tally import Histogram
 from bogglelab.store.damage import DamageError, decoding
 from bogglelab.store.folder import RunFolder
-from bogglelab.store.parquet import FOOTER_KEY, Receipt
+from bogglelab.store.parquet import FOOTER_KEY, Receipt, open_parquet
 from bogglelab.store.shards import Shard
 
 # Small files are often of one size, so without a name in its footer one is checksummed.
@@ -82,14 +82,15 @@ def holds_exactly(parquet: pq.ParquetFile, tables: Iterable[pa.Table]) -> bool:
 
 
 def are_equal(ours: pa.Table, theirs: pa.Table) -> bool:
-    """Whether two tables hold the same values, NaN included, however their columns are typed."""
-    return bool(ours.equals(theirs) or _as_text(ours) == _as_text(theirs))
+    """Say whether two tables would be stored as the same values, NaN included."""
+    return bool(ours.equals(theirs) or _as_stored(ours) == _as_stored(theirs))
 
 
-def _as_text(table: pa.Table) -> str:
-    # Parquet keeps a duration as a plain number.
-    fields = (f.with_type(pa.int64()) if pa.types.is_duration(f.type) else f for f in table.schema)
-    return repr(table.cast(pa.schema(fields)).to_pylist())
+def _as_stored(table: pa.Table) -> str:
+    # Parquet keeps a duration as a plain number, and a time without its zone.
+    file = pa.BufferOutputStream()
+    pq.write_table(table, file, store_schema=False)
+    return repr(open_parquet(file.getvalue()).read(use_threads=False).to_pylist())
 
 
 def _checked(
@@ -104,7 +105,7 @@ def _checked(
         fault = f"has {size:,} bytes instead of {receipt.bytes:,}"
 
     with decoding(storage, name, fault):
-        parquet = pq.ParquetFile(file, page_checksum_verification=True)
+        parquet = open_parquet(file)
         footer = parquet.metadata
         is_summed = thorough or (FOOTER_KEY not in (footer.metadata or {}) and size <= _SMALL_BYTES)
         if size == receipt.bytes and is_summed and _checksum(file) == receipt.sha256:
@@ -159,6 +160,7 @@ def _agrees_with_tally(
 
     tallied = folder.tallies(shard).tally([shard]).histograms
     return parquet.metadata.num_rows == receipt.rows and all(
-        counter(Histogram.of(to_numpy(parquet.read([name])[name]))) <= counter(tallied[name])
+        counter(Histogram.of(to_numpy(parquet.read([name], use_threads=False)[name])))
+        <= counter(tallied[name])
         for name in ("score", "word_count")
     )

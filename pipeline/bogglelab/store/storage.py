@@ -1,5 +1,6 @@
 """Files that appear whole or not at all, on a local disk or in S3."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
@@ -8,6 +9,7 @@ from typing import IO, TypeVar
 from bogglelab.errors import RunError
 
 TEMPORARY = "_tmp"
+DRAFT_NAME = r"([0-9a-f]{12})?\.[0-9a-f]{32}"  # its owner, and a random part
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -47,6 +49,10 @@ class Storage(ABC):
     def names_under(self, folder: str) -> list[str]:
         """Like `names`, but each starts with the folder."""
         return [f"{folder}/{name}" for name in self.names(folder)]
+
+    def names_like(self, folder: str, pattern: str) -> list[str]:
+        """Like `names_under`, but only those that a run could have written, by their pattern."""
+        return [f"{folder}/{name}" for name in self.names(folder) if re.fullmatch(pattern, name)]
 
     def map(self, request: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
         """Make many small requests, in order, and several at a time where that is quicker."""

@@ -6,7 +6,6 @@ one that covers anything unfinished, or that cannot be read, is passed over.
 
 import gzip
 import json
-import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -23,12 +22,13 @@ from bogglelab.game.arrow_arrays import to_arrow, to_numpy
 from bogglelab.results.tally import Tally
 from bogglelab.store.damage import DamageError, read_decoded
 from bogglelab.store.manifest import ManifestEntry
-from bogglelab.store.parquet import FOOTER_KEY, Receipt
+from bogglelab.store.parquet import FOOTER_KEY, Receipt, open_parquet
 from bogglelab.store.shards import Ranges, Shard, ranges_of
 from bogglelab.store.storage import Storage, T
 
 TALLIES = "_tallies"
 SUMS = "_sums"
+TALLY_NAME = r"\d{3}(-\d{14}-\d{14})?\.(json\.gz|words\.parquet|receipts\.json\.gz)"  # or a sum's
 
 _TALLY = ".json.gz"
 _WORD_COUNTS = ".words.parquet"
@@ -50,12 +50,6 @@ class WordCounts(NamedTuple):
 def names_of(shard: Shard) -> list[str]:
     """List the files that hold a shard's tally and word counts."""
     return [f"{TALLIES}/{shard.stem}{suffix}" for suffix in (_TALLY, _WORD_COUNTS)]
-
-
-def names_of_sums(storage: Storage) -> list[str]:
-    """List the saved sums that a run has, and no other file that lies among them."""
-    endings = "|".join(map(re.escape, (_TALLY, _WORD_COUNTS, _RECEIPTS)))
-    return [n for n in storage.names_under(SUMS) if re.fullmatch(rf"{SUMS}/\d{{3}}({endings})", n)]
 
 
 class TallyFiles:
@@ -189,7 +183,7 @@ def _encode_word_counts(header: Json, words: WordCounts) -> bytes:
 
 
 def _decode_word_counts(data: bytes) -> tuple[Json, WordCounts]:
-    file = pq.ParquetFile(pa.BufferReader(data), page_checksum_verification=True)
+    file = open_parquet(pa.py_buffer(data))
     header = json.loads(file.metadata.metadata[FOOTER_KEY])
     table = file.read(use_threads=False)
     if len(table) != header.pop("found"):

@@ -13,7 +13,7 @@ from bogglelab.store.damage import DamageError, decoding
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.inputs import load_word_list
 from bogglelab.store.manifest import Manifest, ManifestEntry
-from bogglelab.store.parquet import FOOTER_KEY, write_parquet
+from bogglelab.store.parquet import FOOTER_KEY, open_parquet, write_parquet
 from bogglelab.store.shard_files import holds_exactly
 from bogglelab.store.storage import Storage
 
@@ -37,7 +37,7 @@ def write_word_table(folder: RunFolder) -> None:
 def check_word_table(folder: RunFolder) -> None:
     """Raise DamageError unless the word table matches the shards' word counts."""
     with decoding(folder.storage, WORD_TABLE), folder.storage.open(WORD_TABLE) as file:
-        parquet = pq.ParquetFile(file, page_checksum_verification=True)
+        parquet = open_parquet(file)
         if not holds_exactly(parquet, word_tables(folder)):
             raise DamageError(folder.storage, WORD_TABLE, "does not match the word counts")
 
