@@ -4,7 +4,8 @@ import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, islice
+from itertools import chain
+from operator import itemgetter
 
 from bogglelab.messages import excerpt
 from bogglelab.readers import comments, tables
@@ -17,7 +18,7 @@ from bogglelab.readers.board_tables import (
     table_part,
     usual_size,
 )
-from bogglelab.readers.tables import Record, Row, batched, cell, has_digit, has_letter, most_pass
+from bogglelab.readers.tables import Records, Row, batched, cell, has_digit, has_letter, most_pass
 
 _SAMPLE = 30
 _ASIDE = re.compile(rf"(?!\d)\s*+(# .*|{comments.GAP.pattern}|{tables.DECORATION.pattern})\s*")
@@ -64,8 +65,9 @@ class _CsvTable:
     ) -> "_CsvTable":
         header = tables.cells(heading, delimiter) if heading else []
         table = cls(name, parser, heading, header, delimiter)
-        records = (each for each in table._records(lines, 1) if not _ASIDE.fullmatch(each.text))
-        rows = [record.cells for record in islice(records, _SAMPLE)]
+        _, texts, found, _ = next(table._records(lines, 1), Records([], [], []))
+        rows = [row for text, row in zip(texts, found, strict=True) if not _ASIDE.fullmatch(text)]
+        del rows[_SAMPLE:]
         usual = sorted(map(len, rows))[(len(rows) - 1) // 2] if rows else 0
         table.most_cells = max(usual, len(header))
         if len(header) < 2:
@@ -82,64 +84,79 @@ class _CsvTable:
         return table
 
     def parts(self, lines: Iterable[str], first_line: int) -> Iterator[RawBoards]:
-        rows = filter(self._is_row, self._records(lines, first_line))
-        return map(self._part, batched(rows, tables.rows_at_once(self.most_cells)))
+        heading = re.escape(self.heading) or "#"
+        is_doubtful = re.compile(f"#|{heading}|{_ASIDE.pattern}$").match
+        for numbers, texts, rows, strays in self._records(lines, first_line):
+            if strays:
+                place = f"{self.name}, line {strays[0]}"
+                self.parser.note(
+                    "%s: a quote does not close its cell, so it was kept as text.", place
+                )
+            if any(map(is_doubtful, texts)):
+                records = zip(numbers, texts, rows, strict=True)
+                kept = [each for each in records if not is_doubtful(each[1]) or self._is_row(*each)]
+                numbers, texts, rows = zip(*kept, strict=True) if kept else ((), (), ())
+            if rows:
+                yield self._part(numbers, texts, list(rows))
 
-    def _records(self, lines: Iterable[str], first_line: int) -> Iterator[Record]:
-        if self.delimiter == " " or self.heading.startswith("|"):  # prose or Markdown, not CSV
-            numbered = enumerate(lines, first_line)
-            return (Record(n, text, tables.cells(text, self.delimiter)) for n, text in numbered)
-        return tables.records(lines, self.delimiter, first_line, is_padded=self.is_padded)
+    def _records(self, lines: Iterable[str], first_line: int) -> Iterator[Records]:
+        size = tables.rows_at_once(self.most_cells)
+        if self.delimiter != " " and not self.heading.startswith("|"):
+            yield from tables.read_csv(
+                lines, self.delimiter, first_line, size, is_padded=self.is_padded
+            )
+            return
+        for texts in batched(lines, size):  # prose or Markdown, which has no quoted cells
+            numbers = range(first_line, first_line := first_line + len(texts))
+            yield Records(numbers, texts, [tables.cells(text, self.delimiter) for text in texts])
 
-    def _is_row(self, record: Record) -> bool:
+    def _is_row(self, number: int, text: str, row: Row) -> bool:
         """Tell a row, be it sound or not, from a comment, a rule or a repeated header."""
-        text, board = record.text.rstrip("\r\n"), cell(record.cells, self.board)
+        text, board = text.rstrip("\r\n"), cell(row, self.board)
         if text.startswith("#") and not self.board:
             is_row = _SPREADSHEET_ERROR.match(text) or not comments.is_comment(board, self.examples)
         elif text.startswith("#") or _ASIDE.fullmatch(text):
-            is_row = len(record.cells) >= len(self.header) and size_if_plain(board, self.parser) > 0
+            is_row = len(row) >= len(self.header) and size_if_plain(board, self.parser) > 0
         else:
             is_row = text != self.heading
         if not is_row:
-            self.parser.leave_out(record.line, text)
+            self.parser.leave_out(number, text)
             if text.startswith("#") and text[1:2].isalpha():
-                place = f"{self.name}, line {record.line}"
+                place = f"{self.name}, line {number}"
                 self.parser.note("%s: took a row that starts with # for a comment.", place)
         return bool(is_row)
 
-    def _part(self, records: list[Record]) -> RawBoards:
-        width, rows, broken = len(self.header), [record.cells for record in records], {}
-        for position, record in enumerate(records):
-            if len(record.cells) != width:
-                extra = record.cells[width:]
-                has_shifted = any(map(str.strip, extra)) or len(record.cells) > self.most_cells
-                if has_shifted and (self.parser.carry or (self.heading and any(extra))):
-                    fault = f"it has {len(record.cells)} cells, and the table {width} columns"
-                    broken[position] = record.text.rstrip("\r\n"), fault
-                rows[position] = [] if position in broken else record.cells
-            if record.has_stray_quote or record.text.count("\n") > 1:
-                self._note_quote(record)
+    def _part(self, numbers: Sequence[int], texts: Sequence[str], rows: list[Row]) -> RawBoards:
+        width, broken = len(self.header), {}
+        for position in [n for n, row in enumerate(rows) if len(row) != width]:
+            row = rows[position]
+            is_filled = any(map(str.strip, row[width:]))
+            may_have_shifted = self.parser.carry and len(row) > self.most_cells
+            if may_have_shifted or (is_filled and (self.heading or self.parser.carry)):
+                fault = f"it has {len(row)} cells, and the table {width} columns"
+                broken[position], row = (texts[position].rstrip("\r\n"), fault), ()
+            rows[position] = (*row, *[""] * (width - len(row)))
+        if not isinstance(numbers, range):
+            self._note_swallowed_rows(numbers, texts)
 
         def cells(column: int) -> list[str]:
-            texts = [row[column] if column < len(row) else "" for row in rows]
-            return list(map(str.strip, texts)) if column == self.board else texts
+            found = map(itemgetter(column), rows)
+            return list(map(str.strip, found) if column == self.board else found)
 
-        numbers = [record.line for record in records]
         part = table_part(self.header, self.board, cells, f"{self.name}, line", numbers)
         has_commas = self.delimiter == ";"
         return replace(part, untyped=part.others, has_decimal_commas=has_commas, broken=broken)
 
-    def _note_quote(self, record: Record) -> None:
-        place = f"{self.name}, line {record.line}"
-        inner_rows = (tables.cells(x, self.delimiter) for x in record.text.splitlines()[1:])
-        if record.has_stray_quote:
-            self.parser.note("%s: a quote does not close its cell, so it was kept as text.", place)
-        elif any(size_if_plain(cell(row, self.board), self.parser) for row in inner_rows):
-            self.parser.note(
-                "%s: a quoted cell runs over lines that hold boards, which are therefore not read. "
-                "If they are rows, remove the stray quotes.",
-                place,
-            )
+    def _note_swallowed_rows(self, numbers: Sequence[int], texts: Sequence[str]) -> None:
+        for number, text in zip(numbers, texts, strict=True):
+            inner_rows = (tables.cells(line, self.delimiter) for line in text.splitlines()[1:])
+            if any(size_if_plain(cell(row, self.board), self.parser) for row in inner_rows):
+                self.parser.note(
+                    "%s: a quoted cell runs over lines that hold boards, which are therefore not "
+                    "read. If they are rows, remove the stray quotes.",
+                    f"{self.name}, line {number}",
+                )
+                return
 
 
 def _find_table(texts: list[str], parser: BoardParser) -> tuple[int, str] | None:

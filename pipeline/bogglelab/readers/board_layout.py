@@ -5,10 +5,11 @@ import json
 import logging
 import re
 import string
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, count, groupby, islice, takewhile, tee
+from itertools import chain, count, groupby, islice, repeat, takewhile, tee
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from bogglelab.errors import InputError
@@ -61,7 +62,7 @@ def boards_in_text(
         if table := in_csv(head, lines, name, parser):
             yield from table
         else:
-            numbered = enumerate((line.rstrip("\r\n") for line in chain(head, lines)), 1)
+            numbered = enumerate(map(str.rstrip, chain(head, lines), repeat("\r\n")), 1)
             found = layout.in_lines(list(islice(numbered, _HEAD)), numbered)
             yield from _batches(found, f"{name}, line")
 
@@ -74,23 +75,32 @@ class _BrokenLine(NamedTuple):
 
 
 def _json_lines(lines: Iterable[str], parser: BoardParser) -> Iterator[NumberedItem]:
-    for number, line in enumerate(lines, 1):
+    decode = json.JSONDecoder().raw_decode  # which is quicker than `loads`
+    for number, line in enumerate(map(str.strip, lines), 1):
         try:
-            yield number, json.loads(line)
+            value, end = decode(line)
         except (ValueError, RecursionError):
-            if not line.strip() or line.startswith(("//", "# ", "```")):
-                parser.leave_out(number, line)
-            else:
-                yield number, _BrokenLine(line.strip(), "this is not valid JSON")
+            value, end = None, -1
+        if end == len(line):
+            yield number, value
+        elif not line or line.startswith(("//", "# ", "```")):
+            parser.leave_out(number, line)
+        else:
+            yield number, _BrokenLine(line, "this is not valid JSON")
 
 
 def _batches(found: Iterable[NumberedItem], place: str) -> Iterator[RawBoards]:
     for some in batched(found):
         numbers, items = zip(*some, strict=True)
-        broken = {n: item for n, item in enumerate(items) if isinstance(item, _BrokenLine)}
-        if broken:
+        if broken := _broken_among(items):
             items = tuple(None if n in broken else item for n, item in enumerate(items))
         yield RawBoards(items, place, numbers, broken=broken)
+
+
+def _broken_among(values: Sequence[object]) -> dict[int, _BrokenLine]:
+    if _BrokenLine not in map(type, values):
+        return {}
+    return {n: value for n, value in enumerate(values) if isinstance(value, _BrokenLine)}
 
 
 def _lines(blocks: Iterable[str], name: object) -> Iterator[str]:
@@ -110,6 +120,12 @@ def _with_holes(lines: Iterable[Line]) -> Iterator[Line]:
         for some in batched(group, _HEAD):
             numbers, texts = zip(*some, strict=True)
             yield from zip(numbers, with_holes(list(texts)) if is_grid else texts, strict=True)
+
+
+def _are_bare(texts: list[str]) -> bool:
+    """Say whether lines are only letters and slashes, so that there is nothing to strip."""
+    joined = "\n".join(texts)
+    return all(texts) and "//" not in joined and joined.replace("/", "").replace("\n", "").isalpha()
 
 
 def _bare(lines: Iterable[Line]) -> Iterator[Line]:
@@ -151,7 +167,7 @@ class _FileLayout:
             )
         head = list(_bare(filled := list(_with_holes(raw))))
         titles = comments.note_titles(self._titles(head), self.name)
-        head = [line for line in head if line[0] not in titles]
+        head = [(number, "" if number in titles else text) for number, text in head]
         examples = comments.sample_data_lines(
             [text for _, text in head if not _SIZE.fullmatch(text)]
         )
@@ -162,22 +178,35 @@ class _FileLayout:
         is_plain = len(texts) < 2 or any("/" in text for text in texts[:9])
         is_scored = not is_plain and any(texts[0] in t and tables.has_digit(t) for _, t in raw)
         are_boards = not is_sized and (is_plain or self._are_boards(groups, is_scored))
-        lines: Iterator[Line] = chain(raw, rest)
-        if self.parser.skips:
-            lines, written = tee(lines)
-        lines = (line for line in lines if line[0] not in titles)
         lost: list[Line] = []
-        lines = lines if are_boards and filled == raw else _with_holes(lines)  # which is slow
-        lines = _uncommented(_bare(lines), examples, lost)
-        if not (are_boards or is_sized):
-            lines = _scores_as_gaps(lines)
-        if self.parser.skips:
-            lines = _listing_losses(lines, written, self.parser)
+
+        def cleaned(lines: Iterable[Line]) -> Iterator[Line]:
+            lines = (line for line in lines if line[0] not in titles)
+            lines = lines if are_boards and filled == raw else _with_holes(lines)  # which is slow
+            lines = _uncommented(_bare(lines), examples, lost)
+            return lines if are_boards or is_sized else _scores_as_gaps(lines)
+
         if are_boards:
-            yield from (line for line in lines if line[1])
+            for some in chain([raw], batched(rest)):
+                is_bare = some is not raw and _are_bare([text for _, text in some])
+                yield from some if is_bare else filter(itemgetter(1), self._kept(some, cleaned))
+        elif is_sized:
+            yield from self._sized_grids(self._kept(chain(raw, rest), cleaned))
         else:
-            yield from self._sized_grids(lines) if is_sized else self._grids(lines, groups)
+            yield from self._grids(self._kept(chain(raw, rest), cleaned), groups)
         comments.note_comments(lost, self.name)
+
+    def _kept(
+        self, lines: Iterable[Line], cleaned: Callable[[Iterable[Line]], Iterator[Line]]
+    ) -> Iterator[Line]:
+        """Clean the lines, and tell the parser of each one that does not come through."""
+        lines, written = tee(lines)
+        for number, text in cleaned(lines):
+            while text and (original := next(written))[0] != number:
+                self.parser.leave_out(*original)
+            yield number, text
+        for original in written:
+            self.parser.leave_out(*original)
 
     def _titles(self, head: list[Line]) -> Iterator[Line]:
         """Find the lines of a title. A board of the same shape as those below it is never one."""
@@ -256,10 +285,13 @@ class _FileLayout:
 
     def in_json(self, values: Iterator[NumberedItem], unit: str) -> Iterator[RawBoards]:
         """Read values that are a table's records, or boards, or the rows or the tiles of one."""
-        unwrapped = ((number, each) for number, value in values for each in _unwrapped(value))
-        head, place = list(islice(unwrapped, _HEAD)), f"{self.name}, {unit}"
+        first = list(islice(values, 1))
+        values = chain(first, values)
+        if first and _unwrapped(first[0][1]) != [first[0][1]]:
+            values = ((number, each) for number, value in values for each in _unwrapped(value))
+        head, place = list(islice(values, _HEAD)), f"{self.name}, {unit}"
         found, sample = (
-            chain(head, unwrapped),
+            chain(head, values),
             [v for _, v in head if not isinstance(v, _BrokenLine)],
         )
         texts = list(map(_as_line, sample))
@@ -282,10 +314,10 @@ class _FileLayout:
         for some in batched(found, tables.rows_at_once(len(header))):
             numbers, values = zip(*some, strict=True)
             records = [value if isinstance(value, dict) else {} for value in values]
-            header = list(dict.fromkeys(chain(header, chain.from_iterable(records))))
+            if not set(header).issuperset(chain.from_iterable(records)):
+                header = list(dict.fromkeys(chain(header, *records)))
             part = table_part(header, board, partial(_values_at, header, records), place, numbers)
-            broken = {n: value for n, value in enumerate(values) if isinstance(value, _BrokenLine)}
-            yield replace(part, broken=broken)
+            yield replace(part, broken=_broken_among(values))
 
 
 def _uncommented(lines: Iterable[Line], examples: list[str], lost: list[Line]) -> Iterator[Line]:
@@ -343,18 +375,6 @@ def _unwrapped(value: Any) -> list[Any]:
 
 def _values_at(header: list[str], records: list[dict[str, Any]], column: int) -> list[Any]:
     return [record.get(header[column]) for record in records]
-
-
-def _listing_losses(
-    kept: Iterable[Line], written: Iterator[Line], parser: BoardParser
-) -> Iterator[Line]:
-    """Pass on the `kept` lines, and tell the parser of each `written` line that is not one."""
-    for number, text in kept:
-        while text and (original := next(written))[0] != number:
-            parser.leave_out(*original)
-        yield number, text
-    for original in written:
-        parser.leave_out(*original)
 
 
 def _as_line(value: object) -> str:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
 
@@ -65,8 +65,9 @@ def scan_boards(
             where, boards, _ = _in_order(good)
             if last and (last.boards.bonuses is None) != (boards.bonuses is None):
                 raise InputError(f"Only some of the files in {name} have a column of bonuses.")
-            lines = np.asarray(raw.numbers)[where]
-            last = BoardBatch(seen + where, boards, _carried(raw, where, parser, taken, spool))
+            lines = _as_array(raw.numbers)[where]
+            carried = _carried(raw, where, lines, parser, taken, spool)
+            last = BoardBatch(seen + where, boards, carried)
             spool.add(last, lines, _drained(waiting, parser.left_out))
         seen += len(raw.items)
 
@@ -148,6 +149,12 @@ def _note_skipped(name: str, skipped: int, total: int, text: str, reason: str) -
     )
 
 
+def _as_array(numbers: Sequence[int]) -> Integers:
+    if isinstance(numbers, range):
+        return np.arange(numbers.start, numbers.stop)
+    return np.array(numbers, np.int64)
+
+
 def _commonest(shapes: Counter[Shape]) -> Shape | None:
     return max(shapes, key=lambda shape: (shapes[shape], shape.cells), default=None)
 
@@ -168,6 +175,7 @@ def _drained(*lists: list[RejectedRow]) -> list[RejectedRow]:
 def _carried(
     raw: RawBoards,
     where: Integers,
+    lines: Integers,
     parser: BoardParser,
     taken: Collection[str],
     spool: SpooledBoards,
@@ -180,8 +188,7 @@ def _carried(
     if parser.bonuses:  # which have a column of their own
         headings = [heading for heading in headings if heading != raw.bonus_heading]
 
-    columns, positions = {}, where.tolist() if headings else []
-    lines = [raw.numbers[position] for position in positions]
+    columns = {}
     for heading in headings:
         name, cells = _free_name(heading, taken, headings), raw.others[heading]()
         if name not in spool.columns:
@@ -189,7 +196,7 @@ def _carried(
             spool.columns[name] = TextColumn(raw.has_decimal_commas) if is_text else TypedColumn()
         if len(where) < len(cells):  # a row that is skipped has no say in the type
             is_array = isinstance(cells, pa.Array)
-            cells = cells.take(to_arrow(where)) if is_array else [cells[n] for n in positions]
+            cells = cells.take(to_arrow(where)) if is_array else [cells[n] for n in where.tolist()]
         columns[name] = spool.columns[name].add(cells, lines)
     return as_table(columns)
 

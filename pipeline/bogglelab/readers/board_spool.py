@@ -88,7 +88,7 @@ class SpooledBoards:
             yield from part.rejected
 
     def line_of_type(self, column: str) -> int:
-        return self.columns[column].changed_at
+        return int(self.columns[column].changed_at)
 
     def hash_of_start(self, size: int) -> str | None:
         if self._path is None:

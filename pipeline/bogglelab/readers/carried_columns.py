@@ -11,6 +11,7 @@ from decimal import Decimal
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from bogglelab.game.arrays import Integers
 from bogglelab.readers.board_arrays import as_arrow, as_text
 
 # What text may become, in order of preference. 007 and an id of twenty digits stay text.
@@ -19,7 +20,8 @@ _PATTERNS = {
     pa.float64(): r"-?(0|[1-9]\d{0,14}|(0|[1-9]\d*)?\.\d+|\d+(\.\d+)?e[-+]?\d{1,3}|inf|nan)",
     pa.bool_(): "true|false",
 }
-_MISSING = r"#?n/?a|null"  # among numbers only: NA is also Namibia
+# Among numbers only, since NA is also Namibia.
+_MISSING = ["", "n/a", "N/A", "#N/A", "na", "NA", "null", "NULL"]
 _PADDED = r"-?\d*\.\d*[1-9]0+"  # as 1.10 is
 _THOUSANDS = r"-?[1-9]\d{0,2}\.\d{3}"
 _SAFE_DIGITS = 15  # any number of so many digits survives being a float
@@ -39,9 +41,10 @@ class TextColumn:
     def type(self) -> pa.DataType:
         return self._kinds[0] if self._kinds and not self._is_empty else pa.string()
 
-    def add(self, cells: Sequence[str], lines: Sequence[int]) -> pa.Array:
+    def add(self, cells: Sequence[str], lines: Integers) -> pa.Array:
         """Take in some cells, and return them as an array for `convert`."""
-        column = pa.array([text or None for text in cells], pa.string())
+        column = pa.array(cells, pa.string())
+        column = pc.if_else(pc.equal(column, ""), None, column)
         if not self._kinds:
             return column
         values = self._values(column)
@@ -81,20 +84,21 @@ class TextColumn:
         values = pc.utf8_trim_whitespace(column)
         if self._has_decimal_commas:
             values = pc.replace_substring(values, ",", ".")
-        return pc.if_else(_matches(values, f"|{_MISSING}"), None, values)
+        return pc.if_else(_is_missing(values), None, values)
 
     def _first_misfit(self, column: pa.Array, values: pa.Array, kind: pa.DataType) -> int:
         """Find the first cell that a type cannot hold, or return -1."""
         fits = _matches(values, _PATTERNS[kind])
         if kind == pa.bool_():
-            fits = pc.and_kleene(fits, pc.invert(_matches(column, _MISSING)))
+            fits = pc.and_kleene(fits, pc.invert(_is_missing(column)))
         if kind == pa.float64() and self._has_decimal_commas:  # where 1.200 may be 1,200
             fits = pc.and_(fits, pc.invert(_matches(column, _THOUSANDS)))
         misfit: int = pc.index(fits, False).as_py()
         if misfit >= 0 or kind != pa.float64():
             return misfit
         is_long = pc.or_(
-            pc.greater(pc.utf8_length(values), _SAFE_DIGITS), _matches(values, ".*e.*")
+            pc.greater(pc.utf8_length(values), _SAFE_DIGITS),
+            pc.match_substring(pc.ascii_lower(values), "e"),
         )
         long = values.filter(is_long)
         shortest = long.cast(kind).cast(pa.string())
@@ -115,7 +119,7 @@ class TypedColumn:
     def type(self) -> pa.DataType:
         return pa.string() if self._kind == pa.null() else self._kind
 
-    def add(self, cells: object, lines: Sequence[int]) -> pa.Array:
+    def add(self, cells: object, lines: Integers) -> pa.Array:
         """Take in some cells, and return them as an array for `convert`."""
         column = as_arrow(cells)
         if pa.types.is_dictionary(column.type):
@@ -145,6 +149,10 @@ class TypedColumn:
         if self.type == pa.string() and column.type not in (pa.string(), pa.null()):
             return as_text(column.to_pylist())
         return column.cast(self.type)
+
+
+def _is_missing(texts: pa.Array) -> pa.Array:
+    return pc.is_in(texts, pa.array(_MISSING))
 
 
 def _matches(texts: pa.Array, pattern: str) -> pa.Array:

@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple, TypeVar
 
@@ -30,54 +30,78 @@ _SPLITTERS = {"|": re.compile(r"\|(?![\w|]{1,40}\))").split, " ": re.compile(r":
 _DIGIT = re.compile(r"\d")
 
 
-class Record(NamedTuple):
-    """One row of a table in text. It may take several lines."""
+class Records(NamedTuple):
+    """Some rows of a table in text. A row may take several lines."""
 
-    line: int  # the number of the first
-    text: str
-    cells: list[str]
-    has_stray_quote: bool = False
+    lines: Sequence[int]  # the number of each one's first
+    texts: Sequence[str]
+    rows: Sequence[Row]
+    with_stray_quotes: Sequence[int] = ()  # the numbers of such lines
 
 
-def records(
-    lines: Iterable[str], delimiter: str, first_line: int = 1, *, is_padded: bool = False
-) -> Iterator[Record]:
-    """Read lines as CSV. `is_padded` says that spaces round a cell are no part of it.
+def read_csv(
+    lines: Iterable[str],
+    delimiter: str,
+    first_line: int = 1,
+    size: int = CHUNK,
+    *,
+    is_padded: bool = False,
+) -> Iterator[Records]:
+    """Read about `size` lines at a time. `is_padded` says that spaces round a cell do not count."""
+    reader = partial(csv.reader, delimiter=delimiter, skipinitialspace=is_padded, strict=True)
+    fresh, chunk = iter(lines), list[str]()
+    while chunk := chunk + list(islice(fresh, size)):
+        try:
+            rows: Sequence[Row] = list(map(tuple, reader(chunk)))
+        except csv.Error:
+            rows = []
+        found, used = Records(range(first_line, first_line + len(chunk)), chunk, rows), len(chunk)
+        if len(rows) != len(chunk):
+            found, used = _row_by_row(chunk, fresh, first_line, reader, delimiter)
+        if is_padded:
+            found = found._replace(rows=list(map(_unpadded, found.rows, found.texts)))
+        yield found
+        first_line, chunk = first_line + used, chunk[used:]
+
+
+def _row_by_row(
+    chunk: list[str], more: Iterator[str], first_line: int, reader: Any, delimiter: str
+) -> tuple[Records, int]:
+    """Read rows that span lines, adding to `chunk` if the last goes on. Also count their lines.
 
     A quote that does not close its cell properly is plain text, so that it swallows no other row.
     """
-    fresh, unread, taken = iter(lines), deque[str](), list[str]()
 
-    def feed() -> Iterator[str]:
-        while unread:
-            taken.append(unread.popleft())
-            yield taken[-1]
-        for line in fresh:
-            taken.append(line)
+    def lines_from(position: int) -> Iterator[str]:
+        yield from map(chunk.__getitem__, range(position, len(chunk)))
+        for line in more:
+            chunk.append(line)
             yield line
 
-    while True:
+    numbers, texts, rows, strays = [], [], [], []
+    done, wanted = 0, len(chunk)
+    while done < wanted:
+        cells_of, size = reader(lines_from(done)), 1
         try:
-            for row in csv.reader(
-                feed(), delimiter=delimiter, skipinitialspace=is_padded, strict=True
-            ):
-                text = "".join(taken)
-                yield Record(first_line, text, _unpadded(row, text) if is_padded else row)
-                first_line += len(taken)
-                taken.clear()
-            return
+            row, size = next(cells_of), cells_of.line_num
         except csv.Error:
-            text = taken[0]
-            is_aligned = text.count('"') % 2 == 0 and re.search(rf'" +([{delimiter}]|$)', text)
-            row = cells(text, delimiter) if is_aligned else text.rstrip("\r\n").split(delimiter)
-            yield Record(first_line, text, row, has_stray_quote=not is_aligned)
-            first_line += 1
-            unread.extendleft(reversed(taken[1:]))
-            taken.clear()
+            text = chunk[done].rstrip("\r\n")
+            if text.count('"') % 2 == 0 and re.search(rf'" +([{delimiter}]|$)', text):
+                row = cells(text, delimiter)  # spaces follow a quoted cell
+            else:
+                row = text.split(delimiter)
+                strays.append(first_line + done)
+        numbers.append(first_line + done)
+        texts.append("".join(chunk[done : done + size]))
+        rows.append(row)
+        done += size
+    return Records(numbers, texts, rows, strays), done
 
 
-def _unpadded(row: list[str], text: str) -> list[str]:
-    return [each if f'{each}"' in text else each.rstrip() for each in row]
+def _unpadded(row: Row, text: str) -> Row:
+    if " " not in text:
+        return row
+    return tuple(each if f'{each}"' in text else each.rstrip() for each in row)
 
 
 def cells(line: str, delimiter: str) -> list[str]:

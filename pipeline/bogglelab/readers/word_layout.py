@@ -119,7 +119,8 @@ def _rows(lines: Sequence[str], delimiter: str | None, asked: ListOptions) -> It
         return map(str.split, lines)
     if len(delimiter) > 1:
         return (tables.cells(line, delimiter) for line in lines)
-    return (record.cells for record in tables.records(lines, delimiter, is_padded=True))
+    parts = tables.read_csv(lines, delimiter, is_padded=True)
+    return (list(row) for part in parts for row in part.rows)
 
 
 def _with_phrases_joined(rows: Iterable[list[str]], width: int) -> Iterator[list[str]]:
