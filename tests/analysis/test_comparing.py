@@ -10,6 +10,7 @@ import bogglelab
 from bogglelab.analysis import passes
 from bogglelab.analysis.compare import compare_with
 from bogglelab.analysis.run_variants import open_variants
+from bogglelab.parallel import ThreadPool
 from bogglelab.results.metrics import Metric
 from tests.analysis.making import answer, invoke, make_run, rows_of, unfinished_copy
 
@@ -104,6 +105,24 @@ def test_pairing_resolves_one_face_far_more_sharply_than_two_seeds(tmp_path):
     scores = bogglelab.compare(run).query("metric == 'score'")
     paired, unpaired = scores["difference_high"] - scores["difference_low"]
     assert paired < unpaired / 3
+
+
+def test_a_difference_that_no_board_showed_has_room_for_the_long_words_that_it_missed(tmp_path):
+    """A word of 12 letters or more scores 11, and one board in 1,000 might have it unseen."""
+    run = make_run(tmp_path, 1000, variants={"to 11": {"rules.max_length": 11}, "any": {}})
+    plain, _, own = answer("compare", run, "--metric", "points=score + 0")
+    assert plain["difference"] == 0
+    assert plain["ci95"] == pytest.approx(own["ci95"])
+    assert 3 * 11 / 1000 < plain["ci95"][1] < 1
+
+
+def test_threads_keep_to_a_slurm_allocation(monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 64)
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "2")
+    sizes = []
+    monkeypatch.setattr(passes, "ThreadPool", lambda size: sizes.append(size) or ThreadPool(size))
+    assert list(passes.each_piece(len, [range(3)] * 9, "Counting")) == [3] * 9
+    assert sizes == [2]
 
 
 def test_the_baseline_may_be_any_variant_or_run(experiment, plain):

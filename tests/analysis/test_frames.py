@@ -1,5 +1,7 @@
 """DataFrames where a run may stand."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -57,6 +59,31 @@ def test_frames_are_paired_only_if_they_hold_the_same_boards(experiment):
         assert found["difference_low"] == pytest.approx(welch.confidence_interval().low)
 
 
+def test_frames_with_no_seed_are_paired_only_if_their_boards_are_equal():
+    def scored(seed, **rules):
+        boards = list(bogglelab.roll(60, seed=seed))
+        return bogglelab.score_boards(boards, dictionary="us", **rules).sort_values("score")
+
+    first, unrelated, same_boards = scored(1), scored(2), scored(1, min_length=4)
+    for numbered in (unrelated, unrelated.assign(board_id=first["board_id"].to_numpy())):
+        found = bogglelab.compare(first, numbered).iloc[0]
+        welch = stats.ttest_ind(numbered["score"], first["score"], equal_var=False)
+        assert not found["paired"]
+        assert found["difference_low"] == pytest.approx(welch.confidence_interval().low)
+    found = bogglelab.compare(first, same_boards).iloc[0]
+    paired = stats.ttest_1samp(same_boards["score"] - first["score"], 0)
+    assert found["paired"]
+    assert found["difference_low"] == pytest.approx(paired.confidence_interval().low)
+
+
+@pytest.mark.parametrize("dtype", [object, "category"])
+@pytest.mark.parametrize("scores", [[1, 5, 9], [1, None, 9.0], [Decimal(1), pd.NA, Decimal(9)]])
+def test_numbers_count_whatever_their_dtype(scores, dtype):
+    frame = pd.DataFrame({"score": pd.Series(scores, dtype=object), "word_count": [1, 2, 3]})
+    row = bogglelab.summary(frame.astype({"score": dtype})).iloc[0]
+    assert (row["score_mean"], row["score_max"]) == (5, 9)
+
+
 def test_a_frame_can_be_set_against_a_run(plain):
     found = bogglelab.compare(plain, rows_of(plain).query("score > 50")).iloc[0]
     scores = rows_of(plain)["score"]
@@ -72,7 +99,7 @@ def test_kept_rows_are_said_to_be_no_fair_sample(filtered, caplog):
     ("frame", "message"),
     [
         (pd.DataFrame({"points": [1]}), '"score" or "word_count"'),
-        (pd.DataFrame({"score": ["1"]}), '"score" or "word_count"'),
+        (pd.DataFrame({"score": ["1"], "word_count": [1]}), '"score" holds values that are not'),
         (pd.DataFrame([[1, 2]], columns=["score", "score"]), 'two columns named "score"'),
     ],
 )

@@ -52,17 +52,50 @@ def test_a_summary_gives_what_pandas_computes(state, request):
             assert (value, ends) == (mean, ci95)
 
 
-def test_a_comparison_pairs_the_boards_on_which_both_have_a_value(experiment):
+def test_a_comparison_gives_the_difference_of_the_means_with_the_jackknifes_error(experiment):
     rows = with_metrics(rows_of(experiment)).set_index(["dice", "board_id"])[list(METRICS)]
     records = answer("compare", experiment, *OPTIONS)
     assert [record["metric"] for record in records] == ["score", "word_count", *METRICS]
+
+    def means_without_each_board(values):
+        return (values.sum() - values.fillna(0)) / (values.count() - values.notna())
+
     for record in records[2:]:
-        differences = (rows.loc["classic"] - rows.loc["new"])[record["metric"]].dropna()
-        interval = stats.ttest_1samp(differences, 0).confidence_interval()
-        assert (record["paired"], record["variant_boards"]) == (True, len(differences))
-        assert [record["difference"], *record["ci95"]] == pytest.approx(
-            [differences.mean(), *interval]
-        )
+        new, classic = (rows.loc[dice][record["metric"]] for dice in ("new", "classic"))
+        counts = record["baseline_boards"], record["variant_boards"]
+        assert (record["paired"], counts) == (True, (new.count(), classic.count()))
+        assert record["difference"] == pytest.approx(classic.mean() - new.mean())
+        jackknife = means_without_each_board(classic) - means_without_each_board(new)
+        error = np.sqrt((len(new) - 1) * jackknife.var(ddof=0))
+        assert record["ci95"][1] - record["difference"] == pytest.approx(1.961 * error, rel=0.002)
+
+
+def test_runs_that_define_a_metric_differently_are_refused_until_it_is_settled(tmp_path):
+    runs = [make_run(tmp_path / f"{n}", 200, metrics={"dud": f"score < {n}"}) for n in (30, 60)]
+    for options in ([], ["--metric", "dud"], ["--metric", "other=score < 9"]):
+        result = invoke("compare", *runs, *options)
+        assert (result.exit_code, result.stdout) == (2, "")
+        assert f"`score < 30` in {runs[0]}, but `score < 60` in {runs[1]}" in result.stderr
+    assert answer("compare", *runs, "--metric", "dud=score < 60")[2]["difference"] == 0
+    assert bogglelab.compare(*runs, metrics={"dud": "score < 9"})["metric"][2] == "dud"
+
+
+def test_at_least_has_the_interval_of_the_equal_metric_even_at_one_hit(plain):
+    best = rows_of(plain)["score"].max()
+    (found,) = answer("summary", plain, "--at-least", best, "--metric", f"top=score >= {best}")
+    assert found["at_least"]["boards"] == 1
+    assert found["at_least"]["ci95"] == found["metrics"]["top"]["ci95"]
+    assert found["at_least"]["ci95"][0] == pytest.approx(-np.log(0.95) / 3000, rel=1e-3)
+
+
+@pytest.mark.slow
+def test_tags_whose_names_python_would_normalise_work_in_metrics_and_reports(tmp_path):
+    tags = {"nº": "uk", "µ": "us", "no": {"words": "us", "unlisted": True}}
+    run = make_run(tmp_path, 50, tags=tags, metrics={"both": "nº_count + µ_count"})
+    rows, found = rows_of(run), bogglelab.summary(run, metrics={"one": "2*nº_score"}).iloc[0]
+    assert found["both"] == pytest.approx((rows["nº_count"] + rows["µ_count"]).mean())
+    assert found["one"] == pytest.approx(2 * rows["nº_score"].mean())
+    assert "<th>µ_count</th>" in bogglelab.report(run).read_text()
 
 
 def test_the_text_gives_shares_as_percentages_and_counts_the_boards_left_out(experiment):

@@ -53,11 +53,11 @@ def test_a_query_that_leaves_files_in_s3_unread_still_exits(remote):
     [((403, "AccessDenied"), AccessError), ((500, "InternalError"), OutageError)],
 )
 def test_a_failure_under_duckdb_is_not_called_damage(remote, s3, fault, error, monkeypatch):  # noqa: F811
-    def check_and_then_fail(*arguments, **options):
-        check_shards(*arguments, **options)
+    def check_and_then_fail(folder):
+        check_rows(folder)
         s3.fault = lambda request: fault if ".parquet" in request.path else None
 
-    check_shards = sql.check_shards
-    monkeypatch.setattr(sql, "check_shards", check_and_then_fail)
+    check_rows = sql._check_rows
+    monkeypatch.setattr(sql, "_check_rows", check_and_then_fail)
     with pytest.raises(error):
         sql.query_frame(remote, "SELECT sum(score) FROM boards")

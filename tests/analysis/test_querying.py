@@ -4,6 +4,7 @@ import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import time
 
 import pandas as pd
@@ -56,9 +57,28 @@ def test_an_empty_run_has_empty_tables(empty):
     assert invoke("sql", empty, "SELECT board, dice FROM boards", "--csv").stdout == "board,dice\n"
 
 
-def test_kept_rows_come_with_a_warning(filtered, experiment):
-    assert answer("sql", filtered, COUNT) == [{"n": (rows_of(experiment)["score"] >= 150).sum()}]
-    assert "not a fair sample" in invoke("sql", filtered, COUNT).stderr
+def test_kept_rows_are_the_table_kept_and_asking_for_boards_says_why(filtered, experiment):
+    kept = answer("sql", filtered, "SELECT count(*) AS n FROM kept")
+    assert kept == [{"n": (rows_of(experiment)["score"] >= 150).sum()}]
+    result = invoke("sql", filtered, COUNT)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert "The tables are kept and words" in result.stderr
+    assert "score 150 or more, which are no fair sample" in result.stderr
+
+
+def test_duckdb_is_set_to_fetch_and_load_no_extension(plain):
+    rows = answer("sql", plain, "SELECT name, value FROM duckdb_settings()")
+    settings = {row["name"]: row["value"] for row in rows}
+    assert settings["autoinstall_known_extensions"] == "false"
+    assert settings["autoload_known_extensions"] == "false"
+    assert settings["custom_extension_repository"].startswith(tempfile.gettempdir())
+
+
+def test_a_query_of_words_alone_reads_no_rows(experiment, tmp_path):
+    run = shutil.copytree(experiment, tmp_path / "run")
+    shard_files(run)[0].write_bytes(b"")
+    total = rows_of(experiment)["word_count"].sum()
+    assert answer("sql", run, "SELECT sum(boards) AS n FROM words") == [{"n": total}]
 
 
 @pytest.mark.slow
@@ -120,11 +140,7 @@ def test_a_bad_query_is_bad_input(plain, arguments, message):
 
 
 @pytest.mark.parametrize("damage", [lambda d: d[:900], lambda d: d[:4] + b"\xff" * 12 + d[16:]])
-@pytest.mark.parametrize("checksummed", [0, 10**6])
-def test_a_damaged_file_is_not_blamed_on_the_query(
-    experiment, tmp_path, damage, checksummed, monkeypatch
-):
-    monkeypatch.setattr(sql, "_CHECKSUMMED_BOARDS", checksummed)
+def test_a_damaged_file_is_not_blamed_on_the_query(experiment, tmp_path, damage):
     run = shutil.copytree(experiment, tmp_path / "run")
     file = shard_files(run)[1]
     file.write_bytes(damage(file.read_bytes()))

@@ -3,12 +3,16 @@
 import functools
 import re
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import matplotlib
 import pytest
 from playwright.sync_api import sync_playwright
 
 import bogglelab
 from bogglelab.analysis import letter_values
+from bogglelab.html_report.images import image
 from tests.analysis.making import (
     DICE,
     HOSTILE_FOLDER,
@@ -201,11 +205,43 @@ def test_a_gap_within_its_interval_is_not_called_a_difference(tmp_path, read):
     metrics = {"points": "score", "longest": "longest_length * (longest_length > 5)", "one": "1"}
     bogglelab.report(run, metrics=metrics)
     points, longest, one = read(run).locator(".answer p").all_inner_texts()
-    assert re.search(
-        r"highest with [ab] \(.*too close to call against [ab]\), and lowest with c", points
-    )
+    assert re.search(r"highest with [ab] \(.*\) or [ab] \(.*\), and lowest with c", points)
     assert longest.endswith("a gap that chance could explain.")
     assert one == "The mean of one is 1, in every variant."
+
+
+def test_the_answer_names_every_seed_of_the_best_setting_and_never_just_one(tmp_path, read):
+    sweep = {"boards.seed": [1, 2, 3, 4], "rules.max_length": [4, 9, 10]}
+    run = make_run(tmp_path, boards={"count": 300}, sweep=sweep)
+    bogglelab.report(run)
+    page = read(run)
+    sentence = page.inner_text(".answer p")
+    assert "and lowest with up to 4 letters (" in sentence
+    assert re.search(r"highest with one of [5-8] variants", sentence)
+    named = page.locator(".contenders").first.locator(".name").all_inner_texts()
+    assert {f"seed = {seed}, up to 10 letters" for seed in range(1, 5)} <= set(named)
+    assert not [name for name in named if "up to 4" in name]
+
+
+def test_images_drawn_in_several_threads_leave_matplotlibs_settings_alone():
+    first_began, second_began, first_ended = (threading.Event() for _ in range(3))
+
+    def draw_first(_ax):
+        first_began.set()
+        second_began.wait(0.5)  # which comes only if the two may overlap
+
+    def draw_second(_ax):
+        second_began.set()
+        first_ended.wait(30)
+
+    with matplotlib.rc_context({"font.size": 31}), ThreadPoolExecutor(2) as threads:
+        first = threads.submit(image, draw_first)
+        first_began.wait(30)
+        second = threads.submit(image, draw_second)
+        first.result()
+        first_ended.set()
+        second.result()
+        assert matplotlib.rcParams["font.size"] == 31
 
 
 def test_hostile_names_are_only_text(reported, read, tmp_path):

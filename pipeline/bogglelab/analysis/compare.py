@@ -4,8 +4,6 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from bogglelab.analysis.metric_choice import own_metrics, standard_metrics
 from bogglelab.analysis.passes import cut_into_pieces, each_piece
 from bogglelab.analysis.run_variants import RunOrFrame, open_variants
@@ -14,13 +12,16 @@ from bogglelab.config.stored import Difference
 from bogglelab.errors import InputError
 from bogglelab.progress import with_progress
 from bogglelab.results.estimates import (
+    TAIL,
     Estimate,
     effect_size,
     paired_difference,
     unpaired_difference,
+    usual_size,
 )
 from bogglelab.results.metrics import GivenMetrics, Metric
 from bogglelab.results.moments import Moments
+from bogglelab.results.pairs import Pairs
 
 _PAIRED_AT_ONCE = 16  # variants that share one reading of the baseline
 
@@ -34,7 +35,7 @@ class Comparison:
     baseline: VariantData
     variant: VariantData
     metrics: Sequence[Metric]
-    pairs: Mapping[Metric, Moments] | None = None  # variant − baseline, board by board
+    pairs: Mapping[Metric, Pairs] | None = None
     caveat: str | None = None
 
     @property
@@ -46,15 +47,27 @@ class Comparison:
         """How many boards were paired, or None if the comparison is unpaired."""
         return _paired_boards(self.pairs) if self.pairs else None
 
-    def difference(self, metric: Metric) -> Estimate:
-        """Estimate the variant's mean less the baseline's."""
+    def difference(self, metric: Metric, tail: float = TAIL) -> Estimate:
+        """Estimate the variant's mean less the baseline's. `tail` is each end's chance of error."""
+        ours, theirs = self._samples(metric)
         if self.pairs:
-            return paired_difference(self.pairs[metric], is_share=metric.is_share)
-        return unpaired_difference(*self._samples(metric), is_share=metric.is_share)
+            repeats = max(self.baseline.repeats, self.variant.repeats)
+            return paired_difference(
+                self.pairs[metric].linearised().discounted(repeats),
+                is_share=metric.is_share,
+                unseen_size=usual_size(ours + theirs),
+                tail=tail,
+            )
+        return unpaired_difference(
+            ours.discounted(self.baseline.repeats),
+            theirs.discounted(self.variant.repeats),
+            is_share=metric.is_share,
+            tail=tail,
+        )
 
     def record(self, metric: Metric, difference: Mapping[str, object]) -> dict[str, object]:
         """Describe the comparison on one metric, round its difference in the caller's form."""
-        ours, theirs = [self.pairs[metric]] * 2 if self.pairs else self._samples(metric)
+        ours, theirs = self._samples(metric)
         return {
             "baseline": self.baseline.label,
             "variant": self.variant.label,
@@ -71,8 +84,11 @@ class Comparison:
     def effect_size(self, metric: Metric) -> float:
         return effect_size(self.difference(metric).value, *self._samples(metric))
 
-    def _samples(self, metric: Metric) -> list[Moments]:
-        return [self.baseline.moments(metric), self.variant.moments(metric)]
+    def _samples(self, metric: Metric) -> tuple[Moments, Moments]:
+        """The baseline's values and the variant's, on the boards that are compared."""
+        if self.pairs:
+            return self.pairs[metric].baseline, self.pairs[metric].variant
+        return self.baseline.moments(metric), self.variant.moments(metric)
 
 
 @dataclass(frozen=True)
@@ -137,10 +153,10 @@ def compare_with(
     for data in with_progress([baseline, *variants], "Measuring the variants"):
         data.measure(metrics)
     obstacles = {variant: _obstacle_to_pairing(baseline, variant, metrics) for variant in variants}
-    pairable = [v for v in variants if _same_draws(baseline, v) and not obstacles[v]]
-    pairs: dict[VariantData, dict[Metric, Moments]] = {}
+    pairable = [v for v in variants if baseline.pairs_with(v) and not obstacles[v]]
+    pairs: dict[VariantData, dict[Metric, Pairs]] = {}
     for at in with_progress(range(0, len(pairable), _PAIRED_AT_ONCE), "Pairing the variants"):
-        pairs |= _paired_differences(baseline, pairable[at : at + _PAIRED_AT_ONCE], metrics)
+        pairs |= _pair_boards(baseline, pairable[at : at + _PAIRED_AT_ONCE], metrics)
 
     def caveat(variant: VariantData) -> str | None:
         if not variant.boards:
@@ -160,14 +176,9 @@ def compare_with(
     return [Comparison(baseline, v, metrics, pairs.get(v), caveat(v)) for v in variants]
 
 
-def _same_draws(a: VariantData, b: VariantData) -> bool:
-    """Whether boards with one id come from the same random numbers, or the same line of a file."""
-    return a.draws is not None and a.draws == b.draws
-
-
 def _obstacle_to_pairing(a: VariantData, b: VariantData, metrics: Sequence[Metric]) -> str | None:
     """Say why two variants with the same draws cannot be paired, or return None if they can."""
-    if not _same_draws(a, b):
+    if not a.pairs_with(b):
         return None
     if kept := a.kept or b.kept:
         return f"{kept}, and pairing needs every row"
@@ -178,13 +189,13 @@ def _obstacle_to_pairing(a: VariantData, b: VariantData, metrics: Sequence[Metri
     return None
 
 
-def _paired_differences(
+def _pair_boards(
     baseline: VariantData, variants: Sequence[VariantData], metrics: Sequence[Metric]
-) -> dict[VariantData, dict[Metric, Moments]]:
-    """Each variant less the baseline, over the boards that both have, in constant memory."""
+) -> dict[VariantData, dict[Metric, Pairs]]:
+    """Pair each variant with the baseline, over the boards that both have, in constant memory."""
     columns = _columns_of(metrics)
 
-    def differences(piece: range) -> list[tuple[VariantData, Metric, Moments]]:
+    def pair(piece: range) -> list[tuple[VariantData, Metric, Pairs]]:
         shared = [(v, boards) for v in variants for boards in _overlap([piece], v.spans)]
         if not shared:
             return []
@@ -195,15 +206,14 @@ def _paired_differences(
             for metric in metrics:
                 ours = before[metric][boards.start - piece.start : boards.stop - piece.start]
                 theirs = metric.values(numbers.__getitem__, len(boards))
-                kind = np.result_type(ours, theirs, np.int8)  # booleans cannot be subtracted
-                found.append((variant, metric, Moments.of(np.subtract(theirs, ours, dtype=kind))))
+                found.append((variant, metric, Pairs.of(ours, theirs)))
         return found
 
-    totals = {variant: dict.fromkeys(metrics, Moments()) for variant in variants}
+    totals = {variant: dict.fromkeys(metrics, Pairs()) for variant in variants}
     parts = cut_into_pieces(baseline.spans, len(columns))
-    for found in each_piece(differences, parts, f"Pairing boards with those of {baseline.label}"):
-        for variant, metric, moments in found:
-            totals[variant][metric] += moments
+    for found in each_piece(pair, parts, f"Pairing boards with those of {baseline.label}"):
+        for variant, metric, pairs in found:
+            totals[variant][metric] += pairs
     return totals
 
 
@@ -225,6 +235,5 @@ def _overlap(ours: Sequence[range], theirs: Sequence[range]) -> list[range]:
     return common
 
 
-def _paired_boards(pairs: Mapping[Metric, Moments]) -> int:
-    moments = next(iter(pairs.values()))
-    return moments.count + moments.left_out
+def _paired_boards(pairs: Mapping[Metric, Pairs]) -> int:
+    return next(iter(pairs.values())).boards

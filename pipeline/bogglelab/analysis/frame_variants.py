@@ -1,12 +1,15 @@
 """The variants of a DataFrame that has a run's columns."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
+from bogglelab.analysis.repeats import mean_repeats, sample_blocks
 from bogglelab.analysis.variant_data import VariantData, label_of
 from bogglelab.config.variant_names import is_swept
 from bogglelab.errors import InputError
@@ -18,6 +21,9 @@ from bogglelab.readers.dataframes import is_from_bogglelab
 from bogglelab.results.columns import optional_columns
 from bogglelab.results.expressions import Values
 from bogglelab.results.metrics import STANDARD
+
+# What `infer_dtype` calls Python objects that are all numbers or missing.
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "empty"}
 
 log = logging.getLogger(__name__)
 
@@ -46,11 +52,20 @@ class FrameVariant(VariantData):
         self._rows = rows.reset_index(drop=True)
         if "board_id" in numeric:
             self._rows = self._rows.sort_values("board_id", kind="stable")
-        # Rows may have been filtered, so two frames pair off only if they hold the very same ids.
-        self.draws = None
-        if key := next((name for name in ("board_id", "board") if name in rows), None):
-            hashes = pd.util.hash_pandas_object(self._rows[key], index=False, categorize=False)
-            self.draws = settings.get("seed"), hash(hashes.to_numpy().tobytes())
+        self._seed = None if settings.get("file") else settings.get("seed")
+
+    @cached_property
+    def draws(self) -> Set[object]:  # type: ignore[override]
+        """Rows may have been filtered or sorted, so all their ids or all their boards must match.
+
+        Without a seed, equal ids mean nothing: `score_boards` numbers any boards from 0.
+        """
+        draws: set[object] = set()
+        if "board" in self._rows:
+            draws.add(_digest(self._rows["board"]))
+        if "board_id" in self._rows and self._seed is not None:
+            draws.add((self._seed, _digest(self._rows["board_id"])))
+        return draws
 
     @property
     def summary_extras(self) -> dict[str, Any]:
@@ -68,6 +83,14 @@ class FrameVariant(VariantData):
         boards_found = read_as_written(rows["board"], is_stored=is_from_bogglelab(rows))
         return [] if boards_found is None else [boards_found], _numbers(rows["score"])
 
+    def _count_repeats(self) -> float:
+        if self._seed is not None or "board" not in self._rows:
+            return 1.0
+        boards = self._rows["board"]
+        blocks = [boards.iloc[each.start : each.stop] for each in sample_blocks(self.spans)]
+        hashes = [pa.chunked_array([_hashes(block.dropna())]) for block in blocks]
+        return self._announce(mean_repeats(hashes, self.boards))
+
 
 def frame_variants(frame: pd.DataFrame, run: str, *, alone: bool) -> Iterator[FrameVariant]:
     """Divide a DataFrame by its column `variant`, or take it whole if it has none."""
@@ -76,6 +99,7 @@ def frame_variants(frame: pd.DataFrame, run: str, *, alone: bool) -> Iterator[Fr
         raise InputError(f"The DataFrame has two columns named {twice}. Drop or rename one.")
     if frame.attrs.get("keep"):
         log.warning("These rows are from a run with `keep`, so they are no fair sample.")
+    frame = _with_typed_numbers(frame)
     if "variant" not in frame or frame.empty:
         yield FrameVariant(frame, run, run, 0, {})
         return
@@ -84,6 +108,33 @@ def frame_variants(frame: pd.DataFrame, run: str, *, alone: bool) -> Iterator[Fr
         swept = {str(c): rows[c].iloc[:1].tolist()[0] for c in rows if is_swept(str(c), str(name))}
         label = label_of(run, str(name), alone=alone)
         yield FrameVariant(rows, run, label, index, {"variant": name, **swept})
+
+
+def _with_typed_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """Give a numeric type to each column that holds numbers as objects or as categories."""
+    frame = frame.copy(deep=False)
+    for name in frame.columns.drop("variant", errors="ignore"):
+        column = frame[name]
+        if name in STANDARD and isinstance(column.dtype, pd.CategoricalDtype):
+            column = column.astype(object)
+        if column.dtype == object and pd.api.types.infer_dtype(column) in _NUMBERS:
+            frame[name] = pd.to_numeric(column.where(column.notna(), np.nan))
+        elif name in STANDARD and not pd.api.types.is_numeric_dtype(column):
+            raise InputError(
+                f'The DataFrame\'s column "{name}" holds values that are not numbers. '
+                "Convert it with pandas.to_numeric."
+            )
+    return frame
+
+
+def _hashes(column: "pd.Series[Any]") -> Values:
+    if column.dtype == object:
+        column = column.astype(str)  # a board may be a list of rows, which has no hash
+    return pd.util.hash_pandas_object(column, index=False, categorize=False).to_numpy()
+
+
+def _digest(column: "pd.Series[Any]") -> int:
+    return hash(_hashes(column).tobytes())
 
 
 def _numbers(column: "pd.Series[Any]") -> Values:

@@ -59,7 +59,8 @@ def measure_letters(data: VariantData, part: float = 1) -> LetterValues:
     for own in sums.values():
         own[:, 1] = everything[:, 0] - own[:, 0]
     common = sorted(sums, key=lambda tile: -sums[tile][0, 0])[:_TILES_SHOWN]
-    means = {tile: _means(sums[tile], centre) for tile in common}
+    repeats = 1 + (data.repeats - 1) * sampled / data.boards  # a sample holds fewer of them
+    means = {tile: _means(sums[tile], centre, repeats) for tile in common}
     if "without" not in means.get(BLOCKED, {}):  # the holes of a layout are on every board
         means.pop(BLOCKED, None)
     if not (tiles := [tile for tile in means if "with" in means[tile]]):
@@ -106,12 +107,14 @@ def _powers(k: Floats, y: Floats) -> Floats:
     return np.vstack([powers[0] @ np.minimum(k, 1), powers[:2] @ k, powers @ k**2])
 
 
-def _means(sums: Floats, centre: float) -> dict[str, Estimate]:
+def _means(sums: Floats, centre: float, repeats: float = 1) -> dict[str, Estimate]:
     """Turn sums into means. A board with a tile in two corners counts twice, but is one draw."""
     means = {}
     for case, (boards, k, ky, kk, kky, kkyy) in zip(CASES, sums.T.tolist(), strict=True):
-        if boards >= FEWEST_BOARDS:
+        independent = boards / repeats
+        if independent >= FEWEST_BOARDS:
             mean = ky / k
             scatter = max(kkyy - 2 * mean * kky + mean**2 * kk, 0)
-            means[case] = normal_interval(centre + mean, scatter * boards / (boards - 1) / k**2)
+            error_variance = scatter * boards / (independent - 1) / k**2
+            means[case] = normal_interval(centre + mean, error_variance)
     return means

@@ -14,9 +14,10 @@ import pyarrow.parquet as pq
 
 from bogglelab.analysis.memory import MemoryBudget
 from bogglelab.analysis.run_variants import RunVariant, kept_note, unfinished_note, variants_of
-from bogglelab.analysis.stored_rows import RunLocation, read_rows, search_rows
+from bogglelab.analysis.stored_rows import RunLocation, read_rows, rows_schema, search_rows
 from bogglelab.errors import InputError
 from bogglelab.messages import quote_names
+from bogglelab.results.frames import to_frame
 from bogglelab.store.folder import RunFolder
 
 Filters: TypeAlias = Sequence[Sequence[object]] | ds.Expression
@@ -39,17 +40,17 @@ def load_rows(
         raise InputError(f"limit is {limit!r}. Give a whole number of rows, 0 or more.")
     if (found := search_rows(run)) is not None:
         names, condition = _chosen(found.schema, columns).names, _condition(found.schema, filters)
-        boards: pd.DataFrame = ds.dataset(found).to_table(names, condition)[:limit].to_pandas()
+        boards = to_frame(ds.dataset(found).to_table(names, condition)[:limit])
         boards.attrs = json.loads(found.schema.metadata[b"PANDAS_ATTRS"])
         return boards
     folder = RunFolder.open(run)
-    schema = _chosen(folder.manifest.output.schema, columns)
-    condition = _condition(folder.manifest.output.schema, filters)
+    schema = _chosen(rows_schema(folder), columns)
+    condition = _condition(rows_schema(folder), filters)
     variants = variants_of(folder)
     tables = (table for data in variants for table in _first(limit, data, schema.names, condition))
     is_every_row = condition is None and not folder.manifest.output.keep
     expected = sum(min(o.boards, limit or o.boards) for o in variants) if is_every_row else None
-    frame: pd.DataFrame = _gather(tables, schema, expected).to_pandas()
+    frame = to_frame(_gather(tables, schema, expected))
     frame.attrs.update(_attrs(folder))
     if unfinished := unfinished_note(folder):
         warnings.warn(unfinished, stacklevel=2)
@@ -74,7 +75,7 @@ def _condition(schema: pa.Schema, filters: Filters | None) -> ds.Expression | No
         return None
     try:
         condition = pq.filters_to_expression(filters)
-        ds.dataset(schema.empty_table()).to_table(filter=condition)
+        schema.empty_table().filter(condition)
     except (pa.ArrowException, TypeError, ValueError, LookupError) as error:
         reason = str(error).partition("\n")[0].partition(" in board_id: ")[0]
         raise InputError(

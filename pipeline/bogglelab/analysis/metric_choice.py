@@ -7,7 +7,14 @@ from bogglelab.analysis.variant_data import VariantData
 from bogglelab.errors import InputError, error_context
 from bogglelab.results.columns import every_column
 from bogglelab.results.expressions import Expression
-from bogglelab.results.metrics import STANDARD, GivenMetrics, Metric, check_metrics, parse_metrics
+from bogglelab.results.metrics import (
+    STANDARD,
+    GivenMetrics,
+    Metric,
+    check_metrics,
+    defined_names,
+    parse_metrics,
+)
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +31,9 @@ def own_metrics(variants: Sequence[VariantData], given: GivenMetrics = None) -> 
     One that cannot be answered is refused if it was given, and otherwise left out with a warning.
     """
     asked = _given_metrics(variants, given)
+    for name in _configured(variants):
+        if name not in defined_names(given):
+            _require_one_definition(name, variants)
     metrics = []
     for name, expression in (_configured(variants) | asked).items():
         metric = Metric(name, expression)
@@ -43,6 +53,8 @@ def one_metric(variants: Sequence[VariantData], text: str, given: GivenMetrics =
     known = _configured(variants) | _given_metrics(variants, given)
     with error_context("metric"):
         metric = Metric.parse(text, _numeric(variants), known)
+    if metric.name not in defined_names(given) | defined_names(text):
+        _require_one_definition(metric.name, variants)
     _require_answerable(metric, variants)
     return metric
 
@@ -55,10 +67,21 @@ def _configured(variants: Sequence[VariantData]) -> dict[str, Expression]:
     return configured
 
 
+def _require_one_definition(name: str, variants: Sequence[VariantData]) -> None:
+    """Refuse a metric that two of the runs define differently."""
+    runs = {data.metrics[name]: data.run for data in variants if name in data.metrics}
+    if len(runs) > 1:
+        (first, first_run), (second, second_run), *_ = runs.items()
+        raise InputError(
+            f"The metric {name} is `{first}` in {first_run}, but `{second}` in {second_run}. "
+            f'Say which to use for both, as in --metric "{name}={first}".'
+        )
+
+
 def _numeric(variants: Sequence[VariantData]) -> list[str]:
     """List the stored numeric columns, and any that a run tallied a metric over."""
     stored = [name for data in variants for name in data.columns]
-    tallied = [name for each in _configured(variants).values() for name in each.columns]
+    tallied = [name for data in variants for m in data.metrics.values() for name in m.columns]
     return list(dict.fromkeys(stored + tallied))
 
 

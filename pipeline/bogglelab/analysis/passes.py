@@ -7,6 +7,7 @@ from bogglelab.parallel import ThreadPool, usable_cores
 from bogglelab.progress import Progress
 
 T = TypeVar("T")
+Piece = TypeVar("Piece")
 
 _PIECE_VALUES = 1 << 20  # rows times columns
 _MOST_THREADS = 4
@@ -18,7 +19,7 @@ def cut_into_pieces(spans: Iterable[range], columns: int) -> list[range]:
     return [span[at : at + size] for span in spans for at in range(0, len(span), size)]
 
 
-def each_piece(work: Callable[[range], T], pieces: Sequence[range], activity: str) -> Iterator[T]:
+def each_piece(work: Callable[[Piece], T], pieces: Sequence[Piece], activity: str) -> Iterator[T]:
     """Do the work on each piece, and yield the results in order."""
     pool = ThreadPool(min(usable_cores(), _MOST_THREADS) if len(pieces) > 1 else 1)
     done = 0

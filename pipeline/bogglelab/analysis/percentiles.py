@@ -1,6 +1,6 @@
 """Where a score stands among a run's boards."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 from bogglelab.results.distribution import Distribution
 from bogglelab.results.estimates import Estimate, share_interval
@@ -12,15 +12,17 @@ class ScoreRank:
 
     boards: int
     at_least: int
+    repeats: float = 1  # as in `Distribution`
 
     @classmethod
     def among(cls, scores: Distribution, score: int) -> "ScoreRank":
-        return cls(scores.boards, scores.at_least(score))
+        return cls(scores.boards, scores.at_least(score), scores.repeats)
 
     @property
     def share_below(self) -> Estimate:
         """The share of the boards that score less."""
-        return share_interval(self.boards - self.at_least, self.boards)
+        below = self.boards - self.at_least
+        return share_interval(below / self.repeats, self.boards / self.repeats)
 
     @property
     def percentile(self) -> float:
@@ -28,4 +30,5 @@ class ScoreRank:
         return 100 * self.share_below.value
 
     def to_json(self) -> dict[str, object]:
-        return self.share_below.scaled(100).to_json("percent") | asdict(self)
+        counts = {"boards": self.boards, "at_least": self.at_least}
+        return self.share_below.scaled(100).to_json("percent") | counts

@@ -5,10 +5,12 @@ import posixpath
 from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from bogglelab.analysis.stored_rows import RunLocation, numbers_of, read_range
+from bogglelab.analysis.repeats import SAMPLE_BOARDS, mean_repeats, sample_blocks
+from bogglelab.analysis.stored_rows import RunLocation, numbers_of, read_range, read_rows
 from bogglelab.analysis.variant_data import LENGTHS, VariantData, label_of
 from bogglelab.config.keywords import FilePath
 from bogglelab.config.stored import Difference
@@ -36,6 +38,9 @@ if TYPE_CHECKING:
 
 RunOrFrame: TypeAlias = "FilePath | pd.DataFrame | ArrowData"
 
+# The variants of a run often share one file of boards, whose repeats are then counted once.
+_REPEATS: WeakKeyDictionary[RunFolder, dict[object, float]] = WeakKeyDictionary()
+
 log = logging.getLogger(__name__)
 
 
@@ -60,7 +65,7 @@ class RunVariant(VariantData):
         by_column = np.split(is_allowed, range(1, len(LENGTHS)))
         self.always_zero = [n for n, some in zip(LENGTHS, by_column, strict=True) if not some.any()]
         source = settings.source
-        self.draws = source.digest if isinstance(source, BoardFile) else settings.seed
+        self.draws = frozenset([source.digest if isinstance(source, BoardFile) else settings.seed])
 
     @cached_property
     def tally(self) -> Tally:
@@ -108,6 +113,30 @@ class RunVariant(VariantData):
             sums = self.tally.sums[column]
             return moments_from_sums(self.boards, sums.total, sums.squares)
         return self.tally.metric(metric.expression)
+
+    def _count_repeats(self) -> float:
+        if self.entry.settings.source.is_random:
+            return 1.0
+        counted, key = _REPEATS.setdefault(self.folder, {}), (self.draws, tuple(self.spans))
+        if key not in counted:
+            repeats = self._repeats_among_kept() if self.kept else self._repeats_in_sample()
+            counted[key] = self._announce(repeats)
+        return counted[key]
+
+    def _repeats_in_sample(self) -> float:
+        blocks = sample_blocks(self.spans)
+        texts = [read_range(self.folder, self.shards, ["board"], each)["board"] for each in blocks]
+        return mean_repeats(texts, self.boards)
+
+    def _repeats_among_kept(self) -> float:
+        """Count the repeats in the first rows that were kept, since no others can be read."""
+        texts, rows = [], 0
+        for table in read_rows(self.folder, self.shards, ["board"], None):
+            texts.append(table["board"])
+            rows += len(table)
+            if rows >= SAMPLE_BOARDS:
+                break
+        return mean_repeats(texts, rows)
 
 
 def open_variants(*runs: "RunOrFrame | RunFolder") -> list[VariantData]:

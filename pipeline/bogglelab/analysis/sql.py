@@ -1,7 +1,6 @@
 """SQL over a run or a search's results, through DuckDB."""
 
 import glob
-import logging
 import re
 import tempfile
 from collections.abc import Callable, Iterator
@@ -13,13 +12,14 @@ import pyarrow as pa
 
 from bogglelab.analysis.duckdb_files import RunFiles
 from bogglelab.analysis.memory import MemoryBudget
+from bogglelab.analysis.passes import each_piece
 from bogglelab.analysis.run_variants import kept_note, open_run
-from bogglelab.analysis.stored_rows import RunLocation, search_rows
+from bogglelab.analysis.sql_types import restore_types, typed_columns, use_carried_zone
+from bogglelab.analysis.stored_rows import RunLocation, require_sound, rows_schema, search_rows
 from bogglelab.errors import InputError, RunError
 from bogglelab.parallel import ThreadPool
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.local import LocalStorage
-from bogglelab.store.shard_files import check_shards
 from bogglelab.store.word_table import word_tables
 
 if TYPE_CHECKING:
@@ -28,10 +28,7 @@ if TYPE_CHECKING:
 
 _BATCH_ROWS = 10_000
 _FRAME_VECTORS = 64  # of 2,048 rows
-_CHECKSUMMED_BOARDS = 2_000_000  # DuckDB ignores page checksums, so a small run is summed whole
 _MAY_MEAN_WORDS = re.compile(r"\bwords\b|tables|_schema|duckdb_", re.IGNORECASE)
-
-log = logging.getLogger(__name__)
 
 
 class ResultSet(NamedTuple):
@@ -40,11 +37,14 @@ class ResultSet(NamedTuple):
     names: list[str]
     rows: Iterator[tuple[Any, ...]]
     next_frame: Callable[[], "pd.DataFrame"]  # another way to take the rows; empty at the end
+    stored: pa.Schema  # of the rows that were queried
 
 
 def query_frame(run: RunLocation, query: str) -> "pd.DataFrame":
     """Gather the result of a query into a DataFrame. Refuse one that would not fit in memory."""
     import pandas as pd
+
+    from bogglelab.results.frames import arrays_as_lists
 
     budget = MemoryBudget("Add a LIMIT, or stream the rows with `bogglelab sql --csv`.")
     frames, size = [], 0
@@ -53,12 +53,16 @@ def query_frame(run: RunLocation, query: str) -> "pd.DataFrame":
             frames.append(frame)
             size += frame.memory_usage(deep=True).sum()
             budget.check(f"just the first {sum(map(len, frames)):,} rows of the result", size)
-    return pd.concat(frames or [frame], ignore_index=True)
+    frame = pd.concat(frames or [frame], ignore_index=True)
+    for name in frame.columns[frame.dtypes == "object"]:
+        frame[name] = arrays_as_lists(frame[name])
+    restore_types(frame, result.stored)
+    return frame
 
 
 @contextmanager
 def open_query(run: RunLocation, query: str) -> Iterator[ResultSet]:
-    """Stream the result of a query over the tables `boards` and `words`."""
+    """Stream the result of a query over the tables `boards` (or `kept`) and `words`."""
     if not isinstance(query, str):
         raise InputError(f'The query is {query!r:.60}. Give text: "SELECT * FROM boards LIMIT 5".')
     try:
@@ -67,16 +71,19 @@ def open_query(run: RunLocation, query: str) -> Iterator[ResultSet]:
         raise InputError("sql needs DuckDB. Install it with: pip install duckdb") from None
     pool = ThreadPool(1)  # since a thread that waits inside DuckDB misses Ctrl-C
     with (
-        tempfile.TemporaryDirectory() as spill,  # DuckDB would use the current folder
-        duckdb.connect(config={"temp_directory": spill}) as connection,
+        tempfile.TemporaryDirectory() as scratch,
+        duckdb.connect(config=_settings(scratch)) as connection,
         pool.running(),
     ):
         connection.execute("SET enable_progress_bar = false")
         tables: AbstractContextManager[object]
         if (found := search_rows(run)) is None:
-            tables, hint = _run_tables(connection, open_run(run), query), "are boards and words"
+            folder = open_run(run)
+            tables, stored = _run_tables(connection, folder, query), rows_schema(folder)
+            hint = _tables_hint(folder)
         else:
-            tables, hint = nullcontext(connection.register("boards", found)), "are just boards"
+            tables, stored = nullcontext(connection.register("boards", found)), found.schema
+            hint = "The tables are just boards."
         try:
             with tables:
                 if not connection.extract_statements(query):
@@ -87,9 +94,10 @@ def open_query(run: RunLocation, query: str) -> Iterator[ResultSet]:
                     [column[0] for column in cursor.description],
                     (row for batch in batches for row in batch),
                     lambda: pool.call(partial(cursor.fetch_df_chunk, _FRAME_VECTORS)),
+                    stored,
                 )
         except duckdb.CatalogException as error:
-            raise InputError(f"{str(error).strip()}\nThe tables {hint}.") from error
+            raise InputError(f"{str(error).strip()}\n{hint}") from error
         except duckdb.Error as error:
             kind = RunError if isinstance(error, duckdb.OperationalError) else InputError
             raise kind(str(error).strip()) from error
@@ -97,34 +105,74 @@ def open_query(run: RunLocation, query: str) -> Iterator[ResultSet]:
             connection.interrupt()  # or closing would wait for the query to end
 
 
+def _settings(scratch: str) -> dict[str, Any]:
+    """DuckDB's settings. An extension is native code, so none is fetched or loaded unasked."""
+    return {
+        "temp_directory": scratch,  # or it would spill into the current folder
+        "autoinstall_known_extensions": False,
+        "autoload_known_extensions": False,
+        "custom_extension_repository": scratch,  # where INSTALL finds nothing
+    }
+
+
+def _tables_hint(folder: RunFolder) -> str:
+    if kept := kept_note(folder):
+        return (
+            f"The tables are kept and words. {kept}, which are no fair sample, so it has no table "
+            "boards. `bogglelab summary` and the table words cover every board."
+        )
+    return "The tables are boards and words."
+
+
 @contextmanager
 def _run_tables(connection: "DuckDBPyConnection", folder: RunFolder, query: str) -> Iterator[None]:
-    """Add a run's tables. If DuckDB then fails, find out whether the files are to blame."""
+    """Add the tables of a run that the query may use. A failure of S3 is raised as itself."""
     import duckdb
 
-    storage, output = folder.storage, folder.manifest.output
-    shards = folder.finished_shards
-    is_small = folder.boards_done <= _CHECKSUMMED_BOARDS
-    check_shards(folder, shards, thorough=is_small)
-    if kept := kept_note(folder):
-        log.warning(f"{kept}, so the table boards is not a fair sample.")
+    is_words_only = _uses_only_words(connection, query)
     if _MAY_MEAN_WORDS.search(query):  # summing their counts takes a while
         connection.register("words", pa.concat_tables(word_tables(folder)))
-    remote = None if isinstance(storage, LocalStorage) else RunFiles(storage, output.folder)
-    if remote:
+    remote = None
+    if not isinstance(folder.storage, LocalStorage):
+        remote = RunFiles(folder.storage, folder.manifest.output.folder)
         connection.register_filesystem(remote)
-    # DuckDB takes every local path as a pattern.
-    root = f"{RunFiles.protocol}://" if remote else glob.escape(storage.path(""))
     try:
-        if paths := [root + output.name_of(shard) for shard in shards]:
-            connection.read_parquet(paths, hive_partitioning=False).create_view("boards")
-        else:
-            connection.register("boards", output.schema.empty_table())
+        if not is_words_only:
+            _check_rows(folder)
+            _add_rows(connection, folder)
         yield
-    except (duckdb.ParserException, duckdb.BinderException, duckdb.CatalogException):
-        raise
     except duckdb.Error:
         if remote and remote.failure:
             raise remote.failure from None
-        check_shards(folder, shards, thorough=not is_small)
         raise
+
+
+def _uses_only_words(connection: "DuckDBPyConnection", query: str) -> bool:
+    """Say whether a query plainly needs no rows, which saves checking their files."""
+    import duckdb
+
+    try:
+        return connection.get_table_names(query) == {"words"}
+    except duckdb.Error:
+        return False
+
+
+def _check_rows(folder: RunFolder) -> None:
+    """Raise DamageError unless every finished shard is sound."""
+    check = partial(require_sound, folder)
+    list(each_piece(check, folder.finished_shards, f"Checking the files of {folder}"))
+
+
+def _add_rows(connection: "DuckDBPyConnection", folder: RunFolder) -> None:
+    """Add the table of a run's rows, which is named as their folder is: boards, or kept."""
+    storage, output, schema = folder.storage, folder.manifest.output, rows_schema(folder)
+    use_carried_zone(connection, schema)
+    if not folder.finished_shards:
+        connection.register(output.folder, schema.empty_table())
+        return
+    root = f"{RunFiles.protocol}://"
+    if isinstance(storage, LocalStorage):
+        root = glob.escape(storage.path(""))  # DuckDB takes every local path as a pattern
+    paths = [root + output.name_of(shard) for shard in folder.finished_shards]
+    files = connection.read_parquet(paths, hive_partitioning=False)
+    files.project(typed_columns(connection, schema)).create_view(output.folder)

@@ -1,9 +1,10 @@
-"""A run's rows, streamed from a disk or from S3. Each file is checked against its receipt."""
+"""A run's rows, streamed from a disk or from S3. Each file is checksummed before it is read."""
 
 import os
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,7 +15,7 @@ from bogglelab.results.expressions import Values
 from bogglelab.store.damage import DECODING_ERRORS
 from bogglelab.store.folder import SEARCH_ROWS, RunFolder
 from bogglelab.store.locations import storage_at
-from bogglelab.store.shard_files import open_shard
+from bogglelab.store.shard_files import check_shard, open_shard
 from bogglelab.store.shards import Shard
 
 if TYPE_CHECKING:
@@ -22,20 +23,72 @@ if TYPE_CHECKING:
 
 RunLocation = str | os.PathLike[str] | RunFolder
 
+_SOUND: WeakKeyDictionary[RunFolder, set[Shard]] = WeakKeyDictionary()
+
+
+def require_sound(folder: RunFolder, shard: Shard) -> None:
+    """Raise DamageError unless every byte of a shard is as written. Each is checked only once.
+
+    Page checksums are not enough: they leave out the headers and the footer, and DuckDB ignores
+    them.
+    """
+    sound = _SOUND.setdefault(folder, set())
+    if shard in sound:
+        return
+    if not check_shard(folder, shard, thorough=True):
+        # Another version of pyarrow wrote it, so only the checksums of its pages can vouch for it.
+        with open_shard(folder, shard) as parquet:
+            for group in range(parquet.num_row_groups):
+                parquet.read_row_group(group, use_threads=False)
+    sound.add(shard)
+
+
+def rows_schema(folder: RunFolder) -> pa.Schema:
+    """Return the schema of a run's rows, with pandas' own types for periods and intervals."""
+    if any(column.type.startswith("arrow:") for column in folder.manifest.output.columns):
+        import pandas as pd
+
+        pa.array(pd.PeriodIndex([], freq="D"))  # the first use of one registers them with Arrow
+    return folder.manifest.output.schema
+
 
 def read_rows(
     folder: RunFolder, shards: Iterable[Shard], columns: list[str], condition: "Expression | None"
 ) -> Iterator[pa.Table]:
     """Yield the rows that meet a condition, in order, a row group at a time. No table is empty."""
-    import pyarrow.dataset as ds  # slow to import, but it skips row groups by their statistics
+    schema = rows_schema(folder)
+    tested = _columns_in(condition, schema)
+    needed = list(dict.fromkeys([*columns, *tested]))
 
-    form, output = ds.ParquetFileFormat(page_checksum_verification=True), folder.manifest.output
-    schema = output.schema
+    def read(parquet: pq.ParquetFile, group: int, names: list[str]) -> pa.Table:
+        # The files hold a duration or a period as a number, and a time in UTC.
+        types = pa.schema([schema.field(name) for name in names])
+        return parquet.read_row_group(group, names).select(names).cast(types)
+
     for shard in shards:
-        with open_shard(folder, shard), folder.storage.open(output.name_of(shard)) as file:
-            for group in form.make_fragment(file).split_by_row_group(condition, schema):
-                if table := group.to_table(schema, columns, condition):
-                    yield table
+        require_sound(folder, shard)
+        with open_shard(folder, shard) as parquet:
+            for group in range(parquet.num_row_groups):
+                if tested and not len(read(parquet, group, tested).filter(condition)):
+                    continue
+                table = read(parquet, group, needed)
+                if condition is not None:
+                    table = table.filter(condition)
+                if len(table):
+                    yield table.select(columns)
+
+
+def _columns_in(condition: "Expression | None", schema: pa.Schema) -> list[str]:
+    """List the columns that a condition uses. Arrow tells that only by failing without them."""
+    if condition is None:
+        return []
+    used, empty = [], schema.empty_table()
+    for name in schema.names:
+        try:
+            empty.drop_columns(name).filter(condition)
+        except pa.ArrowInvalid:
+            used.append(name)
+    return used
 
 
 def read_range(
@@ -46,6 +99,7 @@ def read_range(
     first = bisect_right(shards, boards.start, key=lambda shard: shard.stop)
     last = bisect_right(shards, boards.stop - 1, key=lambda shard: shard.start)
     for shard in shards[first:last]:
+        require_sound(folder, shard)
         with open_shard(folder, shard) as parquet:
             stop, footer = shard.start, parquet.metadata
             for group in range(footer.num_row_groups):

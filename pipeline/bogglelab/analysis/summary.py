@@ -10,7 +10,7 @@ from bogglelab.analysis.variant_data import LENGTHS, VariantData
 from bogglelab.errors import InputError, error_context
 from bogglelab.progress import with_progress
 from bogglelab.results.distribution import Distribution
-from bogglelab.results.estimates import Estimate, share_interval
+from bogglelab.results.estimates import Estimate
 from bogglelab.results.metrics import GivenMetrics, Metric
 from bogglelab.values import MAX_INT64, whole_number
 
@@ -30,8 +30,8 @@ class Summary:
 
     def reaching(self, data: VariantData) -> tuple[int, Estimate]:
         """Count a variant's boards that score `at_least` or more, and estimate their share."""
-        hits = data.distribution("score").at_least(self.at_least or 0)
-        return hits, share_interval(hits, data.boards)
+        scores, least = data.distribution("score"), self.at_least or 0
+        return scores.at_least(least), scores.share_at_least(least)
 
     def rows(self) -> list[dict[str, object]]:
         return [self._row(data) for data in self.variants]

@@ -1,7 +1,9 @@
 """The solved boards of one variant, in a run folder or a DataFrame. Every answer starts here."""
 
+import logging
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -27,6 +29,8 @@ AnyVariant = TypeVar("AnyVariant", bound="VariantData")
 
 LENGTHS = {name: name.removeprefix("words_").replace("_plus", "+") for name in LENGTH_COLUMNS}
 
+log = logging.getLogger(__name__)
+
 
 class VariantData(ABC):
     """One variant's solved boards. Figures come from tallies, or else from a pass over the rows."""
@@ -41,7 +45,7 @@ class VariantData(ABC):
     boards: int  # finished
     planned: int
     spans: Sequence[range]  # the finished boards, as `numbers` counts them
-    draws: object  # equal for two variants whose boards pair off; None pairs with nothing
+    draws: Set[object]  # what its boards come from; variants that share one of these pair off
     kept: str | None = None  # says which rows were kept, unless all were
     metrics: Mapping[str, Expression] = {}  # those of its config
     always_zero: Sequence[str] = ()  # the columns of word lengths that the rules do not allow
@@ -62,6 +66,24 @@ class VariantData(ABC):
     @abstractmethod
     def summary_extras(self) -> dict[str, Any]:
         """The columns that end its row in a summary, such as its best board."""
+
+    @abstractmethod
+    def _count_repeats(self) -> float:
+        """Find `repeats`, which is 1 for boards that were rolled."""
+
+    @cached_property
+    def repeats(self) -> float:
+        """How many rows hold a typical row's board. Intervals count those rows as one."""
+        return self._count_repeats()
+
+    @property
+    def repeats_note(self) -> str | None:
+        """Say that its boards repeat, or return None if they do not."""
+        return None if self.repeats == 1 else _repeats_note(self.boards, self.repeats)
+
+    def pairs_with(self, other: "VariantData") -> bool:
+        """Whether boards at one position come from the same random numbers, or are the same."""
+        return not self.draws.isdisjoint(other.draws)
 
     def changes_to(self, other: "VariantData") -> list[Difference]:
         """Every setting in which the two are known to differ."""
@@ -108,7 +130,9 @@ class VariantData(ABC):
             )
         if column not in self._distributions:
             found = self.tallied_distribution(column)
-            self._distributions[column] = self._counted(column) if found is None else found
+            if found is None:
+                found = self._counted(column)
+            self._distributions[column] = replace(found, repeats=self.repeats)
         return self._distributions[column]
 
     def measure(self, metrics: Iterable[Metric]) -> None:
@@ -144,7 +168,8 @@ class VariantData(ABC):
         metric = Metric.of_column(metric) if isinstance(metric, str) else metric
         if self.boards and metric.expression.text in self.always_zero:
             return Estimate(0.0, 0.0, 0.0)
-        return metric.mean(self.moments(metric))
+        sample = self.moments(metric)
+        return metric.mean(sample.discounted(self.repeats))._replace(value=sample.mean)
 
     @cached_property
     def by_length(self) -> dict[str, Estimate]:
@@ -160,6 +185,12 @@ class VariantData(ABC):
                 "sample. A new run tallies every metric under [metrics] in its config."
             )
 
+    def _announce(self, repeats: float) -> float:
+        """Say so if its boards repeat, and return `repeats`."""
+        if repeats > 1:
+            log.warning("%s: %s", self.run, _repeats_note(self.boards, repeats))
+        return repeats
+
     @property
     def _reading(self) -> str:
         return f"Reading the rows of {self.label}"
@@ -173,6 +204,13 @@ class VariantData(ABC):
             return Distribution(*np.unique(values[~np.isnan(values)], return_counts=True))
 
         return Distribution.total([Distribution(), *each_piece(count, parts, self._reading)])
+
+
+def _repeats_note(boards: int, repeats: float) -> str:
+    return (
+        f"Boards repeat, so the intervals count these {boards:,} as about "
+        f"{boards / repeats:,.0f} independent ones."
+    )
 
 
 def variant_named(variants: Sequence[AnyVariant], name: str | None) -> AnyVariant:

@@ -23,8 +23,10 @@ def word_probabilities(run: RunLocation, *, variant: str | None = None) -> "pd.D
         variants = [variant_named(variants, variant)]
     budget = MemoryBudget("Name one with `variant=`, or query them with `bogglelab sql`.")
     tables = []
-    for table in word_tables(folder, [data.entry for data in variants], unfound=True):
-        shares = share_intervals(table["boards"].to_numpy(), table["boards_total"].to_numpy())
+    counts = word_tables(folder, [data.entry for data in variants], unfound=True)
+    for data, table in zip(variants, counts, strict=True):
+        hits = table["boards"].to_numpy()
+        shares = share_intervals(hits / data.repeats, data.boards / data.repeats)
         for suffix, column in zip(("", "_low", "_high"), shares, strict=True):
             table = table.append_column(f"probability{suffix}", pa.array(column))
         tables.append(table)

@@ -116,7 +116,7 @@ def compare(
     Returns:
         A row for each variant and metric. `difference` is the variant's mean less the baseline's,
         with its 95% interval in `difference_low` and `difference_high`. `paired` says whether the
-        boards were matched by `board_id`, as they are where the seed is the same.
+        boards were matched one by one, as they are where the seed or the boards are the same.
 
     Example:
         >>> table = bogglelab.compare("outputs/pilot", metrics="dud=word_count < 30")
@@ -128,6 +128,8 @@ def compare(
 
 def sql(run: FilePath, query: str) -> pd.DataFrame:
     """Query the tables `boards` and `words` of a run. This needs the extra `sql`.
+
+    A run with `keep` has the table `kept` in place of `boards`.
 
     Args:
         run: A run folder, local or `s3://`, or a search's folder.

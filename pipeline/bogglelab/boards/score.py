@@ -25,6 +25,7 @@ from bogglelab.readers.board_items import read_as_written
 from bogglelab.readers.dataframes import as_column, is_from_bogglelab, is_table, named_columns
 from bogglelab.readers.tables import is_heading, position_in
 from bogglelab.results.columns import Column
+from bogglelab.results.frames import to_series
 from bogglelab.results.scored_batch import row_schema
 from bogglelab.solver.limits import BATCH_SIZE
 from bogglelab.store.open_settings import open_settings
@@ -115,7 +116,7 @@ def _score_columns(
     scorer.free_spare_solvers()
     if len({chunk.shape for chunk in chunks}) > 1:
         table = table.take(np.argsort(np.concatenate([batch.ids for batch in batches])))
-    return numbers | {name: table[name].to_pandas() for name in table.column_names}
+    return numbers | {name: to_series(table[name]) for name in table.column_names}
 
 
 def _by_shape(chunks: list[Boards], size: int) -> Iterator[BoardBatch]:

@@ -87,6 +87,8 @@ def sql(
 ) -> None:
     """Query the tables `boards` and `words` with DuckDB.
 
+    A run with `keep` has `kept` in place of `boards`.
+
     \b
     For example:
       bogglelab sql outputs/dice "SELECT board, score FROM boards ORDER BY score DESC LIMIT 5"

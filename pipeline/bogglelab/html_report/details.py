@@ -80,7 +80,8 @@ def _words(data: RunVariant) -> dict[str, Any]:
         "allowed": len(words),
         "found": len(ids),
         "commonest": [
-            WordRow(w, n, share_interval(n, data.boards)) for w, n in first_by(-boards).items()
+            WordRow(word, n, share_interval(n / data.repeats, data.boards / data.repeats))
+            for word, n in first_by(-boards).items()
         ],
         "rarest": [WordRow(word, n, odds.get(word)) for word, n in rarest.items()],
         "tied": int(np.count_nonzero(boards == boards.min(initial=data.boards))),

@@ -2,6 +2,7 @@
 
 import base64
 import io
+import threading
 import warnings
 from collections.abc import Callable
 
@@ -23,10 +24,13 @@ _SVG = {
     "font.sans-serif": ["Helvetica Neue", "Helvetica", "Arial", "Liberation Sans", "DejaVu Sans"],
 }
 
+# Matplotlib's settings are global. Threads that overlapped would restore each other's changes.
+_DRAWING = threading.Lock()
+
 
 def image(draw: Callable[..., Axes], *arguments: object, height: float = HEIGHT) -> str:
     """What `draw(ax, *arguments)` draws, as a data URL. The user's own style has no say."""
-    with matplotlib.style.context(["default", _SVG]), warnings.catch_warnings():
+    with _DRAWING, matplotlib.style.context(["default", _SVG]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not")
         figure = Figure(figsize=(_WIDTH, height))
         FigureCanvasSVG(figure)

@@ -45,6 +45,7 @@ from bogglelab.version import __version__
 _PAGE_FILE = FileKind((".html", ".htm"), takes_any_new_name=True, goes_anywhere=True)
 
 _MOST_HEADLINES = 6  # metrics on the first page
+_MOST_SENTENCES = 3  # metrics that the answer draws a conclusion from
 _MOST_PICKED = 6  # variants that get a colour and details, where there are too many for all to
 _FULL_SAMPLES = 2  # more variants than this share the rows that are sampled for their letters
 
@@ -72,7 +73,8 @@ def _contents(
     own = own_metrics(started, given)
     metrics = [*own, *standard_metrics(started)]
     comparisons = compare_with(reference, [o for o in started if o is not reference], metrics)
-    rankings = [Ranking(metric, started, comparisons) for metric in metrics]
+    sentences = min(len(own) or len(metrics), _MOST_SENTENCES)
+    rankings = [Ranking(metric, started, comparisons, sentences) for metric in metrics]
     headlines = rankings[: min(len(own), _MOST_HEADLINES)] or rankings
     colours = _colours(started, [*extremes(headlines), reference])
     picked = [data for data in started if data in colours]
@@ -93,6 +95,8 @@ def _contents(
         "comparisons": comparisons,
         "rankings": rankings,
         "headlines": headlines,
+        "concluded": headlines[:sentences],
+        "repeats": list(dict.fromkeys(filter(None, (data.repeats_note for data in started)))),
         "varied": _varied(started),
         "lengths": [n for n in LENGTHS if any(data.by_length[n].value for data in started)],
         "plots": made,

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from heapq import nlargest
-from statistics import NormalDist
 from typing import Generic, NamedTuple, TypeVar
 
-from bogglelab.analysis.compare import Comparison, compare_with
+from bogglelab.analysis.compare import Comparison
+from bogglelab.analysis.contenders import contenders
 from bogglelab.analysis.variant_data import VariantData
 from bogglelab.render.figures import value_and_interval
 from bogglelab.render.names import readable_settings, variant_title
-from bogglelab.results.estimates import TAIL, Estimate, Z, unpaired_difference
+from bogglelab.results.estimates import Estimate
 from bogglelab.results.metrics import Metric
 
 T = TypeVar("T")
@@ -42,11 +42,10 @@ def bars(estimates: Mapping[T, Estimate], origin: float = 0) -> list[Bar[T]]:
 
 
 class RankingEnd(NamedTuple):
-    """The highest or the lowest variant, as the answer names it."""
+    """The variants that may be the highest, or the lowest."""
 
-    data: VariantData
-    name: str
-    rivals: list[str]  # those that are level with it, or a runner-up too close to call
+    contenders: list[VariantData]  # the leader first
+    name: str | None  # of the one contender, or of a setting that they all have and no other has
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +55,7 @@ class Ranking:
     metric: Metric
     variants: Sequence[VariantData]
     comparisons: Sequence[Comparison]  # with the baseline
+    metrics_judged: int  # how many rankings the page draws a conclusion from
 
     @cached_property
     def bars(self) -> list[Bar[VariantData]]:
@@ -76,10 +76,16 @@ class Ranking:
 
     @cached_property
     def is_spread(self) -> bool:
-        """Whether the two ends truly differ, allowing for their being the extremes of many."""
-        pairs = math.comb(len(self.ranked), 2)
-        strictness = NormalDist().inv_cdf(1 - TAIL / pairs) / Z
-        return self._exceeds(self.ranked[0], self.ranked[-1], strictness)
+        """Whether some variant is ruled out at each end."""
+        return all(len(end.contenders) < len(self.ranked) for end in (self.highest, self.lowest))
+
+    @cached_property
+    def highest(self) -> RankingEnd:
+        return self._end(highest=True)
+
+    @cached_property
+    def lowest(self) -> RankingEnd:
+        return self._end(highest=False)
 
     def value_and_interval(self, data: VariantData, *, signed: bool = False) -> tuple[str, str]:
         """Its mean, or its difference from the baseline, with as many decimals as the others."""
@@ -89,23 +95,26 @@ class Ranking:
             estimates[data], is_share=self.metric.is_share, signed=signed, among=among
         )
 
-    def end(self, at: int) -> RankingEnd:
-        """The highest (0) or the lowest (-1)."""
-        first, *rest = self.ranked if at == 0 else reversed(self.ranked)
-        level = [o for o in rest if self._means[o].value == self._means[first].value]
-        # If one setting decides it, name just that: "french dice", whatever the minimum length.
-        shared = dict(
-            pair for pair in first.factors.items() if all(pair in o.factors.items() for o in level)
+    def _end(self, *, highest: bool) -> RankingEnd:
+        found = contenders(
+            self.ranked,
+            self.metric,
+            highest=highest,
+            metrics_judged=self.metrics_judged,
+            known=self.comparisons,
         )
-        alike = [o for o in rest if shared.items() <= o.factors.items()]
-        if level and level != alike:
-            return RankingEnd(
-                first, variant_title(first), [_contrast(other, first) for other in level]
-            )
-        runner_up = rest[len(level)]
-        higher, lower = (first, runner_up) if at == 0 else (runner_up, first)
-        rivals = [] if self._exceeds(higher, lower) else [_contrast(runner_up, first)]
-        return RankingEnd(first, readable_settings(shared) or variant_title(first), rivals)
+        if len(found) == 1:
+            return RankingEnd(found, variant_title(found[0]))
+        # If one setting decides it, name just that: "french dice", whatever the minimum length.
+        shared = {
+            key: value
+            for key, value in found[0].factors.items()
+            if all(data.factors.get(key) == value for data in found)
+        }
+        alike = {data for data in self.ranked if shared.items() <= data.factors.items()}
+        if shared and alike == set(found):
+            return RankingEnd(found, readable_settings(shared))
+        return RankingEnd(found, None)
 
     @cached_property
     def _means(self) -> dict[VariantData, Estimate]:
@@ -123,31 +132,10 @@ class Ranking:
     def _widest_difference(self) -> list[Estimate]:
         return _widest(self._differences.values())
 
-    def _exceeds(self, higher: VariantData, lower: VariantData, strictness: float = 1) -> bool:
-        """Whether one mean is clearly above another. Boards are paired only if it takes that."""
-
-        def is_clear(difference: Estimate) -> bool:
-            near_end = difference.low if difference.value > 0 else difference.high
-            return abs(difference.value) > strictness * abs(difference.value - near_end)
-
-        for each in self.comparisons:
-            if {each.baseline, each.variant} == {higher, lower}:
-                return is_clear(each.difference(self.metric))
-        samples = lower.moments(self.metric), higher.moments(self.metric)
-        if is_clear(unpaired_difference(*samples, is_share=self.metric.is_share)):
-            return True
-        return is_clear(compare_with(lower, [higher], [self.metric])[0].difference(self.metric))
-
 
 def _widest(estimates: Iterable[Estimate]) -> list[Estimate]:
     """Return the estimate with the widest interval, in a list that is empty if none has one."""
     return nlargest(1, (each for each in estimates if each.margin > 0), lambda each: each.margin)
-
-
-def _contrast(data: VariantData, other: VariantData) -> str:
-    """Name a variant by just the settings in which it differs from another."""
-    own = {key: value for key, value in data.factors.items() if other.factors.get(key) != value}
-    return readable_settings(own) or variant_title(data)
 
 
 def extremes(rankings: Iterable[Ranking]) -> list[VariantData]:

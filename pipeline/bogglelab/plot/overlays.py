@@ -65,7 +65,7 @@ def draw_tail(ax: Axes, colours: Colours, column: str) -> Axes:
         values = _tail_points(found, is_log)
         at = np.searchsorted(found.values, values)
         reaching = found.boards - found.up_to[at] + found.counts[at]
-        shares, low, high = share_intervals(reaching, found.boards)
+        shares, low, high = share_intervals(reaching / found.repeats, found.boards / found.repeats)
         if colour == style.BACKDROP:
             ax.plot(values, shares, color=colour, linewidth=0.7)
         else:

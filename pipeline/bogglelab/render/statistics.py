@@ -11,7 +11,6 @@ from bogglelab.render import figures
 from bogglelab.render.names import comparison_method, coverage, metric_noun
 from bogglelab.render.terminal import bold, paragraphs, text_table
 from bogglelab.results.distribution import Distribution
-from bogglelab.results.estimates import mean_interval
 from bogglelab.results.metrics import STANDARD, Metric
 
 if TYPE_CHECKING:
@@ -111,7 +110,7 @@ def _other_columns(data: VariantData) -> str:
 
 def _column(found: Distribution) -> dict[str, tuple[str, str]]:
     """Each statistic, with its interval if it has one."""
-    mean, interval = figures.value_and_interval(mean_interval(found.moments), is_share=False)
+    mean, interval = figures.value_and_interval(found.mean, is_share=False)
     quantiles = {name: found.quantile(level) for name, level in _QUANTILES.items()}
     return {
         "mean": (mean, _bracketed(interval)),

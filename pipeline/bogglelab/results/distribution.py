@@ -2,20 +2,31 @@
 
 import math
 from bisect import bisect_left
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from bogglelab.game.arrays import Integers
-from bogglelab.results.estimates import TAIL, Estimate, mean_interval, moments_from_sums, variance
+from bogglelab.results.estimates import (
+    TAIL,
+    Estimate,
+    mean_interval,
+    moments_from_sums,
+    share_interval,
+    variance,
+)
 from bogglelab.results.moments import Moments
 from bogglelab.results.tally import Histogram
 
 _MOST_SUMMED_EXACTLY = 50_000  # distinct values, in Python's integers
 
 
+@dataclass(frozen=True, eq=False)
 class Distribution(Histogram):
     """A histogram, with the mean, spread and quantiles that follow from it."""
+
+    repeats: float = 1  # how often each board is counted, which the intervals allow for
 
     @cached_property
     def moments(self) -> Moments:
@@ -30,7 +41,7 @@ class Distribution(Histogram):
     @property
     def mean(self) -> Estimate:
         """The mean, whose interval stops at zero unless some value is below that."""
-        mean = mean_interval(self.moments)
+        mean = mean_interval(self.moments.discounted(self.repeats))
         return mean if (self.values < 0).any() else mean.clipped(0.0)
 
     @property
@@ -57,6 +68,9 @@ class Distribution(Histogram):
     def at_least(self, value: int) -> int:
         return int(self.counts[self.values >= value].sum())
 
+    def share_at_least(self, value: int) -> Estimate:
+        return share_interval(self.at_least(value) / self.repeats, self.boards / self.repeats)
+
     def quantile(self, share: float) -> Estimate:
         """The quantile as pandas interpolates it, with an interval between two order statistics.
 
@@ -66,10 +80,13 @@ class Distribution(Histogram):
             return Estimate(math.nan)
         position = share * (self.boards - 1)
         below, above = self._ranked(math.floor(position)), self._ranked(math.ceil(position))
+        independent = max(round(self.boards / self.repeats), 1)
+        low = _binomial_quantile(TAIL, independent, share)
+        high = _binomial_quantile(1 - TAIL, independent, share)
         return Estimate(
             below + (above - below) * (position % 1),
-            self._ranked(_binomial_quantile(TAIL, self.boards, share) - 1),
-            self._ranked(_binomial_quantile(1 - TAIL, self.boards, share)),
+            self._ranked(low * self.boards // independent - 1),
+            self._ranked(high * self.boards // independent),
         )
 
     def _ranked(self, rank: int) -> float:

@@ -1,4 +1,7 @@
-"""`Estimate`, and one function for each kind of 95% interval. NaN means undefined."""
+"""`Estimate`, and one function for each kind of 95% interval. NaN means undefined.
+
+Where a function takes `tail`, a smaller one gives the wider interval that many comparisons need.
+"""
 
 import math
 from statistics import NormalDist
@@ -15,7 +18,7 @@ Z = NormalDist().inv_cdf(1 - TAIL)
 ENOUGH_ESTIMATES = 16  # independent ones, for their spread to be trusted
 
 _FEW_NONZERO = 100  # with more values that are not zero, the normal approximation holds
-_POISSON_BOUNDS = {1: 0.0513, 2: 0.3554, 3: 0.8177}  # means that reach so many 5% of the time
+_POISSON_BOUNDS = (0, 0.0513, 0.3554, 0.8177)  # means that reach 0 to 3 hits 5% of the time
 
 
 class Estimate(NamedTuple):
@@ -76,33 +79,31 @@ def normal_interval(value: float, error_variance: float) -> Estimate:
     return Estimate(value, value - margin, value + margin)
 
 
-def mean_interval(sample: Moments) -> Estimate:
+def mean_interval(sample: Moments, tail: float = TAIL) -> Estimate:
     """Estimate a mean with Student's interval, widened if nearly all the values are zero."""
-    return _sparse_mean(sample) if _is_sparse(sample) else _student_mean(sample)
+    return _sparse_mean(sample, tail) if _is_sparse(sample) else _student_mean(sample, tail)
 
 
-def share_interval(hits: int, trials: int) -> Estimate:
+def share_interval(hits: float, trials: float, tail: float = TAIL) -> Estimate:
     """Estimate a share. See `share_intervals` for the method."""
-    return Estimate(*share_intervals([hits], trials)[:, 0].tolist())
+    return Estimate(*share_intervals([hits], trials, tail)[:, 0].tolist())
 
 
-def share_intervals(hits: ArrayLike, trials: ArrayLike) -> NDArray[np.float64]:
+def share_intervals(hits: ArrayLike, trials: ArrayLike, tail: float = TAIL) -> NDArray[np.float64]:
     """Estimate many shares, as three rows: the values, the low ends and the high ends.
 
     The interval is Wilson's, which has a width even at zero hits. At one to three hits or misses it
     covers as little as 84%, so there the near end is Poisson's, as Brown, Cai and DasGupta propose.
     """
     k, n = np.asarray(hits, np.float64), np.asarray(trials, np.float64)
+    z = NormalDist().inv_cdf(1 - tail)
     with np.errstate(invalid="ignore", divide="ignore"):
         shares = k / n
-        centre = (k + Z**2 / 2) / (n + Z**2)
-        margin = Z * np.sqrt(shares * (n - k) + Z**2 / 4) / (n + Z**2)
-        # At either extreme the end is the share itself, which rounding would miss.
-        low = np.where(k == 0, shares, centre - margin)
-        high = np.where(k == n, shares, centre + margin)
-        for count, bound in _POISSON_BOUNDS.items():
-            low = np.where(k == count, bound / n, low)
-            high = np.where(n - k == count, 1 - bound / n, high)
+        centre = (k + z**2 / 2) / (n + z**2)
+        margin = z * np.sqrt(shares * (n - k) + z**2 / 4) / (n + z**2)
+        most = len(_POISSON_BOUNDS) - 1
+        low = np.where(k <= most, _poisson_bound(k, tail) / n, centre - margin)
+        high = np.where(n - k <= most, 1 - _poisson_bound(n - k, tail) / n, centre + margin)
     return np.array([shares, low, high])
 
 
@@ -128,24 +129,40 @@ def effective_count(estimates: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(scaled.sum(axis=0) ** 2 / np.maximum(np.square(scaled).sum(axis=0), 1))
 
 
-def paired_difference(differences: Moments, *, is_share: bool) -> Estimate:
-    """Estimate the mean of the differences between paired boards."""
+def paired_difference(
+    differences: Moments, *, is_share: bool, unseen_size: float = 1, tail: float = TAIL
+) -> Estimate:
+    """Estimate the mean of the differences between paired boards.
+
+    If no pair differs, `unseen_size` is how large a difference that was not seen is taken to be.
+    """
     if is_share and differences.nonzero < _FEW_NONZERO:
-        return _sparse_mean(differences).clipped(-1.0, 1.0)
-    return mean_interval(differences)
+        return _sparse_mean(differences, tail).clipped(-1.0, 1.0)
+    if _is_sparse(differences):
+        return _sparse_mean(differences, tail, unseen_size)
+    return _student_mean(differences, tail)
 
 
-def unpaired_difference(baseline: Moments, other: Moments, *, is_share: bool) -> Estimate:
+def unpaired_difference(
+    baseline: Moments, other: Moments, *, is_share: bool, tail: float = TAIL
+) -> Estimate:
     """Estimate `other`'s mean less the baseline's, from independent samples.
 
     The interval is Welch's, or Newcombe's for shares and for values that are nearly all zero.
     """
     if is_share:
-        a, b = (share_interval(each.nonzero, each.count) for each in (baseline, other))
+        a, b = (share_interval(each.nonzero, each.count, tail) for each in (baseline, other))
         return _newcombe(a, b)
     if _is_sparse(baseline) or _is_sparse(other):
-        return _newcombe(mean_interval(baseline), mean_interval(other))
-    return _welch(baseline, other)
+        return _newcombe(mean_interval(baseline, tail), mean_interval(other, tail))
+    return _welch(baseline, other, tail)
+
+
+def usual_size(sample: Moments, otherwise: float = 1) -> float:
+    """Return the root mean square of the values that are not zero, if there are any."""
+    if not sample.nonzero:
+        return otherwise
+    return math.sqrt((sample.scatter + sample.total * sample.mean) / sample.nonzero)
 
 
 def effect_size(difference: float, baseline: Moments, other: Moments) -> float:
@@ -161,24 +178,34 @@ def _is_sparse(sample: Moments) -> bool:
     return sample.nonzero < min(_FEW_NONZERO, sample.count / 2)
 
 
-def _student_mean(sample: Moments) -> Estimate:
+def _poisson_bound(hits: NDArray[np.float64], tail: float) -> NDArray[np.float64]:
+    """The mean that reaches so few hits with a chance of twice `tail`. Hits need not be whole."""
+    counts = np.arange(len(_POISSON_BOUNDS))
+    bounds = np.array(_POISSON_BOUNDS)
+    if tail != TAIL:
+        from scipy.special import gammaincinv
+
+        bounds[1:] = gammaincinv(counts[1:], 2 * tail)
+    return np.asarray(np.interp(hits, counts, bounds))
+
+
+def _student_mean(sample: Moments, tail: float) -> Estimate:
     if sample.count < 2:
         return Estimate(sample.mean)
-    return _t_interval(sample.mean, variance(sample) / sample.count, sample.count - 1)
+    return _t_interval(sample.mean, variance(sample) / sample.count, sample.count - 1, tail)
 
 
-def _sparse_mean(sample: Moments) -> Estimate:
+def _sparse_mean(sample: Moments, tail: float, unseen_size: float = 1) -> Estimate:
     """Estimate the mean of values that are nearly all zero, allowing for some that were not seen.
 
     The variance gains two more values of the usual size, one of each sign, as Bonett and Price
-    add them to a paired difference of shares. If all are zero, the usual size is taken to be 1.
+    add them to a paired difference of shares. If all are zero, that size is `unseen_size`.
     """
     if sample.count < 2:
         return Estimate(sample.mean)
-    squares = sample.scatter + sample.total * sample.mean
-    usual_square = squares / sample.nonzero if sample.nonzero else 1
-    scatter = sample.scatter + 2 * usual_square
-    return _t_interval(sample.mean, scatter / sample.count / (sample.count - 1), sample.count - 1)
+    scatter = sample.scatter + 2 * usual_size(sample, unseen_size) ** 2
+    freedom = sample.count - 1
+    return _t_interval(sample.mean, scatter / sample.count / freedom, freedom, tail)
 
 
 def _newcombe(baseline: Estimate, other: Estimate) -> Estimate:
@@ -188,7 +215,7 @@ def _newcombe(baseline: Estimate, other: Estimate) -> Estimate:
     return Estimate(value, value - below, value + above)
 
 
-def _welch(baseline: Moments, other: Moments) -> Estimate:
+def _welch(baseline: Moments, other: Moments, tail: float) -> Estimate:
     difference = other.mean - baseline.mean
     if min(baseline.count, other.count) < 2:
         return Estimate(difference)
@@ -196,11 +223,11 @@ def _welch(baseline: Moments, other: Moments) -> Estimate:
     if a + b == 0:
         return Estimate(difference, difference, difference)
     freedom = (a + b) ** 2 / (a**2 / (baseline.count - 1) + b**2 / (other.count - 1))
-    return _t_interval(difference, a + b, freedom)
+    return _t_interval(difference, a + b, freedom, tail)
 
 
-def _t_interval(value: float, error_variance: float, freedom: float) -> Estimate:
+def _t_interval(value: float, error_variance: float, freedom: float, tail: float) -> Estimate:
     from scipy.special import stdtrit  # slow to import, and `solve --against` needs only shares
 
-    margin = float(stdtrit(freedom, 1 - TAIL)) * math.sqrt(error_variance)
+    margin = float(stdtrit(freedom, 1 - tail)) * math.sqrt(error_variance)
     return Estimate(value, value - margin, value + margin)

@@ -63,6 +63,7 @@ class Expression:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(written, mode="eval").body
             _check(tree, written)
+            _restore_names(tree, written)
             return cls(ast.unparse(tree), written, tree)
         except SyntaxError as error:
             place = min((error.offset or 1 + len(written)) - 1, len(written))
@@ -168,6 +169,14 @@ def _check(tree: ast.expr, written: str) -> None:
             case ast.expr():
                 problem = f"`{ast.get_source_segment(written, node)}` is not allowed"
                 raise _mistake(written, _place(node, written), problem, _ALLOWED)
+
+
+def _restore_names(tree: ast.expr, written: str) -> None:
+    """Spell each name as it was written. Python normalises them, which turns nº into no."""
+    text = written.encode()  # in which the tree counts its offsets
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name):
+            node.id = text[node.col_offset : node.end_col_offset].decode()
 
 
 def _value(node: ast.expr, numbers: Numbers) -> Any:

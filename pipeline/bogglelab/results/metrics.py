@@ -109,6 +109,14 @@ def parse_metrics(
     return list(metrics.values())
 
 
+def defined_names(given: GivenMetrics) -> set[str]:
+    """Return the names that these metrics give an expression of their own."""
+    if isinstance(given, Mapping):
+        return set(given)
+    matches = (_NAMED.fullmatch(item) for item in one_or_many(given) if isinstance(item, str))
+    return {named[1] for named in matches if named}
+
+
 def check_metrics(
     metrics: Sequence[Metric], numeric: Collection[str], taken: Collection[str]
 ) -> None:

@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 class Moments:
     """The count, sum and scatter of some values, from which a mean and its interval follow."""
 
-    count: int = 0
+    count: float = 0  # a whole number, except after `discounted`
     total: float = 0
     scatter: float = 0  # the sum of squared distances from the mean
-    nonzero: int = 0
+    nonzero: float = 0
     left_out: int = 0  # boards on which it has no value, which `count` does not include
 
     @classmethod
@@ -33,6 +33,13 @@ class Moments:
     @property
     def mean(self) -> float:
         return self.total / self.count if self.count else math.nan
+
+    def discounted(self, repeats: float) -> Self:
+        """Return the independent sample that this is worth, if each board is in it so often."""
+        if repeats == 1:
+            return self
+        count, total, scatter = self.count / repeats, self.total / repeats, self.scatter / repeats
+        return type(self)(count, total, scatter, self.nonzero / repeats, self.left_out)
 
     def __add__(self, other: "Moments") -> Self:
         count, between = self.count + other.count, 0.0

@@ -191,6 +191,8 @@ def read_manifest(storage: Storage, name: str = MANIFEST) -> Manifest | None:
     """Read a run's manifest. None if there is none, or if it is another program's."""
     try:
         data = json.loads(storage.read(name))
+        if name == MANIFEST:
+            _require_true_copy(storage, data)
         if not isinstance(data, dict) or data.get("program") != _PROGRAM:
             return None
         if data["format"] > FORMAT:
@@ -237,6 +239,20 @@ def require_unchanged(storage: Storage, manifest: Manifest) -> None:
     revision = read_manifest(storage, _revision_name(manifest.revision))
     if revision and revision.to_bytes() != manifest.to_bytes():
         raise DamagedManifestError(storage, MANIFEST)
+
+
+def _require_true_copy(storage: Storage, data: Any) -> None:
+    """Refuse a manifest that differs from its revision. Either may be the damaged one."""
+    try:
+        name = _revision_name(data["revision"])
+        revision = json.loads(storage.read(name))
+    except (FileNotFoundError, NotADirectoryError, ValueError, LookupError, TypeError):
+        return  # there is no sound revision to compare it with
+    if revision != data:
+        raise RunError(
+            f"{storage.shown(MANIFEST)} is damaged, or else {storage.shown(name)} is, since they "
+            "differ. Compare the two, and copy the right one over the other."
+        )
 
 
 def _repeated(label: Label, kind: pa.DataType, rows: int) -> pa.Array:

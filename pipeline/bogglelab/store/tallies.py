@@ -118,10 +118,17 @@ class TallyFiles:
         with suppress(DamageError):
             header, saved = read_decoded(self._storage, self._sum_stem + suffix, decode)
             inside, outside = _split(shards, header["covers"])
-            if header == self.header(inside):
+            if header == self.header(inside) and self._is_confirmed(header, suffix):
                 yield saved
                 shards = outside
         yield from self._storage.map(lambda shard: self._of_shard(shard, suffix, decode)[1], shards)
+
+    def _is_confirmed(self, header: Json, suffix: str) -> bool:
+        """Whether a sum's header can be trusted. Only the tally's is under a checksum."""
+        if suffix == _TALLY:
+            return True
+        summed = read_decoded(self._storage, self._sum_stem + _TALLY, _unpack)
+        return header.items() <= summed.items()
 
     def _of_shard(
         self, shard: Shard, suffix: str, decode: Callable[[bytes], tuple[Json, T]]

@@ -1,0 +1,55 @@
+"""Which variants may be the best, allowing for how many there are."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from bogglelab.analysis.compare import compare_with
+from bogglelab.analysis.contenders import contenders
+from bogglelab.analysis.run_variants import open_variants
+from bogglelab.results.estimates import share_interval
+from bogglelab.results.metrics import Metric
+
+SCORE = Metric.of_column("score")
+
+
+def variants_of(scores, seeds):
+    """Variants with those scores. Those with one seed are paired."""
+    frames = [pd.DataFrame({"board_id": range(len(each)), "score": each}) for each in scores]
+    for frame, seed in zip(frames, seeds, strict=True):
+        frame.attrs["seed"] = seed
+    return open_variants(*frames)
+
+
+def positions(variants, **options):
+    return sorted(map(variants.index, contenders(variants, SCORE, **options)))
+
+
+def test_a_leader_that_beats_its_twin_is_still_level_with_other_seeds():
+    noise = np.random.default_rng(1).integers(100, 300, (3, 400))
+    scores = [each + gain for each in noise for gain in (-90, 0, 1)]
+    variants = variants_of(scores, np.repeat([1, 2, 3], 3).tolist())
+    assert positions(variants, highest=True) == [2, 5, 8]
+    assert positions(variants, highest=False) == [0, 3, 6]
+
+
+@pytest.mark.parametrize(("others", "metrics"), [(1, 1), (1, 3), (5, 1)])
+@pytest.mark.parametrize("margin", [0.99, 1.01])
+def test_a_lead_must_pass_bonferronis_bound_for_every_pair_and_metric(others, metrics, margin):
+    noise = np.random.default_rng(2).normal(100, 10, 200)
+    pairs = (others + 1) * others
+    needed = stats.t.isf(0.05 / pairs / metrics, 398) * noise.std(ddof=1) * np.sqrt(2 / 200)
+    variants = variants_of([noise + margin * needed, *[noise] * others], range(others + 1))
+    expected = [0] if margin > 1 else list(range(others + 1))
+    assert positions(variants, highest=True, metrics_judged=metrics) == expected
+
+
+def test_a_smaller_tail_gives_the_interval_of_that_level():
+    a, b = np.random.default_rng(3).normal(100, 10, (2, 12))
+    baseline, variant = variants_of([a, b], [1, 1])
+    found = compare_with(baseline, [variant], [SCORE])[0].difference(SCORE, 0.0005)
+    assert found.ci95 == pytest.approx(stats.ttest_rel(b, a).confidence_interval(0.999))
+    wilson = stats.binomtest(20, 90).proportion_ci(0.999, method="wilson")
+    assert share_interval(20, 90, 0.0005).ci95 == pytest.approx(wilson)
+    assert stats.poisson.sf(1, 90 * share_interval(2, 90, 0.0005).low) == pytest.approx(0.001)
