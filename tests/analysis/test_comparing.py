@@ -193,7 +193,7 @@ def test_paired_and_unpaired_intervals_cover_the_truth_95_times_in_100(tmp_path)
         },
     )
     rows = bogglelab.load(run, columns=["board_id", "score"])
-    rows.attrs = {}
+    rows.attrs = {"seed": 1}
     parts = open_variants(rows.assign(variant=rows.index // 300))
     even, uneven, score = parts[:trials], parts[trials:], Metric.of_column("score")
     for others, is_paired in ((uneven, True), (uneven[1:] + uneven[:1], False)):

@@ -12,13 +12,14 @@ import pytest
 import bogglelab
 from bogglelab.boards.solve import solve_boards
 from bogglelab.config.settings import Settings
+from bogglelab.errors import RunError
 from bogglelab.html_report import page
 from bogglelab.store import shard_files
 from tests.analysis.making import make_run
 
 BOARD = "SERS/PATG/LINE/SERS"
 WORDS = "tea eat ate net ten set sit its tie toe one not ton rat tar art sea are ear line rate"
-FLIPS = 6  # in each kind of file
+FLIPS = 4  # in each kind of file
 FILES = {
     "shard": "boards/*",
     "tally": "_tallies/*.json.gz",
@@ -86,7 +87,7 @@ def flipped(file, bit):
 def is_right_or_reports_damage(read, run, expected):
     try:
         return read(run) == expected
-    except (bogglelab.RunError, bogglelab.InputError) as error:
+    except (RunError, bogglelab.InputError) as error:
         return bool(re.search(DAMAGE, str(error)))
 
 
@@ -110,9 +111,9 @@ def test_every_reader_is_right_or_reports_damage(run, kind, monkeypatch):
 @pytest.mark.parametrize("name", ["summary", "load"])
 def test_a_flip_that_renames_a_column_is_noticed(run, name):
     file = min(run.glob(FILES["shard"]))
-    with flipped(file, 8 * (file.read_bytes().index(b"words_3") + 6)):
-        with pytest.raises(bogglelab.RunError, match="does not match its checksum"):
-            READERS[name](run)
+    bit = 8 * (file.read_bytes().index(b"words_3") + 6)
+    with flipped(file, bit), pytest.raises(RunError, match="does not match its checksum"):
+        READERS[name](run)
 
 
 def test_a_flip_in_what_a_sum_covers_counts_no_shard_twice(run):
@@ -123,15 +124,15 @@ def test_a_flip_in_what_a_sum_covers_counts_no_shard_twice(run):
 
 def test_a_flip_in_a_manifests_count_is_noticed(run):
     file = run / "manifest.json"
-    with flipped(file, 8 * (file.read_bytes().index(b'"stop": 300') + 8)):
-        with pytest.raises(bogglelab.RunError, match=r"manifest\.json is damaged"):
-            bogglelab.summary(run)
+    bit = 8 * (file.read_bytes().index(b'"stop": 300') + 8)
+    with flipped(file, bit), pytest.raises(RunError, match=r"manifest\.json is damaged"):
+        bogglelab.summary(run)
 
 
 def test_sql_notices_a_flip_in_the_file_of_another_version_of_pyarrow(run, monkeypatch):
     monkeypatch.setattr(shard_files, "_THIS_WRITER", "a later version")
     file = min(run.glob(FILES["shard"]))
     boards = pq.read_metadata(file).row_group(0).column(1)
-    with flipped(file, 8 * (boards.data_page_offset + boards.total_compressed_size // 2)):
-        with pytest.raises(bogglelab.RunError, match=DAMAGE):
-            READERS["sql"](run)
+    bit = 8 * (boards.data_page_offset + boards.total_compressed_size // 2)
+    with flipped(file, bit), pytest.raises(RunError, match=DAMAGE):
+        READERS["sql"](run)

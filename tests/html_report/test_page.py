@@ -142,7 +142,10 @@ def test_the_first_screen_answers_the_question_as_pandas_would(reported, read):
     assert page.inner_text("h1") == "The effect of the dice and minimum length"
     assert first.startswith("Boards with under 30 words are commonest with")
     assert f"rarest with {duds.idxmin()} ({duds.min():.1%}" in first
-    assert f"9 or more letters are commonest with {long.idxmax()} dice ({long.max():.2%}" in second
+    commonest = second.partition("9 or more letters are commonest with ")[2].partition(")")[0]
+    assert commonest.startswith(long.idxmax())
+    assert commonest.endswith(f"{long.max():.2%}")
+    assert "letters" not in commonest  # the minimum length has no say in it
     chart = page.locator("#answer .chart").first
     shown = dict(
         zip(*(chart.locator(s).all_inner_texts() for s in (".name", ".row b")), strict=True)
@@ -217,10 +220,18 @@ def test_the_answer_names_every_seed_of_the_best_setting_and_never_just_one(tmp_
     page = read(run)
     sentence = page.inner_text(".answer p")
     assert "and lowest with up to 4 letters (" in sentence
-    assert re.search(r"highest with one of [5-8] variants", sentence)
+    highest = sentence.partition(", and lowest")[0]
+    assert re.search(r"highest with up to (9 or 10|10 or 9|10) letters \(", highest)
+
+
+def test_contenders_that_share_no_setting_are_all_listed(tmp_path, read):
+    variants = {name: {"boards.seed": seed} for seed, name in enumerate("abcde")}
+    run = make_run(tmp_path, 100, variants=variants | {"poor": {"rules.min_length": 7}})
+    bogglelab.report(run)
+    page = read(run)
+    assert re.search(r"with one of 5 variants .*lowest with poor", page.inner_text(".answer p"))
     named = page.locator(".contenders").first.locator(".name").all_inner_texts()
-    assert {f"seed = {seed}, up to 10 letters" for seed in range(1, 5)} <= set(named)
-    assert not [name for name in named if "up to 4" in name]
+    assert sorted(named) == list("abcde")
 
 
 def test_images_drawn_in_several_threads_leave_matplotlibs_settings_alone():

@@ -11,11 +11,13 @@ from bogglelab.analysis.compare import Comparison
 from bogglelab.analysis.contenders import contenders
 from bogglelab.analysis.variant_data import VariantData
 from bogglelab.render.figures import value_and_interval
-from bogglelab.render.names import readable_settings, variant_title
+from bogglelab.render.names import readable_settings, value_text, variant_title
 from bogglelab.results.estimates import Estimate
 from bogglelab.results.metrics import Metric
 
 T = TypeVar("T")
+
+_MOST_ALTERNATIVES = 3  # values of one setting in a name
 
 
 class Bar(NamedTuple, Generic[T]):
@@ -45,7 +47,7 @@ class RankingEnd(NamedTuple):
     """The variants that may be the highest, or the lowest."""
 
     contenders: list[VariantData]  # the leader first
-    name: str | None  # of the one contender, or of a setting that they all have and no other has
+    name: str | None  # of the one contender, or of settings that they all have and no other has
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,6 +79,8 @@ class Ranking:
     @cached_property
     def is_spread(self) -> bool:
         """Whether some variant is ruled out at each end."""
+        if len(self.ranked) < 2:
+            return False
         return all(len(end.contenders) < len(self.ranked) for end in (self.highest, self.lowest))
 
     @cached_property
@@ -103,18 +107,7 @@ class Ranking:
             metrics_judged=self.metrics_judged,
             known=self.comparisons,
         )
-        if len(found) == 1:
-            return RankingEnd(found, variant_title(found[0]))
-        # If one setting decides it, name just that: "french dice", whatever the minimum length.
-        shared = {
-            key: value
-            for key, value in found[0].factors.items()
-            if all(data.factors.get(key) == value for data in found)
-        }
-        alike = {data for data in self.ranked if shared.items() <= data.factors.items()}
-        if shared and alike == set(found):
-            return RankingEnd(found, readable_settings(shared))
-        return RankingEnd(found, None)
+        return RankingEnd(found, _joint_name(found, self.ranked))
 
     @cached_property
     def _means(self) -> dict[VariantData, Estimate]:
@@ -136,6 +129,26 @@ class Ranking:
 def _widest(estimates: Iterable[Estimate]) -> list[Estimate]:
     """Return the estimate with the widest interval, in a list that is empty if none has one."""
     return nlargest(1, (each for each in estimates if each.margin > 0), lambda each: each.margin)
+
+
+def _joint_name(chosen: Sequence[VariantData], variants: Sequence[VariantData]) -> str | None:
+    """Name just these variants by the settings that pick them out, or return None if none do.
+
+    That gives "french or new dice", whatever the minimum length.
+    """
+    if len(chosen) == 1:
+        return variant_title(chosen[0])
+    deciding = {}
+    for key in chosen[0].factors:
+        values = list(dict.fromkeys(data.factors.get(key) for data in chosen))
+        if any(data.factors.get(key) not in values for data in variants):
+            deciding[key] = values
+    picked = [o for o in variants if all(o.factors.get(k) in v for k, v in deciding.items())]
+    most = min(_MOST_ALTERNATIVES, len(chosen) - 1)
+    is_brief = all(len(values) <= most and None not in values for values in deciding.values())
+    if len(picked) > len(chosen) or not is_brief:
+        return None
+    return readable_settings({k: " or ".join(map(value_text, v)) for k, v in deciding.items()})
 
 
 def extremes(rankings: Iterable[Ranking]) -> list[VariantData]:
