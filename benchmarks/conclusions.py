@@ -101,10 +101,9 @@ def print_winners(population, trials):
     twins = ["up to 4", "any"]
     cases = {
         "2 seeds, one metric": lambda: names_a_winner(seeds(2), ["score"]),
-        "2 seeds": lambda: names_a_winner(seeds(2)),
         "2 paired variants": lambda: names_a_winner(population.swapped(twins, 500)),
         "3 seeds, two shares and a ratio": lambda: names_a_winner(seeds(3), three),
-        "8 seeds": lambda: names_a_winner(seeds(8)),
+        "5 seeds": lambda: names_a_winner(seeds(5)),
         "4 seeds × 3 maximum lengths: one of the best is ruled out": rules_out_a_best,
     }
     heading("Equal variants of 500 boards", "Trials", "The report finds a difference")
@@ -115,11 +114,9 @@ def print_winners(population, trials):
 def print_coverage(population, trials):
     cases = [
         ("us, 7+", "yawl, 7+", RATIO, 300, 1),
-        ("us, 7+", "yawl, 7+", RATIO, 3000, 1),
         ("up to 4", "yawl, 7+", RATIO, 1000, 1),
-        ("up to 11", "any", "score", 2000, 1),
         ("up to 11", "any", "score", 10_000, 1),
-        ("up to 11", "any", "score", 30_000, 1),
+        ("up to 10", "any", "score", 3000, 1),
         ("up to 10", "any", "word_count", 10_000, 1),
         ("up to 9", "any", "score", 10_000, 1),
         ("us, 7+", "yawl, 7+", RATIO, 300, 20),

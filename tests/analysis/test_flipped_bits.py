@@ -116,9 +116,10 @@ def test_a_flip_that_renames_a_column_is_noticed(run, name):
         READERS[name](run)
 
 
-def test_a_flip_in_what_a_sum_covers_counts_no_shard_twice(run):
+@pytest.mark.parametrize("text", [b"300]]", b"covers"])  # 300 becomes 200, where a shard ends
+def test_a_sum_with_a_flip_in_its_footer_is_passed_over(run, text):
     expected, file = READERS["load_words"](run), run / "_sums" / "000.words.parquet"
-    with flipped(file, 8 * file.read_bytes().index(b"300]]")):  # to 200, where a shard ends
+    with flipped(file, 8 * file.read_bytes().index(text)):
         assert READERS["load_words"](run) == expected
 
 

@@ -1,5 +1,6 @@
 """A run's rows, streamed from a disk or from S3. Each file is checksummed before it is read."""
 
+import hashlib
 import os
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,7 +13,7 @@ import pyarrow.parquet as pq
 from bogglelab.errors import RunError
 from bogglelab.game.arrow_arrays import to_numpy
 from bogglelab.results.expressions import Values
-from bogglelab.store.damage import DECODING_ERRORS
+from bogglelab.store.damage import DECODING_ERRORS, decoding
 from bogglelab.store.folder import SEARCH_ROWS, RunFolder
 from bogglelab.store.locations import storage_at
 from bogglelab.store.shard_files import check_shard, open_shard
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 RunLocation = str | os.PathLike[str] | RunFolder
 
+_BLOCK_BYTES = 8 << 20
 _SOUND: WeakKeyDictionary[RunFolder, set[Shard]] = WeakKeyDictionary()
 
 
@@ -35,12 +37,21 @@ def require_sound(folder: RunFolder, shard: Shard) -> None:
     sound = _SOUND.setdefault(folder, set())
     if shard in sound:
         return
-    if not check_shard(folder, shard, thorough=True):
+    if not _matches_receipt(folder, shard) and not check_shard(folder, shard, thorough=True):
         # Another version of pyarrow wrote it, so only the checksums of its pages can vouch for it.
         with open_shard(folder, shard) as parquet:
             for group in range(parquet.num_row_groups):
                 parquet.read_row_group(group, use_threads=False)
     sound.add(shard)
+
+
+def _matches_receipt(folder: RunFolder, shard: Shard) -> bool:
+    """Checksum a file against the receipt in the sums, which saves reading the shard's tally."""
+    name, checksum = folder.manifest.output.name_of(shard), hashlib.sha256()
+    with decoding(folder.storage, name), folder.storage.open(name) as file:
+        while block := file.read(_BLOCK_BYTES):
+            checksum.update(block)
+    return checksum.hexdigest() == folder.receipt(shard).sha256
 
 
 def rows_schema(folder: RunFolder) -> pa.Schema:

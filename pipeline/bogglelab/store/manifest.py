@@ -191,8 +191,6 @@ def read_manifest(storage: Storage, name: str = MANIFEST) -> Manifest | None:
     """Read a run's manifest. None if there is none, or if it is another program's."""
     try:
         data = json.loads(storage.read(name))
-        if name == MANIFEST:
-            _require_true_copy(storage, data)
         if not isinstance(data, dict) or data.get("program") != _PROGRAM:
             return None
         if data["format"] > FORMAT:
@@ -241,13 +239,14 @@ def require_unchanged(storage: Storage, manifest: Manifest) -> None:
         raise DamagedManifestError(storage, MANIFEST)
 
 
-def _require_true_copy(storage: Storage, data: Any) -> None:
+def require_true_copy(storage: Storage) -> None:
     """Refuse a manifest that differs from its revision. Either may be the damaged one."""
     try:
+        data = json.loads(storage.read(MANIFEST))
         name = _revision_name(data["revision"])
         revision = json.loads(storage.read(name))
-    except (FileNotFoundError, NotADirectoryError, ValueError, LookupError, TypeError):
-        return  # there is no sound revision to compare it with
+    except (OSError, ValueError, LookupError, TypeError):
+        return  # there are not two to compare, and `read_manifest` says if that matters
     if revision != data:
         raise RunError(
             f"{storage.shown(MANIFEST)} is damaged, or else {storage.shown(name)} is, since they "

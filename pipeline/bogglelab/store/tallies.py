@@ -117,7 +117,7 @@ class TallyFiles:
         """The saved sum, if it is of use, and then each shard that it leaves out."""
         with suppress(DamageError):
             header, saved = read_decoded(self._storage, self._sum_stem + suffix, decode)
-            inside, outside = _split(shards, header["covers"])
+            inside, outside = _split(shards, header.get("covers", []))
             if header == self.header(inside) and self._is_confirmed(header, suffix):
                 yield saved
                 shards = outside
