@@ -33,7 +33,7 @@ FILES = {
     "manifest": "manifest.json",
     "revision": "_revisions/*",
 }
-DAMAGE = "is damaged|does not match|belongs to another|holds other words|has lost its manifest"
+DAMAGE = "is damaged|verify --repair|has lost its manifest"
 METRIC = {"rate": "score / words_3"}
 
 

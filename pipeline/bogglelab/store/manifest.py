@@ -202,6 +202,7 @@ def read_manifest(storage: Storage, name: str = MANIFEST) -> Manifest | None:
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
     except UnknownKeyError as error:
+        require_true_copy(storage)  # a flipped bit makes an unknown key too
         raise InputError(
             f"{storage.shown(name)} uses {error}, which this version lacks: upgrade bogglelab."
         ) from None
