@@ -3,12 +3,16 @@
 import functools
 import re
 import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
+import matplotlib
 import pytest
 from playwright.sync_api import sync_playwright
 
 import bogglelab
 from bogglelab.analysis import letter_values
+from bogglelab.html_report.images import image
 from tests.analysis.making import (
     DICE,
     HOSTILE_FOLDER,
@@ -138,7 +142,10 @@ def test_the_first_screen_answers_the_question_as_pandas_would(reported, read):
     assert page.inner_text("h1") == "The effect of the dice and minimum length"
     assert first.startswith("Boards with under 30 words are commonest with")
     assert f"rarest with {duds.idxmin()} ({duds.min():.1%}" in first
-    assert f"9 or more letters are commonest with {long.idxmax()} dice ({long.max():.2%}" in second
+    commonest = second.partition("9 or more letters are commonest with ")[2].partition(")")[0]
+    assert commonest.startswith(long.idxmax())
+    assert commonest.endswith(f"{long.max():.2%}")
+    assert "letters" not in commonest  # the minimum length has no say in it
     chart = page.locator("#answer .chart").first
     shown = dict(
         zip(*(chart.locator(s).all_inner_texts() for s in (".name", ".row b")), strict=True)
@@ -201,11 +208,51 @@ def test_a_gap_within_its_interval_is_not_called_a_difference(tmp_path, read):
     metrics = {"points": "score", "longest": "longest_length * (longest_length > 5)", "one": "1"}
     bogglelab.report(run, metrics=metrics)
     points, longest, one = read(run).locator(".answer p").all_inner_texts()
-    assert re.search(
-        r"highest with [ab] \(.*too close to call against [ab]\), and lowest with c", points
-    )
+    assert re.search(r"highest with [ab] \(.*\) or [ab] \(.*\), and lowest with c", points)
     assert longest.endswith("a gap that chance could explain.")
     assert one == "The mean of one is 1, in every variant."
+
+
+def test_the_answer_names_every_seed_of_the_best_setting_and_never_just_one(tmp_path, read):
+    sweep = {"boards.seed": [1, 2, 3, 4], "rules.max_length": [4, 9, 10]}
+    run = make_run(tmp_path, boards={"count": 300}, sweep=sweep)
+    bogglelab.report(run)
+    page = read(run)
+    sentence = page.inner_text(".answer p")
+    assert "and lowest with up to 4 letters (" in sentence
+    highest = sentence.partition(", and lowest")[0]
+    assert re.search(r"highest with up to (9 or 10|10 or 9|10) letters \(", highest)
+
+
+def test_contenders_that_share_no_setting_are_all_listed(tmp_path, read):
+    variants = {name: {"boards.seed": seed} for seed, name in enumerate("abcde")}
+    run = make_run(tmp_path, 100, variants=variants | {"poor": {"rules.min_length": 7}})
+    bogglelab.report(run)
+    page = read(run)
+    assert re.search(r"with one of 5 variants .*lowest with poor", page.inner_text(".answer p"))
+    named = page.locator(".contenders").first.locator(".name").all_inner_texts()
+    assert sorted(named) == list("abcde")
+
+
+def test_images_drawn_in_several_threads_leave_matplotlibs_settings_alone():
+    first_began, second_began, first_ended = (threading.Event() for _ in range(3))
+
+    def draw_first(_ax):
+        first_began.set()
+        second_began.wait(0.5)  # which comes only if the two may overlap
+
+    def draw_second(_ax):
+        second_began.set()
+        first_ended.wait(30)
+
+    with matplotlib.rc_context({"font.size": 31}), ThreadPoolExecutor(2) as threads:
+        first = threads.submit(image, draw_first)
+        first_began.wait(30)
+        second = threads.submit(image, draw_second)
+        first.result()
+        first_ended.set()
+        second.result()
+        assert matplotlib.rcParams["font.size"] == 31
 
 
 def test_hostile_names_are_only_text(reported, read, tmp_path):

@@ -202,6 +202,7 @@ def read_manifest(storage: Storage, name: str = MANIFEST) -> Manifest | None:
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError):
         return None
     except UnknownKeyError as error:
+        require_true_copy(storage)  # a flipped bit makes an unknown key too
         raise InputError(
             f"{storage.shown(name)} uses {error}, which this version lacks: upgrade bogglelab."
         ) from None
@@ -237,6 +238,21 @@ def require_unchanged(storage: Storage, manifest: Manifest) -> None:
     revision = read_manifest(storage, _revision_name(manifest.revision))
     if revision and revision.to_bytes() != manifest.to_bytes():
         raise DamagedManifestError(storage, MANIFEST)
+
+
+def require_true_copy(storage: Storage) -> None:
+    """Refuse a manifest that differs from its revision. Either may be the damaged one."""
+    try:
+        data = json.loads(storage.read(MANIFEST))
+        name = _revision_name(data["revision"])
+        revision = json.loads(storage.read(name))
+    except (OSError, ValueError, LookupError, TypeError):
+        return  # there are not two to compare, and `read_manifest` says if that matters
+    if revision != data:
+        raise RunError(
+            f"{storage.shown(MANIFEST)} is damaged, or else {storage.shown(name)} is, since they "
+            "differ. Compare the two, and copy the right one over the other."
+        )
 
 
 def _repeated(label: Label, kind: pa.DataType, rows: int) -> pa.Array:
