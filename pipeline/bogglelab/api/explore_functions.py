@@ -1,7 +1,7 @@
 """Questions that go beyond a run. Each function imports its own method, since some are slow to."""
 
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Literal, Unpack
 
 from bogglelab.config.keywords import (
     Amount,
@@ -58,7 +58,7 @@ def search(
         require: Words that every board must hold. They need not be in the word list.
         forbid: Word lists, or a set of words, of which no board may hold any.
         keep: A condition. The search then returns varied boards that meet it, rather than the best
-            ones, and stops once it has `top` of them.
+            ones, and stops once it has `top` of them. A config's `output.keep` holds either way.
         workers: How many threads to use. By default, there is one for each core.
         out: A folder in which to write the boards too, for `load` and `sql`.
         overwrite: Whether to replace an earlier search in `out`.
@@ -166,6 +166,7 @@ def rarity(
         Rows of `value`, `probability`, `probability_low` and `probability_high`, of which the last
         is the answer. A single `>=`, `>`, `<=` or `<` gives the whole curve on the way; any other
         condition gives one row, with no `value`. `attrs["settled"]` says if the precision was met.
+        Where no such board was found, `probability` is NaN, and `probability_high` is a bound.
 
     Example:
         >>> curve = bogglelab.rarity("score >= 1000", seed=1)
@@ -193,16 +194,17 @@ def faces(
 
     Args:
         metric: A column, an expression, `NAME=EXPRESSION`, or the name of one of the config's.
-        boards: How many boards to roll.
+        boards: How many boards to solve.
         workers: How many threads to use. By default, there is one for each core.
         config: A config file, a dict of the same form, or a run folder, to take settings from.
         variant: Which variant of an experiment to take. By default, it is the first.
         settings: Keys of a config, such as `dice="big"` or `seed=1`. They override `config`.
 
     Returns:
-        A row for each `die` and `face`. `difference` is the metric's mean over the `boards` where
-        the face shows, less its mean overall, with its 95% interval in `difference_low` and
-        `difference_high`. For weights or a bag there is a row for each tile, with no `die`.
+        A row for each `die` and `face`, highest first. `difference` is the metric's mean over the
+        `boards` where the face shows, less its mean overall, with its 95% interval in
+        `difference_low` and `difference_high`. For weights or a bag there is a row for each tile,
+        with no `die`, and `difference` is the effect of putting that tile in one cell of a board.
 
     Example:
         >>> table = bogglelab.faces("word_count", boards=50_000, seed=1)
@@ -219,7 +221,7 @@ def design(
     *,
     minimize: str | None = None,
     maximize: str | None = None,
-    changes: int | None = None,
+    changes: int | Literal["all"] = 4,
     hold: str | Iterable[str] | Mapping[str, MeanRange] = (),
     every_letter: bool = False,
     time_limit: Duration | None = None,
@@ -234,8 +236,8 @@ def design(
     Args:
         minimize: The metric whose mean to lower, in any form that `faces` takes.
         maximize: The metric whose mean to raise, instead.
-        changes: The most faces, tiles of a bag, or hundredths of the weight to change. By default,
-            there is no limit.
+        changes: The most faces, tiles of a bag, or hundredths of the weight to change, or "all"
+            for no limit.
         hold: Other metrics whose means must stay in range, such as "score: 150..220".
         every_letter: Whether every letter of the source must stay.
         time_limit: When to stop, in seconds or as text such as "10m". By default it goes on until
@@ -248,7 +250,9 @@ def design(
 
     Returns:
         An object with the new `dice`, `letters` or `bag`, the `changes`, and the `holds`. Its
-        `before` and `after` each have the `mean` and `ci95` of a million fresh boards.
+        `before` and `after` each have the `mean` and `ci95` of a million fresh boards. `score` and
+        `left_out`, the share of boards where the metric has no value, each have a `before` and an
+        `after` too. `vanished` lists the tiles that are gone, and `timed_out` says if time ran out.
 
     Example:
         >>> dice = ["AE", "TX", "ES", "RZ"]

@@ -135,7 +135,7 @@ def faces(
     settings: "Settings",
     form: Format,
     metric: Annotated[str, option("METRIC", 'Such as "word_count < 30".', "--metric")] = "score",
-    boards: Annotated[str, option("N", "How many boards to roll.")] = "2M",
+    boards: Annotated[str, option("N", "How many boards to solve.")] = "2M",
     plot: Annotated[str | None, option("FILE", "Also draw them, as .png, .svg or .pdf.")] = None,
     workers: WorkersOption = None,
 ) -> None:
@@ -161,8 +161,9 @@ def design(
     minimize: Annotated[str | None, option("METRIC", 'Such as "word_count < 30".')] = None,
     maximize: Annotated[str | None, option("METRIC", "Such as score.")] = None,
     changes: Annotated[
-        str | None, option("N", "At most so many faces, tiles of a bag, or hundredths of weight.")
-    ] = None,
+        str,
+        option("N|all", "At most so many faces, tiles of a bag, or hundredths of weight."),
+    ] = "4",
     hold: Annotated[
         list[str] | None,
         option("METRIC:RANGE", 'Keep a mean in range: "score: 150..220". Repeatable.'),

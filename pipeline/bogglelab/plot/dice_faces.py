@@ -72,7 +72,8 @@ def _draw(table: "pd.DataFrame", ax: Axes | None) -> Axes:
         style.label(table.attrs[k], 90) for k in ("boards", "rules") if k in table.attrs
     )
     ax.set_title(about, loc="left", fontsize=8, color=style.MUTED, parse_math=False)
-    return style.label_axes(ax, f"Mean of {metric} where it shows, less the mean overall")
+    where = "where it shows" if table["die"].notna().all() else "with it put in one cell"
+    return style.label_axes(ax, f"Mean of {metric} {where}, less the mean overall")
 
 
 def faces_image(result: "FacesResult", suffix: str) -> bytes:

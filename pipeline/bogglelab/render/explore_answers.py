@@ -1,6 +1,6 @@
 """What `odds`, `rarity`, `faces`, `design` and `search` say to people."""
 
-from itertools import groupby
+import math
 from typing import TYPE_CHECKING
 
 from bogglelab.config.resolved_config import ResolvedConfig
@@ -35,10 +35,11 @@ def odds_text(result: "OddsResult") -> list[str]:
 def rarity_text(result: "RarityResult") -> list[str]:
     """Give the answer, and a dozen points of the curve on the way to it."""
     target, (probability, interval, one_in) = result.target, _probability_cells(result.probability)
-    found = f"{probability}, or {one_in}" if result.probability.value else "none found"
-    answer = f"{target}: {found} (95% interval {interval}%)"
+    answer = f"{target}: {probability}, or {one_in} (95% interval {interval}%)"
+    if math.isnan(result.probability.value):
+        answer = f"{target}: none found (95% upper bound {100 * result.probability.high:.2g}%)"
     blocks = [bold(answer if result.settled else f"{answer}, not settled")]
-    reached = [point for point in result.curve if point.probability.value]
+    reached = [point for point in result.curve if point.probability.value > 0]
     if reached and target.threshold:
         shown = reached[:: -(len(reached) // _POINTS_SHOWN + 1)][::-1]
         rows = ([f"{value:,.6g}", *_probability_cells(each)] for value, each in shown)
@@ -48,35 +49,47 @@ def rarity_text(result: "RarityResult") -> list[str]:
 
 
 def faces_text(result: "FacesResult") -> list[str]:
-    """Give a line for each face, with each die's best first."""
+    """Give a line for each face, the highest first."""
     is_share, has_dice = result.metric.is_share, bool(result.faces[0].die)
+    where = "where a face shows" if has_dice else "with a tile put in one cell"
     title = (
-        f"The mean of `{result.metric.expression}` where a face shows, less its mean of "
+        f"The mean of `{result.metric.expression}` {where}, less its mean of "
         f"{mean_text(result.mean, is_share=is_share)} over all {counted(result.boards, 'board')}:"
     )
     rows = []
-    for _, own in groupby(result.faces, lambda face: face.die):
-        for die, face, difference, _ in sorted(own, key=lambda face: -face.difference.value):
-            cells = figures.value_and_margin(difference, is_share=is_share, signed=True)
-            rows.append([die, face, *cells] if has_dice else [face, *cells])
+    for die, face, difference, _ in result.faces:
+        cells = figures.value_and_margin(difference, is_share=is_share, signed=True)
+        rows.append([die, face, *cells] if has_dice else [face, *cells])
     names = ["die", "face"] if has_dice else ["tile"]
     table = text_table([*names, "difference", "95%"], rows)
     return [wrap_words(title.split()), table, _settings(result.config)]
 
 
 def design_text(design: "Design") -> list[str]:
-    """Give the means before and after, the changes, and the whole new source."""
-    rows = []
+    """Give the means before and after, the changes and what they cost, and the whole new source."""
     measured: list[Design | HeldMean] = [design, *design.holds]
-    for each in measured:
-        means = (
-            figures.plus_minus(mean, is_share=each.is_share) for mean in (each.before, each.after)
-        )
-        rows.append([each.metric, *means])
+    means = {each.metric: ((each.before, each.after), each.is_share) for each in measured}
+    means.setdefault("score", (design.score, False))
+    rows = [
+        [name, *(figures.plus_minus(mean, is_share=is_share) for mean in pair)]
+        for name, (pair, is_share) in means.items()
+    ]
+    before, after = (mean_text(share.value, is_share=True) for share in design.left_out)
+    left_out = f"{before} before, and {after} after"
+    if not any(share.value for share in design.left_out):
+        left_out = "none"
+    facts = [
+        f"Letters that vanish: {' '.join(design.vanished) or 'none'}.",
+        f"Boards that the metric leaves out: {left_out}.",
+        "Time ran out, so a longer search may do better."
+        if design.timed_out
+        else "Time did not run out.",
+    ]
     amounts = design.letters or design.bag or {}
     return [
         text_table(["mean on fresh boards", "before", "after"], rows),
         records_table(design.rows()) if design.changes else "No changes.",
+        "\n".join(facts),
         wrap_words(design.dice or [f"{tile}={amount:g}" for tile, amount in amounts.items()]),
         escape_control_characters(design.settings),
     ]
@@ -90,7 +103,9 @@ def search_text(result: "SearchResult") -> list[str]:
     added = [n for n in result.columns if n in (*goal.columns, *optional_columns(), "words")]
     names = [name for name in dict.fromkeys([*_USUAL_COLUMNS, *added]) if name in result.columns]
     table = text_table(names, ([row[name] for name in names] for row in result.rows()))
-    grids = [] if goal.keep else [text_grid(next(iter(result.boards)), is_hex=goal.topology.is_hex)]
+    grids = []
+    if not goal.wants_variety:
+        grids.append(text_grid(next(iter(result.boards)), is_hex=goal.topology.is_hex))
     return [*grids, table, escape_control_characters(str(goal))]
 
 
@@ -99,6 +114,8 @@ def _probability_cells(probability: Estimate) -> list[str]:
     value, low, high = probability.scaled(100)
     digits = 2 + sum(1 for share in (0.2, 0.02, 0.002) if high - low < value * share)
     middle, least, most = (f"{float(f'{part:.{digits}g}'):g}" for part in (value, low, high))
+    if math.isnan(value):
+        return ["unknown", f"{least} to {most}", ""]
     return [f"{middle}%", f"{least} to {most}", figures.odds(probability.value) if value else ""]
 
 

@@ -16,14 +16,14 @@ from bogglelab.errors import Ending, InputError, error_context
 from bogglelab.explore.design.amounts import Change, TileAmounts
 from bogglelab.explore.design.design_files import DesignFiles
 from bogglelab.explore.design.local_search import FRESH_BOARDS, Constraints, LocalSearch
-from bogglelab.explore.sampler.draws import Floats, random_state
+from bogglelab.explore.sampler.draws import random_state
 from bogglelab.explore.sampler.evaluator import MetricEvaluator, batch_size
 from bogglelab.explore.sampler.supply import Supply
 from bogglelab.game.sources import Bag, Dice, Letters, Source
 from bogglelab.messages import counted, mean_text, quote_value
 from bogglelab.parallel import Deadline, ThreadPool
 from bogglelab.progress import Progress
-from bogglelab.results.estimates import Estimate
+from bogglelab.results.estimates import Estimate, share_interval
 from bogglelab.results.metrics import Metric
 from bogglelab.results.moments import Moments
 from bogglelab.store.open_settings import open_settings
@@ -43,6 +43,22 @@ class Hold(NamedTuple):
     metric: Metric
     low: float
     high: float
+
+
+class BeforeAndAfter(NamedTuple):
+    """A mean on fresh boards, before and after the changes."""
+
+    before: Estimate
+    after: Estimate
+
+
+class _FreshMeans(NamedTuple):
+    """What fresh boards show of one source."""
+
+    metric: Estimate
+    holds: list[Estimate]
+    score: Estimate
+    left_out: Estimate  # the share of boards on which the metric has no value
 
 
 class HeldMean(NamedTuple):
@@ -73,6 +89,10 @@ class Design:
     before: Estimate
     after: Estimate
     holds: list[HeldMean]
+    score: BeforeAndAfter
+    left_out: BeforeAndAfter  # the share of boards on which the metric has no value
+    vanished: list[str]  # the tiles that the source had, and no longer has
+    timed_out: bool  # whether the time limit ended the search
     source: Source
     settings: str  # the boards and the rules that it started from, in words
     ending: Ending = field(compare=False)
@@ -98,7 +118,7 @@ class Design:
         return [{name: change[name] for name in self.columns} for change in self.changes]
 
     def to_json(self) -> dict[str, object]:
-        def means(of: "Design | HeldMean") -> dict[str, object]:
+        def means(of: "Design | HeldMean | BeforeAndAfter") -> dict[str, object]:
             return {"before": of.before.to_json("mean"), "after": of.after.to_json("mean")}
 
         holds = [
@@ -112,14 +132,29 @@ class Design:
             for held in self.holds
         ]
         supply = self.dice or self.letters or self.bag
-        return {self.source.key: supply, "changes": self.changes, **means(self), "holds": holds}
+        return {
+            self.source.key: supply,
+            "changes": self.changes,
+            **means(self),
+            "holds": holds,
+            "score": means(self.score),
+            "left_out": means(self.left_out),
+            "vanished": self.vanished,
+            "timed_out": self.timed_out,
+        }
 
     def __repr__(self) -> str:
         before, after = (
             mean_text(each.value, is_share=self.is_share) for each in (self.before, self.after)
         )
         changes = counted(len(self.changes), "change")
-        return f"<Design: with {changes}, {self.metric} goes from {before} to {after}>"
+        score = " to ".join(mean_text(each.value, is_share=False) for each in self.score)
+        left_out = " to ".join(mean_text(each.value, is_share=True) for each in self.left_out)
+        return (
+            f"<Design: with {changes}, {self.metric} goes from {before} to {after}; "
+            f"mean score {score}; boards left out {left_out}; "
+            f"vanished: {' '.join(self.vanished) or 'none'}; timed out: {self.timed_out}>"
+        )
 
 
 def design_source(
@@ -143,26 +178,27 @@ def design_source(
         config.metric(maximize if minimize is None else minimize),
         _parse_holds(hold, config),
     )
-    with error_context("changes"):
-        most_changes = math.inf if changes is None else whole_number(changes, 0, MAX_INT64)
+    most_changes = _parse_changes(changes)
     space = TileAmounts(
         config.playable(config.random_source), config.rules, every_letter=every_letter
     )
     files = None if out is None else DesignFiles(out, config, metric)
 
-    evaluator = MetricEvaluator(config.rules, [metric, *(each.metric for each in holds)], pool)
+    metrics = [metric, *(each.metric for each in holds)]
+    judge = MetricEvaluator(config.rules, [*metrics, Metric.of_column("score")], pool)
     lows, highs = np.array([(each.low, each.high) for each in holds]).reshape(-1, 2).T
     constraints = Constraints(-1 if minimize is None else 1, most_changes, lows, highs)
-    before = after = _fresh_means(space.supply, evaluator, config.seed, pool)
-    best = space.start
+    before = after = _fresh_means(space.supply, judge, config.seed, pool)
+    best, timed_out = space.start, False
     if most_changes and not pool.interrupt:
-        best = _improve(
-            LocalSearch(space, constraints, evaluator, config.seed, pool), space, metric, pool
-        )
+        evaluator = MetricEvaluator(config.rules, metrics, pool)
+        search = LocalSearch(space, constraints, evaluator, config.seed, pool)
+        has_finished = _improve(search, space, metric, pool)
+        best, timed_out = search.best, not (has_finished or pool.interrupt)
     supply, made = space.supply_for(best), space.changes(best)
     if made:
-        after = _fresh_means(supply, evaluator, config.seed, pool)
-    elif most_changes and pool.is_cut_short:
+        after = _fresh_means(supply, judge, config.seed, pool)
+    elif most_changes and (timed_out or pool.interrupt):
         log.warning("Stopped before any change was found. Allow it more time.")
     elif most_changes:
         log.warning("No change was found that clearly helps.")
@@ -174,17 +210,21 @@ def design_source(
         str(metric.expression),
         metric.is_share,
         made,
-        before[0],
-        after[0],
-        _held_means(holds, before[1:], after[1:]),
+        before.metric,
+        after.metric,
+        _held_means(holds, before.holds, after.holds),
+        BeforeAndAfter(before.score, after.score),
+        BeforeAndAfter(before.left_out, after.left_out),
+        sorted(set(space.supply.source.supply()) - set(supply.source.supply())),
+        timed_out,
         supply.source,
         f"{config.source}; {config.rules}",
         ending,
     )
 
 
-def _improve(search: LocalSearch, space: TileAmounts, metric: Metric, pool: ThreadPool) -> Floats:
-    """Run the search in the time that judging leaves, and return its best amounts."""
+def _improve(search: LocalSearch, space: TileAmounts, metric: Metric, pool: ThreadPool) -> bool:
+    """Run the search in the time that judging leaves, and say whether it reached its end."""
 
     def progress() -> Progress | None:
         if math.isnan(search.mean):
@@ -199,13 +239,14 @@ def _improve(search: LocalSearch, space: TileAmounts, metric: Metric, pool: Thre
         pool.deadline = Deadline(pool.time_limit - 2.2 * spent)
     with pool.running(progress):
         search.run()
-    return search.best
+        return True
+    return False
 
 
 def _fresh_means(
     supply: Supply, evaluator: MetricEvaluator, seed: int, pool: ThreadPool
-) -> list[Estimate]:
-    """Estimate each metric's mean, over boards that the search never sees."""
+) -> _FreshMeans:
+    """Estimate the metrics, of which the last is the score, on boards that no search sees."""
     size, done = batch_size(len(supply.layout)), 0
 
     def roll(batch: int) -> list[Moments]:
@@ -224,7 +265,9 @@ def _fresh_means(
             done += 1
     if not (totals[0].count or pool.interrupt):
         raise InputError(f"`{evaluator.metrics[0].expression}` divides by zero on every board.")
-    return [metric.mean(total) for metric, total in zip(evaluator.metrics, totals, strict=True)]
+    first, *holds, score = map(Metric.mean, evaluator.metrics, totals)
+    boards = totals[-1].count
+    return _FreshMeans(first, holds, score, share_interval(boards - totals[0].count, boards))
 
 
 def _held_means(holds: list[Hold], before: list[Estimate], after: list[Estimate]) -> list[HeldMean]:
@@ -235,6 +278,18 @@ def _held_means(holds: list[Hold], before: list[Estimate], after: list[Estimate]
             mean = mean_text(new.value, is_share=metric.is_share)
             log.warning("`%s` could not be held in range: its mean is %s.", metric.expression, mean)
     return means
+
+
+def _parse_changes(given: object) -> float:
+    if isinstance(given, str) and given.strip().lower() == "all":
+        return math.inf
+    with error_context("changes"):
+        try:
+            return whole_number(given, 0, MAX_INT64)
+        except InputError:
+            raise InputError(
+                f'{quote_value(given)} is neither a whole number, such as 4, nor "all".'
+            ) from None
 
 
 def _parse_holds(given: object, config: ResolvedConfig) -> list[Hold]:

@@ -5,11 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import optimize, sparse
 
+from bogglelab.errors import RunError
 from bogglelab.explore.design.amounts import TileAmounts
 from bogglelab.explore.sampler.draws import Floats
+from bogglelab.parallel import ThreadPool
 
 # Beside the steepest slope, which counts as 1.
 _COST_OF_A_CHANGE, _COST_OF_A_MISS = 1e-3, 100
+_MOST_SECONDS = 10.0  # for one programme, which usually takes a hundredth of a second
 
 
 class LinearModel(NamedTuple):
@@ -22,7 +25,12 @@ class LinearModel(NamedTuple):
 
 
 def best_step(
-    space: TileAmounts, now: Floats, model: LinearModel, size: int, most_changes: float
+    space: TileAmounts,
+    now: Floats,
+    model: LinearModel,
+    size: int,
+    most_changes: float,
+    pool: ThreadPool,
 ) -> Floats:
     """New amounts, within `size` changes of `now` and `most_changes` of the recipe's start.
 
@@ -58,10 +66,21 @@ def best_step(
     def solve(least: Floats, most: Floats, *, whole: bool) -> Floats:
         bounds = np.append(least, 0 * others), np.append(most, np.inf * others)
         integrality = np.arange(len(costs)) < (count if whole else 0)
+        seconds = min(max(pool.deadline.seconds_left, 0), _MOST_SECONDS)
         found = optimize.milp(
-            costs, constraints=constraints, bounds=bounds, integrality=integrality
+            costs,
+            constraints=constraints,
+            bounds=bounds,
+            integrality=integrality,
+            options={"time_limit": seconds},
         )
-        amounts = now if found.x is None else found.x[:count].round(0 if whole else 6) + 0.0
+        pool.pause()  # it is no failure if the user's own time limit stopped it
+        if found.x is None:
+            raise RunError(
+                f"The solver that picks the changes failed: {found.message} "
+                "Try another seed, or fewer holds."
+            )
+        amounts: Floats = found.x[:count].round(0 if whole else 6) + 0.0
         return amounts.reshape(now.shape)
 
     amounts = solve(0 * now, space.most, whole=False)

@@ -3,6 +3,8 @@
 Each round measures what one more of each tile on each die would do to the metrics, on common
 rolls. An integer programme picks the best few changes by those slopes, in several sizes of step.
 The steps are then raced on common rolls. When none wins, the samples grow.
+
+A ratio has no value on some boards. No step may improve its mean by making more such boards.
 """
 
 import math
@@ -15,7 +17,7 @@ from bogglelab.explore.design.amounts import TileAmounts
 from bogglelab.explore.design.linear_model import LinearModel, best_step
 from bogglelab.explore.sampler.draws import Floats, Ints, random_state
 from bogglelab.explore.sampler.evaluator import MetricEvaluator, batch_size
-from bogglelab.explore.sampler.supply import Rolls
+from bogglelab.explore.sampler.tile_trials import try_tiles
 from bogglelab.parallel import ThreadPool
 
 _STEPS = (1, 2, 4, 8, 16)  # faces, or hundredths of a bag or of the weight
@@ -24,6 +26,7 @@ _SAMPLE_IF_RARE, _RARE = 1 << 16, 0.02
 _RACED_PER_SAMPLED = 48
 _MOST_ROUNDS = 200
 _CLEAR_GAIN, _CLEARLY_WITHIN = 1.5, 3.5  # in standard errors
+_MORE_LEFT_OUT = 0.001  # of all boards; with no leeway, chance would bar harmless steps
 FRESH_BOARDS = 1 << 20  # that judge the result
 
 
@@ -36,12 +39,21 @@ class Constraints(NamedTuple):
     highs: Floats
 
 
+class _Slopes(NamedTuple):
+    """What one more of a tile in a group does."""
+
+    means: Floats  # [metric, group, tile]
+    left_out: Floats  # [group, tile]: to the share of boards where the first metric has no value
+
+
 class _RaceResult(NamedTuple):
-    """Each array is [entrant, metric]. The first entrant is the holder."""
+    """Each array is [entrant, metric], or just [entrant]. The first entrant is the holder."""
 
     means: Floats
     errors: Floats
     errors_of_gain: Floats  # over the holder
+    more_left_out: Floats  # than by the holder, as a share of the boards
+    errors_of_left_out: Floats
 
 
 class LocalSearch:
@@ -59,6 +71,7 @@ class LocalSearch:
         self._seed, self._pool = seed, pool
         self._batch = batch_size(len(space.supply.layout))
         self.best, self.mean = space.start, math.nan
+        self._more_left_out = 0.0  # by `best` than at the start
 
     def run(self) -> None:
         """Go on until no step clearly helps at the largest sample."""
@@ -75,6 +88,7 @@ class LocalSearch:
             entrants, race = self._round(means, errors, samples[stage], number)
             winner = self._winner(race)
             self.best, means, errors = entrants[winner], race.means[winner], race.errors[winner]
+            self._more_left_out += race.more_left_out[winner]
             if winner == 0:  # no step beat the holder, so measure more finely
                 stage += 1
 
@@ -89,13 +103,13 @@ class LocalSearch:
         if boldest in (0, winner) or len(means) == 1:
             return list(entrants), race
         # It missed a hold. Aim it again, allowing for how far it landed from where it should have.
-        expected = (slopes * (entrants[boldest] - self.best)).sum(axis=(1, 2))
+        expected = (slopes.means * (entrants[boldest] - self.best)).sum(axis=(1, 2))
         again = self._step(slopes, race.means[boldest] - expected, errors, sizes[boldest])
         finalists = [self.best, entrants[winner], again] if winner else [self.best, again]
         return finalists, self._race(finalists, raced, key)
 
-    def _slopes(self, count: int, key: object) -> Floats:
-        """[metric, group, tile]: the change in a mean for each one of that tile in that group."""
+    def _slopes(self, count: int, key: object) -> _Slopes:
+        """Try every tile in every group, on the same rolls."""
         space, supply = self._space, self._space.supply_for(self.best)
         cells = len(supply.open_cells)
         if not space.is_dice:
@@ -103,15 +117,12 @@ class LocalSearch:
         rolls = supply.roll(min(count, self._batch * 4), random_state(self._seed, "slopes", key))
         size = self._batch // len(space.tiles) + 1
 
-        def try_tiles(task: tuple[int, Ints, Ints]) -> tuple[int, Floats]:
+        def sum_trials(task: tuple[int, Ints, Ints]) -> tuple[int, Floats]:
             group, boards, cell = task
-            trials: Rolls = rolls.take(np.repeat(boards, len(space.tiles)))
-            every = np.tile(np.arange(len(space.tiles)), len(boards))
-            trials.codes[np.arange(len(every)), np.repeat(cell, len(space.tiles))] = every
-            values = self._evaluator(supply.boards(trials)).reshape(
-                -1, len(boards), len(space.tiles)
-            )
-            return group, np.array([np.nansum(values, axis=1), (~np.isnan(values)).sum(axis=1)])
+            codes = np.arange(len(space.tiles))
+            values = try_tiles(supply, self._evaluator, rolls.take(boards), cell, codes)
+            is_left_out = np.isnan(values)
+            return group, np.array([np.nan_to_num(values), ~is_left_out, is_left_out]).sum(axis=2)
 
         tasks = []
         for group in range(len(space.start)):
@@ -123,24 +134,30 @@ class LocalSearch:
             tasks += [
                 (group, boards[n : n + size], cell[n : n + size]) for n in range(0, len(cell), size)
             ]
-        sums = np.zeros((2, len(self._evaluator.metrics), *space.start.shape))
-        for group, more in self._pool.map(try_tiles, tasks):
+        sums = np.zeros((3, len(self._evaluator.metrics), *space.start.shape))
+        for group, more in self._pool.map(sum_trials, tasks):
             sums[:, :, group] += more
-        means = sums[0] / np.maximum(sums[1], 1)
+        totals, counts, missing = sums
+        means = totals / np.maximum(counts, 1)
+        left_out = missing[0] / np.maximum(counts[0] + missing[0], 1)
         # How many cells of a board one face, one tile or one hundredth is expected to fill.
         filled = cells / len(space.start) / space.start.sum(axis=1, keepdims=True)
-        slopes: Floats = (means - means.mean(axis=2, keepdims=True)) * filled
-        return slopes
+        return _Slopes(
+            (means - means.mean(axis=2, keepdims=True)) * filled,
+            (left_out - left_out.mean(axis=1, keepdims=True)) * filled,
+        )
 
-    def _step(self, slopes: Floats, means: Floats, errors: Floats, size: int) -> Floats:
+    def _step(self, slopes: _Slopes, means: Floats, errors: Floats, size: int) -> Floats:
         """Pick a step of `size` changes. A longer one aims further inside the holds, as it is less
         exact.
         """
         lows, highs = self._within(errors, _CLEARLY_WITHIN + 1 + size / 2)
-        model = LinearModel(
-            self._limits.sign * slopes[0], slopes[1:], lows - means[1:], highs - means[1:]
-        )
-        return best_step(self._space, self.best, model, size, self._limits.changes)
+        held, lows, highs = slopes.means[1:], lows - means[1:], highs - means[1:]
+        if slopes.left_out.any():
+            held = np.concatenate([held, slopes.left_out[None]])
+            lows, highs = np.append(lows, -np.inf), np.append(highs, max(-self._more_left_out, 0))
+        model = LinearModel(self._limits.sign * slopes.means[0], held, lows, highs)
+        return best_step(self._space, self.best, model, size, self._limits.changes, self._pool)
 
     def _race(self, entrants: Sequence[Floats], count: int, key: object) -> _RaceResult:
         supplies, size = list(map(self._space.supply_for, entrants)), min(self._batch, count // 2)
@@ -155,13 +172,21 @@ class LocalSearch:
                 [(~np.isnan(both)).sum(axis=3), np.nansum(both, 3), np.nansum(both**2, 3)]
             )
 
-        counts, totals, squares = sum(
-            self._pool.map(roll, range(math.ceil(count / size))), np.zeros(1)
-        )
+        batches = math.ceil(count / size)
+        counts, totals, squares = sum(self._pool.map(roll, range(batches)), np.zeros(1))
+        valued, valued_in_both = counts[:, :, 0]
+        more_left_out = (valued[0] - valued) / (batches * size)
+        errors_of_left_out = np.sqrt(valued[0] + valued - 2 * valued_in_both) / (batches * size)
         counts = np.maximum(counts, 1)
         spreads = np.sqrt(np.maximum(squares / counts - (totals / counts) ** 2, 0))
         errors = spreads[0] / np.sqrt(np.minimum(counts[0], FRESH_BOARDS))
-        return _RaceResult(totals[0] / counts[0], errors, spreads[1] / np.sqrt(counts[1]))
+        return _RaceResult(
+            totals[0] / counts[0],
+            errors,
+            spreads[1] / np.sqrt(counts[1]),
+            more_left_out,
+            errors_of_left_out,
+        )
 
     def _within(self, errors: Floats, margin: float) -> tuple[Floats, Floats]:
         """The ranges of the holds, narrowed so that fresh boards should be within them too."""
@@ -170,11 +195,12 @@ class LocalSearch:
         return lows + narrowing, highs - narrowing
 
     def _winner(self, race: _RaceResult) -> int:
-        """Pick the winner: first by keeping the holds, and then only if it clearly beats the
-        holder.
+        """Pick the winner: of those that leave no more boards out, first by keeping the holds, and
+        then only if it clearly beats the holder.
         """
         lows, highs = self._within(race.errors, _CLEARLY_WITHIN)
         outside = np.maximum(np.maximum(lows - race.means[:, 1:], race.means[:, 1:] - highs), 0)
         misses = (outside / np.maximum(race.errors[:, 1:].max(axis=0), 1e-9)).sum(axis=1)
         costs = self._limits.sign * race.means[:, 0] + _CLEAR_GAIN * race.errors_of_gain[:, 0]
-        return int(np.lexsort((costs, misses))[0])
+        left_out = self._more_left_out + race.more_left_out + _CLEAR_GAIN * race.errors_of_left_out
+        return int(np.lexsort((costs, misses, left_out > _MORE_LEFT_OUT))[0])

@@ -13,6 +13,7 @@ from bogglelab.config.output_keys import METRICS
 from bogglelab.config.resolved_config import ResolvedConfig
 from bogglelab.config.settings import Settings
 from bogglelab.errors import Ending, InputError, error_context
+from bogglelab.explore.faces.tile_effects import sample_products, tile_differences
 from bogglelab.explore.sampler.draws import Floats, random_state
 from bogglelab.explore.sampler.evaluator import MetricEvaluator, batch_size, game_attrs
 from bogglelab.explore.sampler.supply import Supply
@@ -33,17 +34,17 @@ _IMAGE_FILE = FileKind((".png", ".svg", ".pdf"), option="--plot")
 
 
 class FaceValue(NamedTuple):
-    """What one face of one die is worth."""
+    """What one face of one die is worth, or one more of a tile."""
 
     die: str | None  # None for a tile of a bag, or one with a weight
     face: str
-    difference: Estimate  # the metric's mean where it shows, less its mean overall
-    boards: int  # on which it showed
+    difference: Estimate  # the metric's mean where it shows or is put, less its mean overall
+    boards: int  # on which it showed or was put
 
 
 @dataclass(frozen=True)
 class FacesResult:
-    """The worth of every face, and the metric's `mean` over the `boards` that have a value."""
+    """The faces, highest first, and the metric's `mean` over the `boards` that have a value."""
 
     config: ResolvedConfig
     metric: Metric
@@ -93,30 +94,59 @@ def measure_faces(
     with error_context("boards"):
         wanted = whole_number(boards, 2, MAX_BOARDS)
 
-    sums, spread = _sample_sums(
-        supply, MetricEvaluator(config.rules, [chosen], pool), wanted, config.seed, pool
-    )
-    count, total, _ = sums[:, -1].tolist()
+    if not len(supply.open_cells):
+        raise InputError("boards.layout leaves no cell to fill, so no face ever shows.")
+
+    measure = _measure_dice if supply.is_dice else _measure_tiles
+    evaluator = MetricEvaluator(config.rules, [chosen], pool)
+    faces, count, total, spread = measure(supply, evaluator, wanted, config.seed, pool)
     if not count:
         raise pool.interrupt or InputError(f"`{chosen.expression}` divides by zero on every board.")
     if spread == 0:
         log.warning(
             "`%s` was the same on every board, so the intervals are unknown.", chosen.expression
         )
-    differences, variances = _differences(sums[:, :-1], sums[:, -1:], spread or math.nan)
-    faces = []
-    for kind, die in enumerate(supply.dice):
-        for face in dict.fromkeys(die):
-            place = kind * len(supply.tiles) + supply.tiles.index(face)
-            difference = normal_interval(float(differences[place]), float(variances[place]))
-            name = "".join(die) if supply.is_dice else None
-            faces.append(FaceValue(name, face, difference, int(sums[0, place])))
+    faces.sort(key=lambda face: np.nan_to_num(-face.difference.value, nan=math.inf))
 
     result = FacesResult(config, chosen, total / count, int(count), faces, Ending(pool.interrupt))
     if plot_file is None or draw is None:
         return result
     save = partial(plot_file.write, draw(result, plot_file.suffix))
     return replace(result, ending=Ending.after_saving(save, pool.interrupt))
+
+
+class _Measured(NamedTuple):
+    faces: list[FaceValue]
+    boards: float  # that were rolled and have a value
+    total: float  # of those values
+    spread: float  # from the least value to the greatest
+
+
+def _measure_dice(
+    supply: Supply, evaluator: MetricEvaluator, wanted: int, seed: int, pool: ThreadPool
+) -> _Measured:
+    sums, spread = _sample_sums(supply, evaluator, wanted, seed, pool)
+    differences, variances = _differences(sums[:, :-1], sums[:, -1:], spread or math.nan)
+    faces = []
+    for kind, die in enumerate(supply.dice):
+        for face in dict.fromkeys(die):
+            place = kind * len(supply.tiles) + supply.tiles.index(face)
+            difference = normal_interval(float(differences[place]), float(variances[place]))
+            faces.append(FaceValue("".join(die), face, difference, int(sums[0, place])))
+    return _Measured(faces, float(sums[0, -1]), float(sums[1, -1]), spread)
+
+
+def _measure_tiles(
+    supply: Supply, evaluator: MetricEvaluator, wanted: int, seed: int, pool: ThreadPool
+) -> _Measured:
+    sums, spread = sample_products(supply, evaluator, wanted, seed, pool)
+    differences, variances = tile_differences(sums, spread or math.nan)
+    counts, _, rolled_counts, rolled_totals, _ = sums[:, -1].T.tolist()
+    faces = []
+    for n, tile in enumerate(supply.amounts):
+        difference = normal_interval(float(differences[n]), float(variances[n]))
+        faces.append(FaceValue(None, tile, difference, int(counts[n])))
+    return _Measured(faces, rolled_counts[0], rolled_totals[0], spread)
 
 
 def _sample_sums(
@@ -135,13 +165,9 @@ def _sample_sums(
         has_value = np.flatnonzero(~np.isnan(values))
         rolls, values = rolls.take(has_value), values[has_value]
         showing = rolls.kinds.astype(np.int64) * len(supply.tiles) + rolls.codes
-        showing = np.sort(
-            np.column_stack([showing[:, supply.open_cells], np.full(len(values), places)])
-        )
-        board, cell = np.nonzero(np.diff(showing, prepend=-1))  # a tile counts once on a board
-        powers = [
-            np.bincount(showing[board, cell], values[board] ** n, places + 1) for n in range(3)
-        ]
+        showing = np.column_stack([showing[:, supply.open_cells], np.full(len(values), places)])
+        repeated = np.repeat(values, showing.shape[1])
+        powers = [np.bincount(showing.ravel(), repeated**n, places + 1) for n in range(3)]
         return np.array(powers), values
 
     sums, least, most = np.zeros((3, places + 1)), math.inf, -math.inf
@@ -159,8 +185,8 @@ def _differences(inside: Floats, everywhere: Floats, spread: float) -> tuple[Flo
         means = total / count
         # One more value at the far end keeps the interval open where a rare one was never seen.
         variances = (np.maximum(squares - total * means, 0) + spread**2) / count**2
-    left_out = count[1] / everywhere[0]
-    gap = np.where(left_out > 0, means[0] - means[1], 0)
-    variance = left_out**2 * variances.sum(axis=0, where=left_out > 0)
-    variance += gap**2 * left_out * (1 - left_out) / everywhere[0]
+        left_out = count[1] / everywhere[0]
+        gap = np.where(left_out > 0, means[0] - means[1], 0)
+        variance = left_out**2 * variances.sum(axis=0, where=left_out > 0)
+        variance += gap**2 * left_out * (1 - left_out) / everywhere[0]
     return gap * left_out, variance

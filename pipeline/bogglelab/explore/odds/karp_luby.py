@@ -7,16 +7,17 @@ E[N] is the number of paths times the chance that the dice along one spell it.
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from bogglelab.errors import InputError
 from bogglelab.explore.odds import karp_luby_kernels
-from bogglelab.explore.odds.paths import CellIndexes, PathFinder, PathSample, find_paths
+from bogglelab.explore.odds.karp_luby_kernels import FEWEST_SAMPLES, Samples
+from bogglelab.explore.odds.paths import PathFinder, PathSample, find_paths
 from bogglelab.explore.odds.patterns import OPEN, NumberedCut, Pattern, WordPatterns
-from bogglelab.explore.sampler.draws import Floats, Ints, RandomState, random_state
+from bogglelab.explore.sampler.draws import Ints, RandomState, random_state
 from bogglelab.explore.sampler.supply import Supply
 from bogglelab.game.rules import RuleKeys
 from bogglelab.solver.limits import Pause
@@ -39,7 +40,11 @@ ODDS_RULES = frozenset(
 _TABLE_SIZE = 1 << 25  # only the part that is used takes memory
 _MOST_TILES = 100
 _STEPS_PER_CALL = 40_000_000
-_MOST_PLAIN_ROLLS = 1 << 18
+# A word gets a few seconds' steps at this error or a finer one, and fewer at a coarser one.
+_STEPS_PER_WORD, _FINE_ERROR = 150_000_000, 0.01
+_ENTRIES_PER_STEP = 4  # of the table, which take about as long as a step along a path
+_MOST_PLAIN_ROLLS, _MOST_PLANTED = 1 << 18, 1 << 40
+_PILOT_ERROR = 2  # times the error that is wanted, so that a pilot is a quarter of the size
 _COMMON = 3  # paths on an average board, from which on plain rolls are tried first
 _ROUGH = 0.16  # a relative error that is enough for a way of spelling that hardly matters
 _PATHS_SHARE, _BOARDS_SHARE = 1 / 3, 0.88  # of an error; their squares leave a little to spare
@@ -47,11 +52,15 @@ _TINY = 1e-280
 _NO_PATH = "no path on this board can spell it"
 _NOTHING = np.empty(0, karp_luby_kernels.NEED), np.empty(0, np.int64)
 
-KnownPaths = dict[tuple[Pattern, float], PathSample]
+KnownPaths = dict[tuple[bytes, float], PathSample]  # by the cells allowed at each step, and error
 
 
 class ImpossibleWordError(Exception):
     """A word's probability is exactly 0. The message is the reason."""
+
+
+class _OutOfStepsError(Exception):
+    """A word has had all the work that it may."""
 
 
 class _PreparedSpelling(NamedTuple):
@@ -95,7 +104,9 @@ class KarpLubySampler:
         )
         self._dice = float(supply.kinds.copies.sum())
         self._least = float(supply.shares[supply.shares > 0].min()) / kinds
-        self._board, self._value = supply.layout[None].astype(np.int16), np.empty(1)
+        self._scratch = self._empty_samples(1)
+        self._steps_left = math.inf  # for the word in hand
+        self._paid_for: set[tuple[bytes, float]] = set()  # the paths that it has used
 
     def probability(self, word: str, error: float) -> tuple[float, float]:
         """Estimate a word's probability to a relative standard `error`, in a few seconds at most.
@@ -103,6 +114,16 @@ class KarpLubySampler:
         Return the estimate and its variance, which is infinite if too little was seen. Raise
         ImpossibleWordError if no board can hold the word.
         """
+        self._steps_left = _STEPS_PER_WORD * min(_FINE_ERROR / error, 1)
+        self._paid_for.clear()
+        try:
+            return self._probability(word, error)
+        except _OutOfStepsError:
+            return 0, math.inf
+        finally:
+            self._steps_left = math.inf
+
+    def _probability(self, word: str, error: float) -> tuple[float, float]:
         if not (cuts := self._patterns.cuts(word)):
             raise ImpossibleWordError(self._patterns.why_not(word))
         ways = self._patterns.ways(word, cuts)
@@ -119,8 +140,8 @@ class KarpLubySampler:
         table, random = _table_of(cuts), random_state(self._key, word)
         expected = sum(spelling.expected for spelling in spellings.values())
         if expected >= _COMMON:
-            unplanted = _PreparedSpelling(1, PathSample(1, self._board), *_NOTHING)
-            _, share, variance = self._sample(table, unplanted, error, _MOST_PLAIN_ROLLS, random)
+            unplanted = _PreparedSpelling(1, PathSample(1, self._scratch.boards), *_NOTHING)
+            share, variance = self._mean(table, unplanted, error, _MOST_PLAIN_ROLLS, random)
             if variance <= (error * share) ** 2:
                 return share, variance
 
@@ -131,8 +152,10 @@ class KarpLubySampler:
             if len(ways) > 1:  # in powers of two, so that words can share their paths
                 halvings = -math.log2(spelling.expected / expected) if spelling.expected else 0
                 own_error = min(error * 2 ** int(halvings / 2), _ROUGH)
-                spelling = cast(_PreparedSpelling, self._prepare(word, way, own_error))
-            mean, mean_variance = self._mean(table, spelling, own_error, random)
+                prepared = self._prepare(word, way, own_error)
+                assert isinstance(prepared, _PreparedSpelling)
+                spelling = prepared
+            mean, mean_variance = self._mean(table, spelling, own_error, _MOST_PLANTED, random)
             value += spelling.expected * mean
             variance += spelling.expected**2 * mean_variance if spelling.expected else math.inf
             path_errors[id(spelling.paths)] += (
@@ -141,31 +164,46 @@ class KarpLubySampler:
         variance += sum(each**2 for each in path_errors.values())
         return value, variance if math.isfinite(variance) else math.inf
 
-    def boards(
-        self, word: str, count: int, random: RandomState
-    ) -> Iterator[tuple[CellIndexes, Floats]]:
-        """Boards that hold the word, with weights whose sum estimates its chance."""
+    def boards(self, word: str, count: int, random: RandomState) -> Iterator[Samples]:
+        """Yield boards that hold the word. Their values are weights that add up to its chance."""
         cuts = self._patterns.cuts(word)
         ways = self._patterns.ways(word, cuts)
         for way in sorted(ways, key=lambda way: OPEN in way[1]):
             spelling = self._prepare(word, way, _ROUGH)
             if isinstance(spelling, _PreparedSpelling) and spelling.expected:
-                into = np.tile(self._board, (count, 1)), np.zeros(count)
-                self._sample(_table_of(cuts), spelling, 0, count, random, into)
-                yield into[0], into[1] * (spelling.expected if len(spelling.steps) else 1) / count
-                if not len(spelling.steps):
-                    return  # the fixed tiles spell it, so these were plain rolls
+                samples = self._empty_samples(count)
+                self._sample(_table_of(cuts), spelling, 0, count, random, samples)
+                if not len(spelling.steps):  # the fixed tiles spell it, so these were plain rolls
+                    yield samples._replace(values=samples.values / count)
+                    return
+                yield samples._replace(values=samples.values * spelling.expected / count)
+
+    def _empty_samples(self, count: int) -> Samples:
+        boards = np.tile(self._supply.layout.astype(np.int16), (count, 1))
+        return Samples(boards, np.full_like(boards, -1), np.zeros(count))
 
     def _mean(
-        self, cuts: Ints, spelling: _PreparedSpelling, error: float, random: RandomState
+        self, cuts: Ints, spelling: _PreparedSpelling, error: float, most: int, random: RandomState
     ) -> tuple[float, float]:
-        """The mean of 1/N where the word is planted, and its variance."""
+        """Estimate the mean of 1/N where the word is planted, and the variance of that estimate.
+
+        To stop once the error looks small would favour high means. So a pilot sample sets the count
+        and the relative error, as in Stein's two-stage method, and a fresh one gives the mean.
+        """
         if not spelling.expected:
             return 0, math.inf
-        count, mean, variance = self._sample(cuts, spelling, _BOARDS_SHARE * error, 1 << 40, random)
-        if count < karp_luby_kernels.FEWEST_SAMPLES:
+        error *= _BOARDS_SHARE
+        count, mean, variance = self._sample(
+            cuts, spelling, _PILOT_ERROR * error, most, random, self._scratch
+        )
+        if count < FEWEST_SAMPLES or not mean:
             return mean, math.inf
-        return mean, variance * (1 + count / spelling.paths.effective_size)
+        spread = count * variance / mean**2  # the variance of one sample, relative to the mean
+        wanted = min(max(math.ceil(spread / error**2), FEWEST_SAMPLES), most)
+        count, mean, _ = self._sample(cuts, spelling, 0, wanted, random, self._scratch)
+        if count < FEWEST_SAMPLES or not mean:
+            return mean, math.inf
+        return mean, mean**2 * spread * (1 / count + 1 / spelling.paths.effective_size)
 
     def _sample(
         self,
@@ -174,12 +212,11 @@ class KarpLubySampler:
         error: float,
         most: int,
         random: RandomState,
-        into: tuple[CellIndexes, Floats] | None = None,
+        samples: Samples,
     ) -> tuple[int, float, float]:
-        self._pause()
-        self._finder.steps_left[0] = _STEPS_PER_CALL
-        boards, values = into or (self._board, self._value)
-        return karp_luby_kernels.sample(
+        allowed = int(min(_STEPS_PER_CALL, self._steps_left / 2))
+        self._finder.steps_left[0] = allowed
+        found = karp_luby_kernels.sample(
             self._buffers,
             self._finder,
             cuts,
@@ -189,9 +226,17 @@ class KarpLubySampler:
             float(error),
             most,
             random,
-            boards,
-            values,
+            samples,
         )
+        self._spend(allowed - int(self._finder.steps_left[0]))
+        return found
+
+    def _spend(self, steps: int) -> None:
+        """Count work against the word's bound. Steps, unlike seconds, repeat with the seed."""
+        self._pause()
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            raise _OutOfStepsError
 
     def _prepare(
         self, word: str, way: tuple[NumberedCut, Pattern], error: float
@@ -205,8 +250,10 @@ class KarpLubySampler:
             states, first = states * (count + 1), first + count
         fits = len(cut) <= _MOST_TILES and states < _TABLE_SIZE
         needs = np.array(rows if fits else [], karp_luby_kernels.NEED)
-        if not (fits and karp_luby_kernels.tabulate(self._buffers, needs, states)):
+        entries = karp_luby_kernels.tabulate(self._buffers, needs, states) if fits else 0
+        if not entries:
             raise InputError(f"{word} has too many different letters to work out its odds.")
+        self._spend(entries // _ENTRIES_PER_STEP)
         chance = float(self._buffers.table[states - 1])
         if chance < _TINY and self._least**first / math.factorial(first) < _TINY:
             raise InputError(f"The odds of {word} may be under {_TINY}, too small to work out.")
@@ -225,12 +272,17 @@ class KarpLubySampler:
         )
 
     def _paths(self, pattern: Pattern, error: float) -> PathSample:
-        if (pattern, error) not in self._known:
-            allowed = self._patterns.allowed[list(pattern)]
-            random = random_state(self._key, pattern, error)
+        allowed = self._patterns.allowed[list(pattern)]
+        key = np.packbits(allowed, axis=1).tobytes(), error
+        if key not in self._known:
+            random = random_state(self._key, key)
             paths = find_paths(self._finder, allowed, _PATHS_SHARE * error, random, self._pause)
-            self._known.setdefault((pattern, error), paths)
-        return self._known[pattern, error]
+            self._known.setdefault(key, paths)
+        # Known paths count too, or a word's odds would depend on the words before it.
+        if key not in self._paid_for:
+            self._paid_for.add(key)
+            self._spend(self._known[key].work)
+        return self._known[key]
 
     def _never_together(self, needs: Sequence[tuple[int, ...]], state: int) -> list[str]:
         """Of pieces that cannot all be shown, a few that are already too many."""

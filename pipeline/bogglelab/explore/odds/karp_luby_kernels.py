@@ -43,12 +43,20 @@ class SamplerBuffers(NamedTuple):
     table: Floats  # flat
 
 
+class Samples(NamedTuple):
+    """The latest boards that were sampled, and the value of each."""
+
+    boards: CellIndexes  # [sample, cell]: the codes of the tiles
+    kinds: CellIndexes  # [sample, cell]: the kinds of dice that show them
+    values: Floats
+
+
 @kernel
-def tabulate(buffers: SamplerBuffers, needs: NDArray[Any], states: int) -> bool:
-    """Fill the table, or return False if it does not fit."""
+def tabulate(buffers: SamplerBuffers, needs: NDArray[Any], states: int) -> int:
+    """Fill the table and return its number of entries, or 0 if it does not fit."""
     count = _lay_out_rows(buffers, needs)
     if (count + 1) * states > len(buffers.table):
-        return False
+        return 0
     for state in range(states):
         buffers.table[count * states + state] = state == 0
     for n in range(count - 1, -1, -1):
@@ -63,7 +71,7 @@ def tabulate(buffers: SamplerBuffers, needs: NDArray[Any], states: int) -> bool:
             for start in range(0, states if chance else 0, period):
                 for state in range(np.uint64(start), np.uint64(start + period - need.stride)):
                     chances[state + np.uint64(need.stride)] += chance * taken[state]
-    return True
+    return (count + 1) * states
 
 
 @inline
@@ -97,24 +105,24 @@ def sample(
     error: float,
     most: int,
     random: RandomState,
-    boards: CellIndexes,
-    values: Floats,
+    samples: Samples,
 ) -> tuple[int, float, float]:
     """Average 1/N, where N counts the word's paths, until the relative standard `error` is met.
 
     With nothing to plant, average whether N > 0. A row of `cuts` is a length and then the pieces.
-    `steps` lists the steps of a path that take each need in turn. The last samples stay in
-    `boards` and `values`. Return the number of samples, their mean, and the mean's variance.
+    `steps` lists the steps of a path that take each need in turn. An `error` of 0 takes `most`
+    samples. Return the number of samples, their mean, and the mean's variance.
     """
     count, total, squares, mean, variance = 0, 0.0, 0.0, 0.0, np.inf
     while count < most and (count < FEWEST_SAMPLES or variance > error * error * mean * mean):
-        board = boards[count % len(boards)]
+        slot = count % len(samples.values)
+        board, kinds = samples.boards[slot], samples.kinds[slot]
         for cell in buffers.open_cells:
             board[cell] = _EMPTY
         dice = restock(buffers.left, buffers.kinds) - len(steps) * buffers.kinds.depletion
         if len(steps):
-            _plant(buffers, needs, steps, paths[below(len(paths), random)], random, board)
-        _roll_the_rest(buffers, dice, random, board)
+            _plant(buffers, needs, steps, paths[below(len(paths), random)], random, board, kinds)
+        _roll_the_rest(buffers, dice, random, board, kinds)
         found, enough = 0, -1 if len(steps) else 1
         for cut in cuts:
             found += count_paths(
@@ -123,7 +131,7 @@ def sample(
         finder.steps_left[0] -= len(board)
         if finder.steps_left[0] <= 0:
             break
-        value = values[count % len(values)] = 1 / found if len(steps) else 1.0 * (found > 0)
+        value = samples.values[slot] = 1 / found if len(steps) else 1.0 * (found > 0)
         count, total, squares = count + 1, total + value, squares + value * value
         # The 2 allows for values, of up to 1, that are too rare to have turned up yet.
         mean, variance = total / count, (squares - total * total / count + 2) / (count * count)
@@ -138,6 +146,7 @@ def _plant(
     path: CellIndexes,
     random: RandomState,
     board: CellIndexes,
+    kinds: CellIndexes,
 ) -> None:
     """Draw dice and faces that spell the word, each way as often as chance would give it."""
     states = 1
@@ -165,7 +174,7 @@ def _plant(
         while tile < 0 or not buffers.spells[need.piece, tile]:
             tile = buffers.kinds.faces[row.kind, below(buffers.kinds.sizes[row.kind], random)]
         pick, last = need.first + below(need.left, random), need.first + need.left - 1
-        board[path[steps[pick]]] = tile
+        board[path[steps[pick]]], kinds[path[steps[pick]]] = tile, row.kind
         steps[pick], steps[last] = steps[last], steps[pick]
         buffers.left[row.kind] -= buffers.kinds.depletion
         need.left -= 1
@@ -174,11 +183,15 @@ def _plant(
 
 @inline
 def _roll_the_rest(
-    buffers: SamplerBuffers, dice: float, random: RandomState, board: CellIndexes
+    buffers: SamplerBuffers,
+    dice: float,
+    random: RandomState,
+    board: CellIndexes,
+    kinds: CellIndexes,
 ) -> None:
     for cell in buffers.open_cells:
         if board[cell] == _EMPTY:
-            kind = weighted(buffers.left, dice, random)
+            kind = kinds[cell] = weighted(buffers.left, dice, random)
             buffers.left[kind] -= buffers.kinds.depletion
             dice -= buffers.kinds.depletion
             board[cell] = buffers.kinds.faces[kind, below(buffers.kinds.sizes[kind], random)]

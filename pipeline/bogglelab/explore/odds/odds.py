@@ -173,21 +173,26 @@ class _Rounds:
 
     def run(self) -> None:
         done, unsettled = 0, list(range(len(self._words)))
-        for rounds in (self._planned, 2 * self._planned, 4 * self._planned):
+        for rounds in (1, self._planned, 2 * self._planned, 4 * self._planned):
             groups = self._groups(range(done, rounds), unsettled)
             for group, sums in self._pool.map(self._estimate, groups):
                 self._sums[group.positions] += sums
             done = rounds
-            unsettled = [n for n in unsettled if (odds := self.odds_of(n)) and not odds.settled]
+            # No further round can mend a variance that is infinite.
+            unsettled = [n for n in unsettled if math.isfinite(self._sums[n, 2])]
+            if rounds >= self._planned:
+                unsettled = [n for n in unsettled if (odds := self.odds_of(n)) and not odds.settled]
 
     def odds_of(self, position: int) -> WordOdds | None:
         """Average a word's rounds so far, or return None if it has had none."""
         rounds, total, variance = self._sums[position].tolist()
         if not rounds:
             return None
+        word, reason = self._words[position], self._reasons.get(position)
+        if not total and math.isinf(variance):  # nothing was seen, which is not to say 0
+            return WordOdds(word, Estimate(math.nan, 0.0, 1.0), reason, settled=False)
         mean = normal_interval(total / rounds, variance / rounds**2)
         is_settled = mean.margin <= self._precision * mean.value
-        word, reason = self._words[position], self._reasons.get(position)
         return WordOdds(word, mean.clipped(0.0, 1.0), reason, is_settled)
 
     def progress(self) -> Progress:

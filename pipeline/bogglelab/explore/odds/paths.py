@@ -16,7 +16,8 @@ CellIndexes = NDArray[np.int16]
 
 _MOST_LISTED = 1 << 15
 _MOST_STEPS_TO_LIST = 1 << 23
-_GROWN_AT_ONCE, _MOST_GROWN = 1 << 13, 1 << 23
+_GROWN_AT_ONCE = 1 << 11
+_MOST_STEPS_TO_GROW = 1 << 25
 _MOST_KEPT = 1 << 17
 _FEWEST_EFFECTIVE = 100
 
@@ -60,6 +61,7 @@ class PathSample(NamedTuple):
     sample: CellIndexes  # [path, step]
     variance: float = 0.0  # of `number`, relative to its square; infinite if little is known
     effective_size: float = math.inf  # of the sample, which is infinite if it holds every path
+    work: int = 0  # the steps that it took to find them
 
 
 def find_paths(
@@ -73,37 +75,49 @@ def find_paths(
     for step in reversed(range(len(allowed) - 1)):  # the chance that a random walk keeps to it
         prospects[step] *= touching @ prospects[step + 1] / np.maximum(finder.degrees[:-1], 1)
 
-    listed = np.empty((_MOST_LISTED, len(allowed)), np.int16)
-    cells, steps = np.arange(allowed.shape[1], dtype=np.int16), np.arange(len(allowed))
-    finder.steps_left[0] = _MOST_STEPS_TO_LIST
-    count = _list_paths(finder, cells, steps, prospects > 0, listed)
-    if count < len(listed) and finder.steps_left[0] > 0:
-        return PathSample(count, listed[:count].copy())
+    cells = allowed.shape[1]
+
+    def grow() -> tuple[CellIndexes, Floats]:
+        paths = np.empty((_GROWN_AT_ONCE, len(allowed)), np.int16)
+        weights = np.empty(_GROWN_AT_ONCE)
+        _grow_paths(finder, prospects, np.empty(cells), random, paths, weights)
+        return paths, weights
+
+    trial_paths, trial_weights = grow()
+    work = trial_paths.size
+    if trial_weights.mean() < 2 * _MOST_LISTED:  # or to try listing them would be wasted
+        listed = np.empty((_MOST_LISTED, len(allowed)), np.int16)
+        finder.steps_left[0] = _MOST_STEPS_TO_LIST
+        every_cell, steps = np.arange(cells, dtype=np.int16), np.arange(len(allowed))
+        count = _list_paths(finder, every_cell, steps, prospects > 0, listed)
+        work += _MOST_STEPS_TO_LIST - int(finder.steps_left[0])
+        if count < len(listed) and finder.steps_left[0] > 0:
+            return PathSample(count, listed[:count].copy(), work=work)
 
     kept_paths: list[CellIndexes] = []
     kept_weights: list[Floats] = []
     grown, total, squares, variance = 0, 0.0, 0.0, math.inf
-    while grown < _MOST_GROWN and (variance > error**2 or total**2 < 1000 * squares):
+    while work < _MOST_STEPS_TO_GROW and (variance > error**2 or total**2 < 1000 * squares):
         pause()
-        paths, weights = listed[:_GROWN_AT_ONCE], np.empty(_GROWN_AT_ONCE)
-        _grow_paths(finder, prospects, np.empty(len(cells)), random, paths, weights)
+        paths, weights = grow()
         grown, total, squares = (
             grown + len(weights),
             total + weights.sum(),
             squares + float(weights @ weights),
         )
+        work += paths.size
         variance = max(squares / total**2 - 1 / grown, 0) if total else math.inf
         if sum(map(len, kept_weights)) < 4 * _MOST_KEPT:
             kept_paths.append(paths[weights > 0])
             kept_weights.append(weights[weights > 0])
     if not total:
-        return PathSample(0, listed[:0], math.inf)
+        return PathSample(0, trial_paths[:0], math.inf, work=work)
     weights = np.concatenate(kept_weights)
     effective = weights.sum() ** 2 / (weights @ weights)
     size = min(math.ceil(effective), _MOST_KEPT)
     chosen = np.searchsorted(np.cumsum(weights), (np.arange(size) + 0.5) * weights.sum() / size)
     variance = variance if effective >= _FEWEST_EFFECTIVE else math.inf
-    return PathSample(total / grown, np.concatenate(kept_paths)[chosen], variance, size / 2)
+    return PathSample(total / grown, np.concatenate(kept_paths)[chosen], variance, size / 2, work)
 
 
 @inline

@@ -1,6 +1,5 @@
 """The ways to spell a word with a source's tiles, some rolled and some fixed by its layout."""
 
-from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from typing import TypeVar
@@ -11,6 +10,7 @@ from bogglelab.errors import InputError
 from bogglelab.explore.odds.paths import Flags
 from bogglelab.explore.sampler.supply import Supply
 from bogglelab.game.alphabet import Alphabet
+from bogglelab.game.rollable import bottleneck
 from bogglelab.game.tiling import Tiling
 from bogglelab.messages import counted
 
@@ -20,6 +20,7 @@ Pattern = tuple[int, ...]
 OPEN = -1
 
 MOST_WAYS = 2000
+_MOST_STARTS = 25 * MOST_WAYS
 
 T = TypeVar("T")
 
@@ -40,7 +41,8 @@ class WordPatterns:
         is_open = np.isin(np.arange(len(supply.layout)), supply.open_cells)
         # [step of a pattern, cell]. OPEN picks the last row.
         self.allowed: Flags = np.vstack([self.spells[:, supply.layout] & ~is_open, is_open])
-        self._room = self.allowed.sum(axis=1).tolist()
+        self._open_count = len(supply.open_cells)
+        self._fixed = [tuple(alphabet.spellings(tile)) for _, tile in supply.source.fixed]
         self._cells = int(self.allowed.any(axis=0).sum())
 
     def cuts(self, word: str) -> list[NumberedCut]:
@@ -51,10 +53,12 @@ class WordPatterns:
 
     def ways(self, word: str, cuts: list[NumberedCut]) -> list[tuple[NumberedCut, Pattern]]:
         """Each cut, with each choice of the steps that fixed tiles take."""
-        if self._cells == self._room[OPEN]:
+        if self._cells == self._open_count:
             return [(cut, (OPEN,) * len(cut)) for cut in cuts]
         everywhere = np.ones(len(self._touching), np.bool_)
-        return _listed(word, ((c, p) for c in cuts for p in self._patterns(c, (), everywhere)))
+        starts = ((cut, start) for cut in cuts for start in self._starts(cut, (), everywhere))
+        tried = _listed(word, starts, _MOST_STARTS)
+        return _listed(word, ((cut, start) for cut, start in tried if len(start) == len(cut)))
 
     def why_not(self, word: str) -> str:
         """Say why a word has no cut."""
@@ -64,20 +68,27 @@ class WordPatterns:
         within = " or ".join(piece for piece in self._tiling.long_pieces if letter in piece)
         return f"{letter} comes only as {within}" if within else f"no tile has {letter}"
 
-    def _patterns(self, cut: NumberedCut, pattern: Pattern, reach: Flags) -> Iterator[Pattern]:
+    def _starts(self, cut: NumberedCut, pattern: Pattern, reach: Flags) -> Iterator[Pattern]:
+        """Yield whole patterns and their starts, so that dead ends count towards the limit too."""
+        yield pattern
         if len(pattern) == len(cut):
-            yield pattern
             return
-        taken = Counter(pattern)
         for step in (OPEN, cut[len(pattern)]):
-            cells = reach & self.allowed[step]
-            if taken[step] < self._room[step] and cells.any():
-                yield from self._patterns(cut, (*pattern, step), self._touching[cells].any(axis=0))
+            cells, longer = reach & self.allowed[step], (*pattern, step)
+            if cells.any() and self._has_room(longer):
+                yield from self._starts(cut, longer, self._touching[cells].any(axis=0))
+
+    def _has_room(self, pattern: Pattern) -> bool:
+        """Say whether each step can have a cell of its own. A blank serves only one of them."""
+        if pattern[-1] == OPEN:
+            return pattern.count(OPEN) <= self._open_count
+        fixed = tuple(self.pieces[step] for step in pattern if step != OPEN)
+        return not bottleneck(self._fixed, fixed)
 
 
-def _listed(word: str, ways: Iterator[T]) -> list[T]:
-    listed = list(islice(ways, MOST_WAYS + 1))
-    if len(listed) > MOST_WAYS:
+def _listed(word: str, ways: Iterator[T], most: int = MOST_WAYS) -> list[T]:
+    listed = list(islice(ways, most + 1))
+    if len(listed) > most:
         raise InputError(
             f"These tiles spell {word} in over {MOST_WAYS:,} ways, which is too many to work out "
             "its odds. Use `run`, with `words = true`, to count the boards that hold it."

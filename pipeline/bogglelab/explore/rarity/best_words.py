@@ -64,7 +64,7 @@ class BestWords:
         for number, (ids, shares) in enumerate(self._groups):
             for n in picker.choice(len(ids), _WORDS_A_GROUP, p=shares):
                 try:
-                    for cells, weights in sampler.boards(
+                    for cells, _, weights in sampler.boards(
                         rules.words[ids[n]], _BOARDS_A_WORD, random
                     ):
                         weights /= shares[n] * _WORDS_A_GROUP

@@ -3,10 +3,13 @@
 The best boards of a population each start a Metropolis chain that stays at or above their level.
 The boards that the chains pass through are the next population. The probability of a level is the
 product of the shares that were kept on the way to it.
+
+A population keeps to one stratum of the boards, as `key_words.py` describes them.
 """
 
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +21,7 @@ from bogglelab.explore.rarity.metropolis import (
     accept_trials,
     advance_chains,
 )
-from bogglelab.explore.sampler.draws import Floats, RandomState
+from bogglelab.explore.sampler.draws import Floats, Ints, RandomState
 from bogglelab.explore.sampler.supply import Rolls, Supply
 from bogglelab.game.topology import Topology
 
@@ -29,7 +32,25 @@ _SAMPLES_PER_CHAIN = 8  # at each level
 _CHANGES, _MOST_TRIALS, _MOST_STEPS = 0.25, 2.0, 40
 _MOST_DEGREE = 8
 
-Population = Generator[Rolls, Floats, None]  # yields boards, and is sent their values
+
+class Measures(NamedTuple):
+    """What solving some boards showed. Each array has an entry for each board."""
+
+    levels: Floats
+    strata: Ints
+    key_words: Ints  # how many words of its stratum the board holds
+
+    def take(self, which: slice) -> "Measures":
+        return Measures(self.levels[which], self.strata[which], self.key_words[which])
+
+    def within(self, stratum: int) -> Floats:
+        """Return the levels, with -inf for a board of another stratum."""
+        return np.where(self.strata == stratum, self.levels, -np.inf)
+
+
+Planted = tuple[Rolls, Floats]  # boards and their weights
+Population = Generator[Rolls, Measures, None]  # yields boards, and is sent their measures
+_Start = Generator[Rolls, Measures, tuple[Rolls, Floats, float]]  # boards, levels and their chance
 
 
 class Splitter:
@@ -49,38 +70,66 @@ class Splitter:
         self._model = PairModel(relations, weights, np.zeros(1))
         self.measured = 0  # boards
 
-    def fill(self, curves: Floats, measure: Callable[[Rolls], Floats], first_rolls: float) -> None:
-        """Make each row one population's estimate of the chance of reaching each value of the grid.
+    @property
+    def population_size(self) -> int:
+        return self._size * _SAMPLES_PER_CHAIN
 
-        A row is a fair estimate at any moment, although it is 0 beyond what has been reached.
-        Each population begins with at least `first_rolls` plain rolls.
+    def fill(
+        self,
+        curves: Floats,
+        measure: Callable[[Rolls], Measures],
+        first_rolls: float,
+        planted: Sequence[Sequence[Planted]],
+    ) -> None:
+        """Estimate the chance of reaching each level, in `curves[estimate, stratum, level]`.
+
+        A curve is a fair estimate at any moment, although it is 0 beyond what has been reached.
+        Stratum 0 begins with at least `first_rolls` plain rolls, and each other with its boards in
+        `planted[estimate]`.
         """
-        populations = [self._follow(curve, first_rolls) for curve in curves]
+        populations = []
+        for own_curves, own_planted in zip(curves, planted, strict=True):
+            populations.append(self._follow(own_curves[0], 0, self._begin_rolled(first_rolls)))
+            for stratum, (rolls, weights) in enumerate(own_planted, 1):
+                if len(weights):
+                    start = self._begin_planted(stratum, rolls, weights)
+                    populations.append(self._follow(own_curves[stratum], stratum, start))
         asked = {population: next(population) for population in populations}
         while asked:
-            values = measure(Rolls.joined(list(asked.values())))
-            self.measured += len(values)
-            ends = np.cumsum([len(rolls.codes) for rolls in asked.values()])
-            for population, own in zip(list(asked), np.split(values, ends[:-1]), strict=True):
+            measures, start_at = measure(Rolls.joined(list(asked.values()))), 0
+            self.measured += len(measures.levels)
+            for population, rolls in list(asked.items()):
+                own = slice(start_at, start_at + len(rolls.codes))
+                start_at = own.stop
                 try:
-                    asked[population] = population.send(own)
+                    asked[population] = population.send(measures.take(own))
                 except StopIteration:
                     del asked[population]
 
-    def _begin(self, count: float) -> Generator[Rolls, Floats, tuple[Rolls, Floats, float]]:
+    def _begin_rolled(self, count: float) -> _Start:
         """Plain rolls, and the share that was kept. After the first batch, the lowest are not."""
-        size = self._size * _SAMPLES_PER_CHAIN
+        size = self.population_size
         kept = [self._supply.roll(size, self._random)]
-        values = [(yield kept[0])]
+        first = yield kept[0]
+        values, lowest = [first.within(0)], first.levels.min()
         while len(kept) * size < count:
             rolls = self._supply.roll(size, self._random)
-            more = yield rolls
-            kept.append(rolls.take(np.flatnonzero(more > values[0].min())))
-            values.append(more[more > values[0].min()])
+            more = (yield rolls).within(0)
+            kept.append(rolls.take(np.flatnonzero(more > lowest)))
+            values.append(more[more > lowest])
         return Rolls.joined(kept), np.concatenate(values), sum(map(len, values)) / len(kept) / size
 
-    def _follow(self, curve: Floats, first_rolls: float) -> Population:
-        rolls, values, chance = yield from self._begin(first_rolls)
+    def _begin_planted(self, stratum: int, rolls: Rolls, weights: Floats) -> _Start:
+        """An even sample of a stratum's boards, and the chance of that stratum."""
+        measures = yield rolls
+        weights = np.where(measures.strata == stratum, weights, 0)
+        ends = np.cumsum(weights / np.maximum(measures.key_words, 1))
+        points = (np.arange(self.population_size) + self._picker.random()) / self.population_size
+        chosen = np.searchsorted(ends[:-1], points * ends[-1], "right")
+        return rolls.take(chosen), measures.within(stratum)[chosen], float(ends[-1])
+
+    def _follow(self, curve: Floats, stratum: int, start: _Start) -> Population:
+        rolls, values, chance = yield from start
         level, interval = -math.inf, len(self._supply.layout) // _SAMPLES_PER_CHAIN + 1
         while True:
             ordered, ahead = np.sort(values), self._grid > level
@@ -99,11 +148,11 @@ class Splitter:
             places = np.tile(starts, _SAMPLES_PER_CHAIN)  # which the samples will overwrite
             rolls, values = rolls.take(places), values[places]
             chains = Chains(*current, steps_done, trials, owners, rolls, values)
-            interval = yield from self._run_chains(chains, level, interval)
+            interval = yield from self._run_chains(chains, stratum, level, interval)
 
     def _run_chains(
-        self, chains: Chains, level: float, interval: int
-    ) -> Generator[Rolls, Floats, int]:
+        self, chains: Chains, stratum: int, level: float, interval: int
+    ) -> Generator[Rolls, Measures, int]:
         """Fill `chains.samples`, and return the interval between samples for the next level."""
         # Steps must not change on the way, so they follow a copy of the model.
         model = self._model._replace(weights=self._model.weights.copy())
@@ -114,7 +163,8 @@ class Splitter:
         while count := advance_chains(
             self._proposals, model, width, chains, interval, self._random
         ):
-            tried = yield Rolls._make(array[:count] for array in chains.trials)
+            measures = yield Rolls._make(array[:count] for array in chains.trials)
+            tried = measures.within(stratum)
             trials, changes = (
                 trials + count,
                 changes + accept_trials(self._model, chains, tried, level),

@@ -5,6 +5,7 @@ import logging
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -13,8 +14,10 @@ from bogglelab.config.output_keys import METRICS
 from bogglelab.config.resolved_config import ResolvedConfig
 from bogglelab.config.settings import Settings
 from bogglelab.errors import Ending
+from bogglelab.explore.odds.karp_luby import KarpLubySampler
 from bogglelab.explore.rarity.best_words import BestWords
-from bogglelab.explore.rarity.multilevel_split import Splitter
+from bogglelab.explore.rarity.key_words import Stratum, find_strata, strata_of, with_strata
+from bogglelab.explore.rarity.multilevel_split import Measures, Planted, Splitter
 from bogglelab.explore.rarity.target import Target
 from bogglelab.explore.sampler.draws import Floats, random_state
 from bogglelab.explore.sampler.evaluator import batch_size, game_attrs
@@ -46,13 +49,14 @@ _MOST_POINTS = 200
 _PATIENCE = 1 << 23  # boards to solve before giving up on what was never seen
 _COMMON = 16  # hits in a first batch, from which on plain rolls are quicker
 _WELL_SEEN = 400  # hits in plain rolls, which then give that point of the curve
-_POPULATIONS_IN_A_TASK = 8
+_ESTIMATES_IN_A_TASK = 8
 _FEWEST_EFFECTIVE = 8
+_LEAST_MARGIN = 1e-3  # of one estimate: equal ones may all have missed a rare kind of board
 _MOST_ESTIMATES = 512  # at a precision of 20%, unless there is a time limit
 
 
 class CurvePoint(NamedTuple):
-    """The probability that a board reaches one value."""
+    """The probability that a board reaches one value. It is NaN if none was found that does."""
 
     value: float
     probability: Estimate
@@ -117,9 +121,9 @@ def find_rarity(
 
     curve, is_settled = estimator.points(), estimator.is_settled()
     probability = curve[-1].probability
-    if not probability.value and pool.is_cut_short:
+    if math.isnan(probability.value) and pool.is_cut_short:
         log.warning("Stopped before any board with %s was found. Allow it more time.", target)
-    elif not probability.value:
+    elif math.isnan(probability.value):
         log.warning(
             "No board with %s was found. It is impossible, or rarer than could be seen.", target
         )
@@ -141,7 +145,7 @@ class _TailEstimator:
     """Estimates the probability of each level on a grid that ends at the target's.
 
     A common level is counted on plain rolls. A rare one is reached by multilevel splitting or, if
-    one word decides it, by planting words.
+    one word decides it, by planting words. Splitting also starts from the key words of short lists.
     """
 
     def __init__(
@@ -159,6 +163,8 @@ class _TailEstimator:
         self._rolled, self._hits = 0, np.zeros(1)  # of plain rolls
         self._least, self._risen = 0.0, 0  # the least level rolled, and how many rolls beat it
         self._word_bound: Threshold | None = None  # set if words are to be planted
+        self._strata: list[Stratum] = []
+        self._stratum_columns: list[str] = []
         self._curves: list[Floats] = []  # independent estimates
         self._first: Floats | None = None  # the first task's curves, which grow while it runs
         self.boards_solved = 0
@@ -168,12 +174,14 @@ class _TailEstimator:
         self._pool.start_clock()
         self._choose_method(first)
         self._count(first)
+        if self._hits[-1] < _COMMON and not self._word_bound:
+            self._pool.call(partial(self._find_key_words, first))
         if self._wants_rolls():
             for scored in self._pool.map(self._roll, itertools.count(1)):
                 self._count(scored)
                 if not self._wants_rolls():
                     break
-        if self._hits[-1] >= _COMMON or not (self._risen or self._word_bound):
+        if self._hits[-1] >= _COMMON or not (self._risen or self._word_bound or self._strata):
             return
         estimate = self._planting(self._word_bound) if self._word_bound else self._split
         for curves, solved in self._pool.map(estimate, itertools.count()):
@@ -187,7 +195,9 @@ class _TailEstimator:
         if self._target.threshold:
             values[-1] = self._target.threshold.value
         listed = (values.astype(np.int64) if _are_whole(values) else values).tolist()
-        return list(map(CurvePoint, listed, map(Estimate._make, self._curve().T.tolist())))
+        curve = self._curve()
+        curve[0, curve[0] == 0] = math.nan  # to find no board is not to show that there is none
+        return list(map(CurvePoint, listed, map(Estimate._make, curve.T.tolist())))
 
     def is_settled(self) -> bool:
         answer = Estimate(*self._curve()[:, -1])
@@ -202,7 +212,10 @@ class _TailEstimator:
         if not self._rolled:
             return None
         points, threshold = self.points(), self._target.threshold
-        value, probability = next((p for p in reversed(points) if p.probability.value), points[0])
+        found = [point for point in points if point.probability.value > 0]
+        if not found:
+            return Progress(f"{self._target}: none in {counted(self.boards_solved, 'board')}")
+        value, probability = found[-1]
         reached = threshold._replace(value=value) if threshold else self._target
         percent, low, high = probability.scaled(100)
         text = f"{reached}: {percent:.2g}% ({low:.2g} to {high:.2g})"
@@ -222,11 +235,29 @@ class _TailEstimator:
             self._word_bound = bound  # the word is a rare part of the condition
         self._hits = np.zeros(len(self._grid))
 
+    def _find_key_words(self, first: ScoredBatch) -> None:
+        """Divide the boards into strata, if some rare words go far towards the target alone."""
+        supply, rules, target = self._supply, self._scorer.rules, self._target
+        strata = find_strata(
+            supply, rules, target, first, self._score, self._seed, self._pool.pause
+        )
+        if not strata:
+            return
+        rules, self._stratum_columns = with_strata(rules, strata)
+        self._scorer = Scorer(rules, [*target.condition.columns, *self._stratum_columns])
+        self._strata = strata
+        risen = first.boards.take(np.flatnonzero(target.levels(first) > self._least))
+        if len(risen):  # only those with no key word are a first step for stratum 0
+            stratum, _ = strata_of(self._score(risen), self._stratum_columns)
+            self._risen = int(np.count_nonzero(stratum == 0))
+
     def _wants_rolls(self) -> bool:
         """Say whether to roll on: to settle a common level, or to find a first step up."""
         if self._hits[-1] >= _COMMON:
             return not self.is_settled()
-        return not self._word_bound and self._risen < _COMMON and self._rolled < _PATIENCE
+        if self._word_bound or self._strata:
+            return False
+        return self._risen < _COMMON and self._rolled < _PATIENCE
 
     def _is_hopeless(self) -> bool:
         if self._pool.time_limit < math.inf:
@@ -239,8 +270,9 @@ class _TailEstimator:
     def _score(self, boards: Boards) -> ScoredBatch:
         return self._scorer.score(BoardBatch.numbered(boards), self._pool.pause)
 
-    def _levels(self, rolls: Rolls) -> Floats:
-        return self._target.levels(self._score(self._supply.boards(rolls)))
+    def _measure(self, rolls: Rolls) -> Measures:
+        scored = self._score(self._supply.boards(rolls))
+        return Measures(self._target.levels(scored), *strata_of(scored, self._stratum_columns))
 
     def _roll(self, number: int) -> ScoredBatch:
         size, random = (
@@ -258,15 +290,28 @@ class _TailEstimator:
 
     def _split(self, number: int) -> tuple[Floats, int]:
         """Make one task's independent curves by splitting. Also count the boards solved."""
-        curves = np.zeros((_POPULATIONS_IN_A_TASK, len(self._grid)))
+        curves = np.zeros((_ESTIMATES_IN_A_TASK, len(self._strata) + 1, len(self._grid)))
         if number == 0:
             self._first = curves
         topology = self._scorer.rules.topology(self._supply.source.shape)
         splitter = Splitter(
             self._supply, topology, self._grid, random_state(self._seed, "split", number)
         )
-        splitter.fill(curves, self._levels, 8 * self._rolled / self._risen)
-        return curves, splitter.measured
+        planted = [
+            self._plant_key_words((self._seed, "plant", number, row), splitter.population_size)
+            for row in range(len(curves))
+        ]
+        first_rolls = 8 * self._rolled / self._risen if self._risen else 0
+        splitter.fill(curves, self._measure, first_rolls, planted)
+        return curves.sum(axis=1), splitter.measured
+
+    def _plant_key_words(self, key: object, count: int) -> list[Planted]:
+        """Draw boards for each stratum. Paths are counted anew, so that their error shows."""
+        if not self._strata:
+            return []
+        sampler = KarpLubySampler(self._supply, self._scorer.rules, key, {}, self._pool.pause)
+        random = random_state(key)
+        return [stratum.plant(self._supply, sampler, count, random) for stratum in self._strata]
 
     def _planting(self, bound: Threshold) -> Callable[[int], tuple[Floats, int]]:
         """Build what `_split` is for splitting: it makes one curve by planting words."""
@@ -285,10 +330,12 @@ class _TailEstimator:
             return np.array([[0.0], [0.0], [1.0]]).repeat(len(self._grid), axis=1)
         curve, curves = share_intervals(self._hits, self._rolled), np.array(self._curves)
         if not self._curves and self._first is not None:
-            curves = self._first.copy()
+            curves = self._first.sum(axis=1)
         if len(curves) > 1:
             far = (self._hits < _WELL_SEEN) & curves.any(axis=0)
-            curve[:, far] = log_mean_intervals(curves[:, far])
+            mean, low, high = log_mean_intervals(curves[:, far])
+            margin = mean * _LEAST_MARGIN / len(curves)
+            curve[:, far] = mean, np.minimum(low, mean - margin), np.maximum(high, mean + margin)
         return np.minimum.accumulate(np.minimum(curve, 1), axis=1)
 
 

@@ -60,6 +60,23 @@ class Target:
         values = self.threshold.expression.evaluate(scored.numbers, len(scored)).astype(np.float64)
         return np.where(np.isnan(values), -np.inf, self.sign * values)
 
+    def progress(self, scored: ScoredBatch, usual: ScoredBatch) -> Floats:
+        """Return how much of the way each board has come from a usual one, from 0 to 1.
+
+        It is the most for the whole condition or any of its comparisons.
+        """
+        parts = [Target(self.condition, part) for part in self.condition.thresholds() if part]
+        progress = np.zeros(len(scored))
+        for target in [self] if self.threshold else [self, *parts]:
+            levels, usual_levels = target.levels(scored), target.levels(usual)
+            known = usual_levels[np.isfinite(usual_levels)]
+            if not len(known):
+                progress = np.maximum(progress, levels >= target.level)
+            elif (start := np.median(known)) < target.level:
+                gains = np.minimum(levels, target.level) - start
+                progress = np.maximum(progress, gains / (target.level - start))
+        return progress
+
     def best_word_bound(self) -> Threshold | None:
         """Find a part of the condition that asks for a long or a valuable word."""
         for part in [self.threshold] if self.threshold else self.condition.thresholds():

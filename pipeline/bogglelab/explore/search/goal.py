@@ -12,6 +12,7 @@ import numpy as np
 
 from bogglelab.config.draft import paths_in
 from bogglelab.config.layout_keys import Layout, add_bonuses
+from bogglelab.config.output_keys import keep_of
 from bogglelab.config.resolved_config import ResolvedConfig, check_playable
 from bogglelab.config.source_keys import FILE, given_dice, layout_for_dice
 from bogglelab.config.word_keys import word_lists
@@ -23,6 +24,7 @@ from bogglelab.game.sources import Die, Letters, Source
 from bogglelab.game.tiling import Tiling
 from bogglelab.game.topology import Topology
 from bogglelab.game.words import WordList
+from bogglelab.results.columns import numeric_columns
 from bogglelab.results.conditions import Condition
 from bogglelab.results.expressions import Expression
 from bogglelab.values import one_or_many
@@ -55,7 +57,8 @@ class Goal:
     objective: Expression
     required: tuple[str, ...]
     forbidden: WordList
-    keep: Condition  # if it asks for anything, the highest board is no better than another
+    keep: Condition  # both the request's and the config's `output.keep`
+    wants_variety: bool  # if so, the highest board is no better than another
 
     input_paths: tuple[Path, ...] = ()  # the files that it was read from
 
@@ -76,7 +79,11 @@ class Goal:
         with error_context("objective"):
             metric = config.metric(objective)
         with error_context("keep"):
-            condition = config.condition(keep)
+            asked = config.condition(keep)
+        configured = keep_of(config.draft, numeric_columns(tag.name for tag in rules.tags))
+        condition = Condition(
+            configured.ranges + asked.ranges, configured.expressions + asked.expressions
+        )
         with error_context("require"):
             required = _required(require, rules)
         with error_context("forbid"):
@@ -90,7 +97,17 @@ class Goal:
         if not source.open_cells:
             raise InputError("boards.layout leaves no cell to fill, so there is only one board.")
         inputs = (*config.draft.input_paths, *paths_in(lists))
-        return cls(rules, source, dice, metric.expression, required, forbidden, condition, inputs)
+        return cls(
+            rules,
+            source,
+            dice,
+            metric.expression,
+            required,
+            forbidden,
+            condition,
+            bool(asked),
+            inputs,
+        )
 
     @property
     def columns(self) -> tuple[str, ...]:

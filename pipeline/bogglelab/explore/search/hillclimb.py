@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from bogglelab.explore.search.candidates import Candidates, Evaluator
 from bogglelab.explore.search.goal import Goal
 from bogglelab.explore.search.symmetry import BONUS_BITS, BONUS_MASK, PackedBoards, packed
+from bogglelab.explore.search.word_mover import WordMover
 from bogglelab.explore.search.word_placer import WordPlacer
 from bogglelab.game.alphabet import BLANK
 from bogglelab.game.board import Boards
@@ -21,6 +22,9 @@ _PATIENCE = 6  # steps without a better board before the climb ends
 _SWAP_CHANCE = 0.5  # a change is a swap of two tiles, or else a new tile
 _AGAIN_CHANCE = 0.2  # of one more change to the same board
 _BONUS_CHANCE = 0.3  # that a change moves a bonus instead, where they are placed at random
+_WORD_CHANCE = 0.4  # that a board has a required word laid anew, and no other change
+_LAST_MOVE_CHANCE = 0.3  # that a move of that word is its last
+_MOVES_PER_LETTER = 4  # which scatter a word at the start of a climb
 
 
 class Climber:
@@ -32,6 +36,9 @@ class Climber:
         self._chances, self._step_size = _tile_chances(goal), _step_size(goal)
         self._open = np.array(source.open_cells)
         self._unblocked = np.delete(np.arange(source.shape.cells), source.holes)
+        self._mover = None
+        if goal.required and not goal.topology.is_any_order:
+            self._mover = WordMover(goal)
 
     def prepare(self) -> None:
         """Compile now, so that the time limit need not pay for it."""
@@ -48,11 +55,11 @@ class Climber:
         while stalled < _PATIENCE:
             valid = new.valid()
             yield valid
-            if self._goal.keep and valid:
+            if self._goal.wants_variety and valid:
                 return  # to go on would only find boards like these
-            merit = -pool.distance if self._goal.keep else pool.value
-            order = np.lexsort((pool.keys, -merit, pool.faults))[:_POOL_SIZE]
-            leader = pool.faults[order[0]], merit[order[0]]
+            merit = np.zeros(len(pool)) if self._goal.wants_variety else pool.value
+            order = np.lexsort((pool.keys, -merit, pool.distance, pool.faults))[:_POOL_SIZE]
+            leader = pool.faults[order[0]], pool.distance[order[0]], merit[order[0]]
             best, stalled = leader, stalled + 1 if leader == best else 0
             pool = pool.take(order)
             new = self._evaluate(*seen.fresh(self._changed(pool.cells, rng)), pool.faults[-1])
@@ -68,6 +75,12 @@ class Climber:
             codes[:, self._open] = self._tiles((self._step_size, len(self._open)), rng)
         for cell, tile in [*source.fixed, *(WordPlacer(self._goal, rng).place() or {}).items()]:
             codes[:, cell] = source.tiles.index(tile)
+        if self._mover:
+            tiles, moves = codes.astype(np.uint16), np.zeros(len(codes), np.int64)
+            # Some boards stay as they were laid, since to move one word may break another.
+            moves[len(codes) // 4 :] = _MOVES_PER_LETTER * max(map(len, self._goal.required))
+            self._mover.move(tiles, moves, rng)
+            codes = tiles.astype(np.uint8)
         seed = int(rng.integers(1 << 63)) if source.random_bonuses else None
         return packed(with_bonuses(Boards(source.shape, source.tiles, codes), source, seed, 0))
 
@@ -75,6 +88,11 @@ class Climber:
         cells = pool[rng.integers(len(pool), size=self._step_size)]
         tiles, bonuses = cells >> BONUS_BITS, cells & BONUS_MASK
         boards = np.arange(len(cells))
+        if self._mover:
+            moves_word = rng.random(len(cells)) < _WORD_CHANCE
+            moves = rng.geometric(_LAST_MOVE_CHANCE, len(cells))
+            self._mover.move(tiles, np.where(moves_word, moves, 0), rng)
+            boards = boards[~moves_word]
         while len(boards):
             moves_bonus = np.zeros(len(boards), np.bool_)
             if self._goal.source.random_bonuses:

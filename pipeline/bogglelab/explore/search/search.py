@@ -16,7 +16,6 @@ import pyarrow as pa
 
 from bogglelab.boards.scorers import scorer_for
 from bogglelab.config.output_keys import COLUMNS, KEEP, METRICS, WORDS
-from bogglelab.config.resolved_config import ResolvedConfig
 from bogglelab.config.settings import Settings
 from bogglelab.config.source_keys import COLUMN, FILE, ON_BAD
 from bogglelab.errors import Ending, RunError, error_context
@@ -48,7 +47,7 @@ MAX_TOP = 10_000
 _MAX_STEPS = 10**12
 _WAIT_FOR_FIRST_STEP = 2  # seconds, however short the time limit
 
-_KEYS_USED = (FILE, COLUMN, ON_BAD, COLUMNS, WORDS, METRICS)
+_KEYS_USED = (FILE, COLUMN, ON_BAD, COLUMNS, KEEP, WORDS, METRICS)
 
 # A climb's number, and one of its steps or None for its end.
 _ClimbReport = tuple[int, Candidates | None]
@@ -107,7 +106,7 @@ def search_boards(
         config, objective=objective, rollable=rollable, require=require, forbid=forbid, keep=keep
     )
     if time_limit is None and steps is None:
-        time_limit = DEFAULT_SECONDS_WITH_KEEP if goal.keep else DEFAULT_SECONDS
+        time_limit = DEFAULT_SECONDS_WITH_KEEP if goal.wants_variety else DEFAULT_SECONDS
     pool = ThreadPool(workers, time_limit, keep_partial=True)
     with error_context("top"):
         shortlist = Shortlist(goal, whole_number(top, 1, MAX_TOP))
@@ -115,7 +114,7 @@ def search_boards(
         most_steps = math.inf if steps is None else whole_number(steps, 1, _MAX_STEPS)
     out_file = None if out is None else search_out_file(out, goal.input_paths, overwrite=overwrite)
     refuse_impossible(goal)
-    _note_request(config, goal)
+    _note_request(goal)
 
     search = _Search(goal, config.seed, shortlist, most_steps, pool)
     search.run()
@@ -134,9 +133,7 @@ def search_boards(
     )
 
 
-def _note_request(config: ResolvedConfig, goal: Goal) -> None:
-    if config.draft[KEEP] and not goal.keep:
-        log.info("output.keep is for runs. To search for such boards, give it as --keep.")
+def _note_request(goal: Goal) -> None:
     log.info("Searching %s.", goal)
     for word in goal.required:
         if word not in goal.rules.words:
@@ -201,7 +198,7 @@ class _Search:
                 f"Found no board that meets the request {effort}. Search longer, or ask for less."
             )
         if found < wanted:
-            kind = "unlike board" if self._goal.keep else "board"
+            kind = "unlike board" if self._goal.wants_variety else "board"
             return f"Found only {counted(found, kind)} of the {wanted:,} asked for, {effort}."
         return f"Found {counted(found, 'board')} {effort}."
 
@@ -241,7 +238,7 @@ class _Search:
         goal, shortlist = self._goal, self._shortlist
         if self._leader is None:
             return None
-        if goal.keep:
+        if goal.wants_variety:
             return Progress(
                 f"{len(shortlist.boards):,} of {counted(shortlist.size, 'board')} so far"
             )

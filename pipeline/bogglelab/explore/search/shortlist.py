@@ -13,7 +13,7 @@ _TRIED_EVEN_IF_LATE = 500
 
 
 class Shortlist:
-    """The highest boards so far or, with `keep`, the first that are unlike each other."""
+    """The highest boards so far or, for variety, the first that are unlike each other."""
 
     def __init__(self, goal: Goal, size: int) -> None:
         self._goal, self.size = goal, size
@@ -21,10 +21,10 @@ class Shortlist:
 
     @property
     def is_final(self) -> bool:
-        return bool(self._goal.keep) and len(self.boards) == self.size
+        return self._goal.wants_variety and len(self.boards) == self.size
 
     def offer(self, found: Candidates, is_late: Callable[[], bool]) -> None:
-        if not self._goal.keep:
+        if not self._goal.wants_variety:
             new = found.take(~np.isin(found.keys, self.boards.keys))
             self.boards = self.boards.joined(new).highest(self.size)
             return
