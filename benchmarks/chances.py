@@ -63,7 +63,7 @@ def tails(*cases):
     for name, condition, exact, options in cases:
         printed, took = timed("rarity", condition, "--dictionary", ENABLE, "--json", *options)
         found = json.loads(printed)
-        estimate = f"{found['probability']:.3g}"
+        estimate = "none found" if found["probability"] is None else f"{found['probability']:.3g}"
         if not found["settled"]:
             estimate += ", not settled"
         exact = exact and f"{exact:.3g}"

@@ -2,6 +2,7 @@
 
     python benchmarks/chances_coverage.py [CASE...]
 
+The cases `alone`, `nearly`, `either` and `tag` are those of short themed lists.
 The exact answers come from listing every board, except where a source is named.
 """
 
@@ -26,6 +27,10 @@ WEIGHTS = {"letters": {"A": 1, "E": 1, "R": 1, "S": 0.5, "T": 1, "Qu": 0.3, "I":
 DICE = {"dice": ["AZZN", "EZN", "SZZ", "TZZQu", "RZE", "IZS", "ZZ"], **SIX}
 BLANKS = {"dice": ["A?Z", "T(E|Qu)", "TZ#", "(A|T)H", "EU?", "TThZ"], **SIX}
 ONE_OF_EACH = {"bag": dict.fromkeys("ABCDEFGHIJKLMNOP", 1)}
+# No shorter animal leads to OCELOT.
+ANIMALS = {"CAT", "COW", "EEL", "EWE", "OWL", "OCELOT"}
+ZOO = {"letters": dict.fromkeys("ACELOTW", 1) | {"Z": 25}, "dictionary": ANIMALS}
+PATHS_OF_12 = 2_310_264  # on a 4×4 board
 
 
 def odds_case(word, truth=None, precision="2%", **game):
@@ -47,6 +52,17 @@ def rarity_case(column, rarer_than, **game):
     return f"`rarity {column} >= {value}`", tail[value], trial
 
 
+def themed_case(column, least, truth=None, **game):
+    if truth is None:
+        values, chances = exact_values(column, **game)
+        truth = chances[values >= least].sum()
+
+    def trial(seed):
+        return bogglelab.rarity(f"{column} >= {least}", seed=seed, workers=1, **game).iloc[-1]
+
+    return f"`rarity {column} >= {least}`", truth, trial
+
+
 def main():
     logging.disable(logging.INFO)
     with tempfile.TemporaryDirectory() as folder:
@@ -63,10 +79,10 @@ def main():
             ),
             "repeats": ("2×3 weights", 1000, lambda: odds_case("TREAT", **WEIGHTS, **few)),
             "long": (
-                "4×4 from 16 unlike tiles",  # which has 2,310,264 paths of 12 cells
+                "4×4 from 16 unlike tiles",
                 1000,
                 lambda: odds_case(
-                    "ABCDEFGHIJKL", 2_310_264 / math.perm(16, 12), "5%", **ONE_OF_EACH, **few
+                    "ABCDEFGHIJKL", PATHS_OF_12 / math.perm(16, 12), "5%", **ONE_OF_EACH, **few
                 ),
             ),
             "weights": ("2×3 weights", 200, lambda: rarity_case("score", 1e-6, **WEIGHTS, **few)),
@@ -80,6 +96,33 @@ def main():
                 200,
                 lambda: rarity_case("longest_length", 0, **WEIGHTS, **few),
             ),
+            "alone": (
+                "2×3, six animals, of which OCELOT alone is enough",
+                400,
+                lambda: themed_case("score", 11, scoring={3: 1, 6: 11}, **SIX, **ZOO),
+            ),
+            "nearly": (
+                "Seven cells, where OCELOT needs one more animal",
+                400,
+                lambda: themed_case("score", 12, scoring={3: 1, 6: 11}, layout="..../...#", **ZOO),
+            ),
+            "either": (
+                "2×3, where OCELOT or three short animals will do",
+                400,
+                lambda: themed_case("score", 3, **SIX, **ZOO),
+            ),
+            "tag": (
+                "4×4 from 16 unlike tiles, and a tag of one word",
+                400,
+                lambda: themed_case(
+                    "one_count",
+                    1,
+                    PATHS_OF_12 / math.perm(16, 12),
+                    dictionary={"ABCDEFGHIJKL", *ANIMALS},
+                    tags={"one": {"ABCDEFGHIJKL"}},
+                    **ONE_OF_EACH,
+                ),
+            ),
         }
         heading("Question", "Boards", "Exact", "Trials", "Covered", "Mean estimate ÷ exact")
         for name in sys.argv[1:] or cases:
@@ -87,7 +130,7 @@ def main():
             question, truth, trial = case()
             found = [trial(seed) for seed in range(trials)]
             covered = np.mean([f.probability_low <= truth <= f.probability_high for f in found])
-            ratio = np.mean([f.probability for f in found]) / truth
+            ratio = np.nan_to_num([f.probability for f in found]).mean() / truth
             row(question, boards, f"{truth:.3g}", trials, f"{covered:.1%}", f"{ratio:.4f}")
 
 

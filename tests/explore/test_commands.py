@@ -54,6 +54,13 @@ def test_rarity_takes_a_metric_of_the_config_by_name(game, tmp_path):
     assert text.startswith(f"word_count ≥ 3: {found['probability']:.1%}, or 1 in ")
 
 
+def test_rarity_of_what_was_never_found_is_null_with_an_upper_bound(game):
+    found = as_json("rarity", "longest_length >= 5", *game)
+    assert (found["probability"], found["settled"], found["ci95"][0]) == (None, False, 0)
+    assert 0 < found["ci95"][1] < 1e-4
+    assert "none found (95% upper bound" in cli("rarity", "longest_length >= 5", *game).stdout
+
+
 @pytest.mark.slow
 def test_faces_as_a_table_json_and_a_plot(game, tmp_path):
     records = as_json("faces", "--boards", "20k", *game)
@@ -80,7 +87,13 @@ def test_design_prints_its_changes_and_fails_if_a_hold_is_missed(game, monkeypat
     found = as_json(*asked)
     assert set(found["changes"][0]) == {"die", "from", "to"}
     assert found["before"]["ci95"][1] < found["after"]["ci95"][0] < found["after"]["mean"]
-    assert " ".join(found["dice"]) in cli(*asked).stdout
+    assert found["score"] == {"before": found["before"], "after": found["after"]}
+    assert (found["left_out"]["after"]["mean"], found["timed_out"]) == (0, False)
+    assert found["vanished"] == sorted(set("".join(DICE)) - set("".join(found["dice"])))
+    text = cli(*asked).stdout
+    assert " ".join(found["dice"]) in text
+    assert "Letters that vanish: " in text
+    assert "leaves out: none.\nTime did not run out." in text
     assert cli(*asked, "--hold", "score: 90..99").exit_code == 1
 
 

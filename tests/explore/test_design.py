@@ -1,10 +1,15 @@
 import itertools
+from types import SimpleNamespace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from bogglelab import InputError, design, faces, load, run
-from tests.explore.exact import exact_mean
+from bogglelab.errors import RunError
+from bogglelab.explore.design.local_search import LocalSearch
+from bogglelab.parallel import Deadline
+from tests.explore.exact import exact_mean, exact_values
 from tests.support import config_of
 
 DICE = ["AZX", "TTZ", "ESX", "RZE"]
@@ -32,7 +37,8 @@ def test_a_face_is_worth_what_fixing_it_is(game):
     """With a spare die, the face shows when its die is among those drawn."""
     dice, metric = [*DICE, "SSA"], "word_count < 2"
     table = faces(metric, boards=200_000, dice=dice, seed=1, **game)
-    assert list(table.die + ":" + table.face)[2:6] == ["AZX:X", "TTZ:T", "TTZ:Z", "ESX:E"]
+    assert len(table) == sum(len(set(die)) for die in dice)
+    assert table.difference.is_monotonic_decreasing
     overall = exact_mean(metric, dice=dice, **game)
     for row in table.itertuples():
         others = itertools.combinations([die for die in dice if die != row.die], 3)
@@ -40,16 +46,31 @@ def test_a_face_is_worth_what_fixing_it_is(game):
         assert_within(shown - overall, row.difference, row.difference_low, row.difference_high)
 
 
-def test_a_weighted_tile_is_worth_the_mean_of_the_boards_that_have_it(game):
-    weights = {"A": 2, "T": 1, "S": 1, "E": 1}
-    table = faces("score", boards=100_000, letters=weights, seed=1, **game)
+def mean_and_left_out(metric, **settings):
+    values, chances = exact_values(metric, **settings)
+    has_value = ~np.isnan(values)
+    return np.average(values[has_value], weights=chances[has_value]), chances[~has_value].sum()
+
+
+@pytest.mark.parametrize("metric", ["score", "words_4 / word_count"])
+@pytest.mark.parametrize("key", ["letters", "bag"])
+def test_a_tile_is_worth_what_putting_it_in_a_cell_is(key, metric, game):
+    game = {**game, key: {"A": 1, "T": 2, "S": 1, "E": 6}}
+    table = faces(metric, boards=200_000, seed=1, **game)
     assert table.die.isna().all()
-    overall = exact_mean("score", letters=weights, **game)
+    assert table.difference.is_monotonic_decreasing
+    overall, _ = mean_and_left_out(metric, **game)
     for row in table.itertuples():
-        absent = (1 - weights[row.face] / 5) ** 4
-        without = exact_mean("score", letters=weights | {row.face: 0}, **game)
-        truth = (overall - absent * without) / (1 - absent) - overall
-        assert_within(truth, row.difference, row.difference_low, row.difference_high)
+        with_tile, _ = mean_and_left_out(metric, layout=f"{row.face}./..", **game)
+        assert_within(with_tile - overall, row.difference, row.difference_low, row.difference_high)
+
+
+def test_a_tile_that_is_far_too_common_does_harm(game):
+    weights = {"A": 1, "T": 1, "S": 1, "R": 1, "E": 6}
+    more = exact_mean("score", letters=weights | {"E": 7}, **game)
+    assert more < exact_mean("score", letters=weights, **game)
+    last = faces(boards=50_000, letters=weights, seed=1, **game).iloc[-1]
+    assert (last.face, last.difference_high < 0) == ("E", True)
 
 
 def test_faces_repeat_whatever_the_workers(game):
@@ -92,6 +113,7 @@ def test_one_change_is_the_best_of_all_single_changes(game):
 def test_holds_and_every_letter_are_kept_and_workers_change_nothing(source, game):
     [key], dud = source, "word_count == 0"
     wishes = {"minimize": dud, "hold": "score: 1..2.5", "every_letter": True, "seed": 2}
+    wishes["changes"] = "all"
     found = design(**wishes, **source, **game, workers=1)
     new = {key: getattr(found, key)}
     assert set("".join(new[key])) >= set("".join(source[key]))
@@ -102,6 +124,68 @@ def test_holds_and_every_letter_are_kept_and_workers_change_nothing(source, game
         assert design(**wishes, **source, **game, workers=3) == found
     else:
         assert sum(new[key].values()) == pytest.approx(sum(source[key].values()), rel=0.002)
+
+
+@pytest.mark.slow
+def test_four_faces_change_unless_all_may_and_the_result_says_what_it_cost(game):
+    asked = {"minimize": "word_count == 0", "dice": ["AZXJ", "TZZK", "EZXV", "SZZW"], "seed": 1}
+    found, free = design(**asked, **game), design(changes="all", **asked, **game)
+    assert len(found.changes) == 4 < len(free.changes)
+    assert free.vanished == sorted(set("".join(asked["dice"])) - set("".join(free.dice))) != []
+    assert not found.timed_out
+    for dice, score in zip((asked["dice"], found.dice), found.score, strict=True):
+        assert_within(exact_mean("score", dice=dice, **game), *score)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "source",
+    [{"letters": {"A": 3, "E": 3, "R": 2, "S": 2, "T": 2, "Z": 1}}, {"dice": DICE}],
+    ids=["letters", "dice"],
+)
+def test_a_ratio_is_not_improved_by_leaving_boards_out(source, game):
+    [key], metric = source, "words_4 / word_count"
+    found = design(minimize=metric, changes="all", seed=1, **source, **game)
+    mean_before, before = mean_and_left_out(metric, **source, **game)
+    mean_after, after = mean_and_left_out(metric, **{key: getattr(found, key)}, **game)
+    assert mean_after < mean_before
+    assert after <= before + 0.005
+    assert_within(before, *found.left_out.before)
+    assert_within(after, *found.left_out.after)
+
+
+def test_a_design_says_that_time_ran_out(game, monkeypatch):
+    search = LocalSearch.run
+
+    def with_no_time(self):
+        self._pool.deadline = Deadline(0)
+        search(self)
+
+    monkeypatch.setattr(LocalSearch, "run", with_no_time)
+    assert design(maximize="score", dice=DICE, time_limit="1h", seed=1, **game).timed_out
+
+
+def test_a_failure_of_the_integer_programme_is_an_error(game, monkeypatch):
+    def fail(*_, options, **__):
+        return SimpleNamespace(x=None, message=f"Over {options['time_limit']:g} s.")
+
+    monkeypatch.setattr("scipy.optimize.milp", fail)
+    with pytest.raises(RunError, match="failed: Over 10 s"):
+        design(maximize="score", dice=DICE, seed=1, **game)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"dice": "czech", "dictionary": {"chata", "žena", "kůň"}},
+        {"dice": DICE, "spell": {"Ö": "OE", "ß": "SS"}, "dictionary": {"töt", "aß"}},
+    ],
+    ids=["czech", "spell"],
+)
+def test_a_config_with_another_alphabet_loads(settings, tmp_path):
+    design(maximize="score", changes=0, out=tmp_path / "d.toml", seed=1, **settings)
+    written, given = config_of(tmp_path / "d.toml"), config_of(**settings)
+    assert (written.source, written.rules) == (given.source, given.rules)
 
 
 @pytest.mark.slow

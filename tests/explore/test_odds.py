@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from bogglelab import InputError, odds, roll, score_boards
+from bogglelab.explore.odds.karp_luby import KarpLubySampler
 from tests.explore.exact import exact_odds
 
 WORDS = ["A", "AT", "TAT", "TEA", "QUA", "QAT", "THAT", "HAT", "EQUATE", "ATTA", "TEETH", "ZAT"]
@@ -20,6 +21,7 @@ SMALL_GAMES = {
     "a bag": {"bag": {"A": 2, "T": 3, "E": 1, "?": 1, "Qu": 1}, **SIX},
     "fixed tiles": {"letters": WEIGHTS, "layout": "T.#/..A/(E|H).."},
     "a fixed blank": {"dice": DICE[:5], "layout": ".?./..."},
+    "two fixed blanks": {"letters": WEIGHTS, "layout": "?../.?T"},
     "fixed tiles that spell words": {"dice": DICE[:4], "layout": "HAT/..."},
     "any order": {"dice": [*DICE[:5], "A?"], "adjacency": "none", **SIX},
     "any order, fixed tiles": {"letters": WEIGHTS, "adjacency": "none", "layout": "T../..T"},
@@ -129,6 +131,34 @@ def test_odds_that_were_hardly_seen_say_so_and_get_no_narrow_interval(monkeypatc
     [row] = odds("quartz", seed=1).itertuples()
     assert (row.settled, row.probability_low, row.probability_high) == (False, 0, 1)
     assert "QUARTZ have not settled" in caplog.text
+
+
+def test_a_long_word_settles_on_a_board_with_a_blank():
+    game = {"letters": "uniform", "q_is_qu": False, "layout": "#...#/...../..?../...../#...#"}
+    [row] = odds("accursednesses", precision="10%", seed=1, **game).itertuples()
+    assert row.settled
+
+
+def test_a_word_that_uses_up_its_work_is_unknown_and_spares_the_others(monkeypatch):
+    monkeypatch.setattr("bogglelab.explore.odds.karp_luby._STEPS_PER_WORD", 3_000_000)
+    game = {"letters": "uniform", "layout": "...../.?.../..?../...?./....."}
+    hard, easy = odds("accursednesses", "at", seed=1, workers=1, **game).itertuples()
+    assert math.isnan(hard.probability)
+    assert (hard.settled, hard.probability_low, hard.probability_high) == (False, 0, 1)
+    assert easy.settled
+
+
+def test_ctrl_c_leaves_the_file_of_all_odds_as_it_was(monkeypatch, tmp_path):
+    def interrupt_at_tea(sampler, word, error):
+        if word == "TEA":
+            raise KeyboardInterrupt
+        return 0.5, 0.0
+
+    monkeypatch.setattr(KarpLubySampler, "probability", interrupt_at_tea)
+    (out := tmp_path / "odds.csv").write_text("the whole table")
+    found = odds(all=True, out=out, dictionary={"ate", "eat", "tea"}, seed=1, workers=1)
+    assert found.word.tolist() == ["ATE", "EAT"]
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["the whole table"]
 
 
 @pytest.mark.slow

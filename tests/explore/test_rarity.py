@@ -75,6 +75,40 @@ def test_a_long_word_that_no_shorter_one_leads_to_is_not_missed(tmp_path):
     assert curve[5] == pytest.approx(odds(words[-1], **game).probability[0], rel=0.3, abs=0)
 
 
+ANIMALS = {"CAT", "COW", "EEL", "EWE", "OWL", "OCELOT"}  # no short one leads to OCELOT
+ZOO = {"letters": dict.fromkeys("ACELOTW", 1) | {"Z": 25}, "dictionary": ANIMALS, **SIX}
+ZOO_DICE = ["OZZZ", "CWZZ", "EZZZ", "LAZZ", "OEZZ", "TZZZ"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("condition", "settings"),
+    [
+        ("score >= 11", {**ZOO, "scoring": {3: 1, 6: 11}}),
+        ("score >= 3", ZOO),
+        ("score == 3 and word_count < 2", ZOO),
+        ("one_count > 0", {**ZOO, "tags": {"one": {"words": {"ALCOTT"}, "unlisted": True}}}),
+        ("score >= 4", {"dice": ZOO_DICE, "dictionary": ANIMALS, "layout": "..../W..#"}),
+    ],
+    ids=["alone", "or short words", "several comparisons", "a tag of one word", "nearly"],
+)
+def test_a_short_themed_list_has_the_rarity_of_listing_every_board(condition, settings):
+    is_met, chances = exact_values(condition, **settings)
+    truth = is_met @ chances
+    assert 0 < truth < 1e-4
+    curve = rarity(condition, seed=1, workers=1, **settings)
+    answer = curve.iloc[-1]
+    assert curve.attrs["settled"]
+    assert abs(answer.probability - truth) <= answer.probability_high - answer.probability_low
+
+
+@pytest.mark.slow
+def test_a_board_with_a_chipmunk_is_no_rarer_than_the_word():
+    short = "cat dog rat bat cow pig hen ant bee owl fox elk emu ape eel ram yak ewe"
+    curve = rarity("score >= 11", dictionary={*short.split(), "chipmunk"}, seed=1, workers=1)
+    assert curve.probability.iloc[-1] == pytest.approx(5.45e-9, rel=0.03, abs=0)
+
+
 @pytest.fixture
 def tiny(word_file):
     return {"letters": WEIGHTS, "dictionary": word_file(LETTERS, 7), **SIX}
@@ -93,7 +127,8 @@ def test_a_value_out_of_reach_is_not_settled_and_has_only_an_upper_bound(tiny, c
     monkeypatch.setattr("bogglelab.explore.rarity.rarity._PATIENCE", 0)
     curve = rarity("score >= 5000", seed=1, **tiny)
     last = curve.iloc[-1]
-    assert (last.probability, last.probability_low, curve.attrs["settled"]) == (0, 0, False)
+    assert np.isnan(last.probability)
+    assert (last.probability_low, curve.attrs["settled"]) == (0, False)
     assert 0 < last.probability_high < 1e-4
     assert "No board with score ≥ 5,000" in caplog.text
 
@@ -110,7 +145,7 @@ def test_a_column_that_is_nearly_always_zero(tiny):
 
 
 def test_a_longest_word_that_the_list_lacks_is_not_found(tiny):
-    assert rarity("longest_length >= 7", seed=1, **tiny).probability.iloc[-1] == 0
+    assert np.isnan(rarity("longest_length >= 7", seed=1, **tiny).probability.iloc[-1])
 
 
 @pytest.mark.slow

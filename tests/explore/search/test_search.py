@@ -78,6 +78,42 @@ def test_the_proven_best_3x3_board_is_found():
     assert tuple(tiles_of(found["board"][0])) in forms(list("STREAEDLP"), (3, 3))
 
 
+@pytest.mark.slow
+def test_the_best_placement_of_a_word_that_fills_the_board_is_found():
+    """It is the best of the word's 68,115 placements."""
+    found = bogglelab.search(require="decentralisation", seed=1, steps=400, top=1)
+    assert found["score"].tolist() == [2235]
+    assert tuple(tiles_of(found["board"][0])) in forms(list("DENORACITELTNISA"), (4, 4))
+
+
+@pytest.mark.slow
+def test_vanderkams_best_board_with_a_16_letter_word_is_found():
+    enable = support.reference_data("enable2k.txt.gz")
+    found = bogglelab.search(require="charitablenesses", dictionary=enable, seed=1, steps=400)
+    assert found["score"][0] == 2149
+
+
+@pytest.mark.slow
+def test_a_word_is_laid_anew_without_moving_fixed_tiles():
+    found = bogglelab.search(
+        require="stream", layout="..R./#...", dictionary="us", steps=20, seed=1
+    )
+    for board in found["board"]:
+        assert (board[2], board[5]) == ("R", "#")
+        assert reference.holds(reference.grid(board), "STREAM", "standard")
+
+
+@pytest.mark.slow
+def test_the_best_boards_that_the_config_keeps_are_found():
+    config = {"output": {"keep": "word_count <= 6"}}
+    found = bogglelab.search(config=config, steps=60, top=5, **SMALL)
+    allowed = [row["score"] for row in every_small_board() if row["word_count"] <= 6]
+    assert found["score"].tolist() == sorted(allowed, reverse=True)[:5]
+    varied = bogglelab.search(config=config, keep="score >= 5", steps=20, **SMALL)
+    assert len(varied)
+    assert varied.eval("word_count <= 6 and score >= 5").all()
+
+
 @pytest.mark.parametrize("keep", [(), {"score": "300..310"}])
 @pytest.mark.slow
 def test_the_result_does_not_depend_on_the_workers(keep):
