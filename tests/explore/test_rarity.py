@@ -77,6 +77,11 @@ def test_a_long_word_that_no_shorter_one_leads_to_is_not_missed(tmp_path):
 
 ANIMALS = {"CAT", "COW", "EEL", "EWE", "OWL", "OCELOT"}  # no short one leads to OCELOT
 ZOO = {"letters": dict.fromkeys("ACELOTW", 1) | {"Z": 25}, "dictionary": ANIMALS, **SIX}
+RARE_AND_RICHER = {  # OCELOT makes 11 points, and WALLOW makes 12 with LOW
+    "letters": ZOO["letters"] | {"A": 0.0001},
+    "dictionary": {"OCELOT", "WALLOW", "LOW"},
+    "scoring": {3: 1, 6: 11},
+}
 ZOO_DICE = ["OZZZ", "CWZZ", "EZZZ", "LAZZ", "OEZZ", "TZZZ"]
 
 
@@ -89,8 +94,9 @@ ZOO_DICE = ["OZZZ", "CWZZ", "EZZZ", "LAZZ", "OEZZ", "TZZZ"]
         ("score == 3 and word_count < 2", ZOO),
         ("one_count > 0", {**ZOO, "tags": {"one": {"words": {"ALCOTT"}, "unlisted": True}}}),
         ("score >= 4", {"dice": ZOO_DICE, "dictionary": ANIMALS, "layout": "..../W..#"}),
+        ("score >= 12", {**ZOO, **RARE_AND_RICHER}),
     ],
-    ids=["alone", "or short words", "several comparisons", "a tag of one word", "nearly"],
+    ids=["alone", "or short words", "several comparisons", "a tag of one word", "nearly", "rarer"],
 )
 def test_a_short_themed_list_has_the_rarity_of_listing_every_board(condition, settings):
     is_met, chances = exact_values(condition, **settings)

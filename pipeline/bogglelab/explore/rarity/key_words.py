@@ -5,7 +5,6 @@ it. Boards are therefore divided into *strata*, by the furthest-reaching key wor
 Stratum 0 holds none, and starts from plain rolls. Each other starts from planted words.
 """
 
-from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -29,9 +28,10 @@ from bogglelab.solver.limits import Pause
 _SHORT_LIST = 5000  # words; in a longer one, shorter words lead to the long ones
 _RARE = 1e-3  # a commoner word turns up in plain rolls
 _LEAST_PROGRESS = 0.2  # of the way from a usual board to the target
-_STRATA_PER_DOUBLING = 2  # of the progress
+_MOST_STRATA = 8
+_FINEST_STRATA = 256  # for each doubling of the progress
 _TRIAL_BOARDS = 16  # for each word
-_WORDS_IN_A_SAMPLE = 32
+_WORDS_IN_A_SAMPLE, _BOARDS_A_WORD = 32, 32
 
 
 class Stratum(NamedTuple):
@@ -41,9 +41,9 @@ class Stratum(NamedTuple):
     chances: Floats
 
     def plant(
-        self, supply: Supply, sampler: KarpLubySampler, count: int, random: RandomState
+        self, supply: Supply, sampler: KarpLubySampler, random: RandomState
     ) -> tuple[Rolls, Floats]:
-        """Draw about `count` boards. A board's weight counts it once for each word that it has."""
+        """Draw boards with weights, which count a board once for each of the words that it has."""
         shares = self.chances / self.chances.sum()
         # Systematic sampling gives each of a few words its share of the draws, with little noise.
         offset = np.random.default_rng(int(random[0])).random()
@@ -51,9 +51,8 @@ class Stratum(NamedTuple):
         drawn = np.searchsorted(np.cumsum(shares)[:-1], points, "right")
         parts = []
         for n, draws in zip(*np.unique(drawn, return_counts=True), strict=True):
-            boards = max(int(count * draws) // _WORDS_IN_A_SAMPLE, 1)
             factor = draws / _WORDS_IN_A_SAMPLE / shares[n]
-            for samples in sampler.boards(self.words[n], boards, random):
+            for samples in sampler.boards(self.words[n], int(draws) * _BOARDS_A_WORD, random):
                 parts.append(samples._replace(values=factor * samples.values))
         return _as_rolls(parts, supply, random)
 
@@ -85,17 +84,13 @@ def find_strata(
     owner = np.concatenate(owners)[np.concatenate([part.values for part in parts]) > 0]
     progress = target.progress(score(supply.boards(rolls)), usual)
     chances = np.bincount(owner, weights, len(candidates)).astype(np.float64)
-    reaches = np.bincount(owner, weights * progress, len(candidates))
+    by_word = np.split(progress, np.searchsorted(owner, np.arange(1, len(candidates))))
+    reaches = np.array([np.median(own) if len(own) else 0 for own in by_word])
 
-    groups = defaultdict[int, list[int]](list)
-    for number in np.flatnonzero((chances > 0) & (chances < _RARE)).tolist():
-        reach = reaches[number] / chances[number]
-        if reach >= _LEAST_PROGRESS:
-            groups[round(_STRATA_PER_DOUBLING * np.log2(reach))].append(number)
-    return [
-        Stratum([candidates[number] for number in numbers], chances[numbers])
-        for _, numbers in sorted(groups.items())
-    ]
+    chosen = np.flatnonzero((chances < _RARE) & (reaches >= _LEAST_PROGRESS))
+    labels = _labels(reaches[chosen])
+    groups = (chosen[labels == label] for label in np.unique(labels))
+    return [Stratum([candidates[n] for n in group], chances[group]) for group in groups]
 
 
 def with_strata(rules: Rules, strata: list[Stratum]) -> tuple[Rules, list[str]]:
@@ -114,6 +109,17 @@ def strata_of(scored: ScoredBatch, columns: list[str]) -> tuple[Ints, Ints]:
         counts = scored.numbers(column)
         strata[counts > 0], held[counts > 0] = number, counts[counts > 0]
     return strata, held
+
+
+def _labels(reaches: Floats) -> Floats:
+    """Group words finely, or a common one would crowd out a rare one that goes further.
+
+    Those that go all the way always have a group to themselves.
+    """
+    fineness = _FINEST_STRATA
+    while len(np.unique(labels := np.floor(fineness * np.log2(reaches)))) > _MOST_STRATA:
+        fineness //= 2
+    return np.asarray(labels)
 
 
 def _short_lists(rules: Rules, target: Target) -> list[str]:

@@ -62,6 +62,7 @@ class Splitter:
         self._supply, self._grid, self._random = supply, grid, random
         self._picker = np.random.default_rng(int(random[0]))
         self._size = min(_MOST_CHAINS, _MOST_CHAIN_CELLS // len(supply.layout))
+        self._population = self._size * _SAMPLES_PER_CHAIN
         bonuses, left = sum(supply.source.random_bonuses or ()), np.empty(len(supply.dice))
         self._proposals = Proposals(supply.kinds, supply.shows, supply.open_cells, bonuses, left)
         relations = PathFinder.on(topology).touching().astype(np.int8)
@@ -69,10 +70,6 @@ class Splitter:
         weights = np.zeros((3 + _MOST_DEGREE, len(supply.tiles), len(supply.tiles)))
         self._model = PairModel(relations, weights, np.zeros(1))
         self.measured = 0  # boards
-
-    @property
-    def population_size(self) -> int:
-        return self._size * _SAMPLES_PER_CHAIN
 
     def fill(
         self,
@@ -84,12 +81,13 @@ class Splitter:
         """Estimate the chance of reaching each level, in `curves[estimate, stratum, level]`.
 
         A curve is a fair estimate at any moment, although it is 0 beyond what has been reached.
-        Stratum 0 begins with at least `first_rolls` plain rolls, and each other with its boards in
-        `planted[estimate]`.
+        Stratum 0 begins with at least `first_rolls` plain rolls, unless that is 0. Each other
+        begins with its boards in `planted[estimate]`.
         """
         populations = []
         for own_curves, own_planted in zip(curves, planted, strict=True):
-            populations.append(self._follow(own_curves[0], 0, self._begin_rolled(first_rolls)))
+            if first_rolls:
+                populations.append(self._follow(own_curves[0], 0, self._begin_rolled(first_rolls)))
             for stratum, (rolls, weights) in enumerate(own_planted, 1):
                 if len(weights):
                     start = self._begin_planted(stratum, rolls, weights)
@@ -108,7 +106,7 @@ class Splitter:
 
     def _begin_rolled(self, count: float) -> _Start:
         """Plain rolls, and the share that was kept. After the first batch, the lowest are not."""
-        size = self.population_size
+        size = self._population
         kept = [self._supply.roll(size, self._random)]
         first = yield kept[0]
         values, lowest = [first.within(0)], first.levels.min()
@@ -124,7 +122,7 @@ class Splitter:
         measures = yield rolls
         weights = np.where(measures.strata == stratum, weights, 0)
         ends = np.cumsum(weights / np.maximum(measures.key_words, 1))
-        points = (np.arange(self.population_size) + self._picker.random()) / self.population_size
+        points = (np.arange(self._population) + self._picker.random()) / self._population
         chosen = np.searchsorted(ends[:-1], points * ends[-1], "right")
         return rolls.take(chosen), measures.within(stratum)[chosen], float(ends[-1])
 

@@ -298,20 +298,19 @@ class _TailEstimator:
             self._supply, topology, self._grid, random_state(self._seed, "split", number)
         )
         planted = [
-            self._plant_key_words((self._seed, "plant", number, row), splitter.population_size)
-            for row in range(len(curves))
+            self._plant_key_words((self._seed, "plant", number, row)) for row in range(len(curves))
         ]
         first_rolls = 8 * self._rolled / self._risen if self._risen else 0
         splitter.fill(curves, self._measure, first_rolls, planted)
         return curves.sum(axis=1), splitter.measured
 
-    def _plant_key_words(self, key: object, count: int) -> list[Planted]:
+    def _plant_key_words(self, key: object) -> list[Planted]:
         """Draw boards for each stratum. Paths are counted anew, so that their error shows."""
         if not self._strata:
             return []
         sampler = KarpLubySampler(self._supply, self._scorer.rules, key, {}, self._pool.pause)
         random = random_state(key)
-        return [stratum.plant(self._supply, sampler, count, random) for stratum in self._strata]
+        return [stratum.plant(self._supply, sampler, random) for stratum in self._strata]
 
     def _planting(self, bound: Threshold) -> Callable[[int], tuple[Floats, int]]:
         """Build what `_split` is for splitting: it makes one curve by planting words."""
