@@ -2,7 +2,7 @@
 
     python benchmarks/chances_coverage.py [CASE...]
 
-The cases `alone`, `nearly`, `either` and `tag` are those of short themed lists.
+The cases `tag`, `alone`, `nearly` and `either` are those of short themed lists.
 The exact answers come from listing every board, except where a source is named.
 """
 
@@ -13,6 +13,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from joblib import Parallel, delayed
 from measuring import heading, row
 
 import bogglelab
@@ -27,10 +28,13 @@ WEIGHTS = {"letters": {"A": 1, "E": 1, "R": 1, "S": 0.5, "T": 1, "Qu": 0.3, "I":
 DICE = {"dice": ["AZZN", "EZN", "SZZ", "TZZQu", "RZE", "IZS", "ZZ"], **SIX}
 BLANKS = {"dice": ["A?Z", "T(E|Qu)", "TZ#", "(A|T)H", "EU?", "TThZ"], **SIX}
 ONE_OF_EACH = {"bag": dict.fromkeys("ABCDEFGHIJKLMNOP", 1)}
-# No shorter animal leads to OCELOT.
-ANIMALS = {"CAT", "COW", "EEL", "EWE", "OWL", "OCELOT"}
-ZOO = {"letters": dict.fromkeys("ACELOTW", 1) | {"Z": 25}, "dictionary": ANIMALS}
-PATHS_OF_12 = 2_310_264  # on a 4×4 board
+ANIMALS = {"CAT", "COW", "EEL", "EWE", "OWL", "OCELOT"}  # no short one leads to OCELOT
+LONG_WORDS_PAY = {"scoring": {3: 1, 6: 11}}
+
+
+def zoo(words, z):
+    """Settings for some animals, with their letters and `z` times as much of a useless one."""
+    return {"letters": dict.fromkeys("ACELOTW", 1) | {"Z": z}, "dictionary": words}
 
 
 def odds_case(word, truth=None, precision="2%", **game):
@@ -52,15 +56,13 @@ def rarity_case(column, rarer_than, **game):
     return f"`rarity {column} >= {value}`", tail[value], trial
 
 
-def themed_case(column, least, truth=None, **game):
-    if truth is None:
-        values, chances = exact_values(column, **game)
-        truth = chances[values >= least].sum()
+def themed_case(column, least, **game):
+    values, chances = exact_values(column, **game)
 
     def trial(seed):
         return bogglelab.rarity(f"{column} >= {least}", seed=seed, workers=1, **game).iloc[-1]
 
-    return f"`rarity {column} >= {least}`", truth, trial
+    return f"`rarity {column} >= {least}`", chances[values >= least].sum(), trial
 
 
 def main():
@@ -79,10 +81,10 @@ def main():
             ),
             "repeats": ("2×3 weights", 1000, lambda: odds_case("TREAT", **WEIGHTS, **few)),
             "long": (
-                "4×4 from 16 unlike tiles",
+                "4×4 from 16 unlike tiles",  # which has 2,310,264 paths of 12 cells
                 1000,
                 lambda: odds_case(
-                    "ABCDEFGHIJKL", PATHS_OF_12 / math.perm(16, 12), "5%", **ONE_OF_EACH, **few
+                    "ABCDEFGHIJKL", 2_310_264 / math.perm(16, 12), "5%", **ONE_OF_EACH, **few
                 ),
             ),
             "weights": ("2×3 weights", 200, lambda: rarity_case("score", 1e-6, **WEIGHTS, **few)),
@@ -96,39 +98,38 @@ def main():
                 200,
                 lambda: rarity_case("longest_length", 0, **WEIGHTS, **few),
             ),
-            "alone": (
-                "2×3, six animals, of which OCELOT alone is enough",
+            "tag": (
+                "2×3, six animals, and a tag of OCELOT",
                 400,
-                lambda: themed_case("score", 11, scoring={3: 1, 6: 11}, **SIX, **ZOO),
+                lambda: themed_case(
+                    "one_count", 1, tags={"one": {"OCELOT"}}, **SIX, **zoo(ANIMALS, 25)
+                ),
+            ),
+            "alone": (
+                "2×3, where OCELOT is enough and CAT is no help",
+                400,
+                lambda: themed_case(
+                    "score", 11, **LONG_WORDS_PAY, **SIX, **zoo({"CAT", "OCELOT"}, 12)
+                ),
             ),
             "nearly": (
-                "Seven cells, where OCELOT needs one more animal",
+                "Seven cells, where OCELOT needs COW too",
                 400,
-                lambda: themed_case("score", 12, scoring={3: 1, 6: 11}, layout="..../...#", **ZOO),
+                lambda: themed_case(
+                    "score", 12, layout="..../...#", **LONG_WORDS_PAY, **zoo({"COW", "OCELOT"}, 6)
+                ),
             ),
             "either": (
                 "2×3, where OCELOT or three short animals will do",
                 400,
-                lambda: themed_case("score", 3, **SIX, **ZOO),
-            ),
-            "tag": (
-                "4×4 from 16 unlike tiles, and a tag of one word",
-                400,
-                lambda: themed_case(
-                    "one_count",
-                    1,
-                    PATHS_OF_12 / math.perm(16, 12),
-                    dictionary={"ABCDEFGHIJKL", *ANIMALS},
-                    tags={"one": {"ABCDEFGHIJKL"}},
-                    **ONE_OF_EACH,
-                ),
+                lambda: themed_case("score", 3, **SIX, **zoo(ANIMALS, 25)),
             ),
         }
         heading("Question", "Boards", "Exact", "Trials", "Covered", "Mean estimate ÷ exact")
         for name in sys.argv[1:] or cases:
             boards, trials, case = cases[name]
             question, truth, trial = case()
-            found = [trial(seed) for seed in range(trials)]
+            found = Parallel(n_jobs=-1)(delayed(trial)(seed) for seed in range(trials))
             covered = np.mean([f.probability_low <= truth <= f.probability_high for f in found])
             ratio = np.nan_to_num([f.probability for f in found]).mean() / truth
             row(question, boards, f"{truth:.3g}", trials, f"{covered:.1%}", f"{ratio:.4f}")

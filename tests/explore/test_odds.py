@@ -3,10 +3,14 @@ import math
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import binom
 
 from bogglelab import InputError, odds, roll, score_boards
 from bogglelab.explore.odds.karp_luby import KarpLubySampler
+from bogglelab.explore.sampler.supply import Supply
+from bogglelab.solver.limits import no_pause
 from tests.explore.exact import exact_odds
+from tests.support import config_of
 
 WORDS = ["A", "AT", "TAT", "TEA", "QUA", "QAT", "THAT", "HAT", "EQUATE", "ATTA", "TEETH", "ZAT"]
 SIX = {"rows": 2, "cols": 3}
@@ -146,6 +150,16 @@ def test_a_word_that_uses_up_its_work_is_unknown_and_spares_the_others(monkeypat
     assert math.isnan(hard.probability)
     assert (hard.settled, hard.probability_low, hard.probability_high) == (False, 0, 1)
     assert easy.settled
+
+
+@pytest.mark.slow
+def test_many_rough_estimates_have_no_bias():
+    """To stop as soon as the error looks small would make these over 0.1% too high."""
+    config = config_of(letters={"A": 1, "B": 19}, rows=1, cols=14, adjacency="none")
+    supply, truth = Supply(config.source), binom.sf(1, 14, 1 / 20)  # two As or more
+    samplers = (KarpLubySampler(supply, config.rules, n, {}, no_pause) for n in range(12_000))
+    estimates = [sampler.probability("AA", 0.029)[0] for sampler in samplers]
+    assert np.mean(estimates) == pytest.approx(truth, rel=0.0007)
 
 
 def test_ctrl_c_leaves_the_file_of_all_odds_as_it_was(monkeypatch, tmp_path):

@@ -29,6 +29,15 @@ SMALL_GAMES = {
 }
 
 
+WITH_KEY_WORDS = ("spare dice", "a bag", "random bonuses")
+
+
+@pytest.fixture
+def as_a_long_list(monkeypatch):
+    """Let a few hundred words stand in for a whole dictionary, which has no key words."""
+    monkeypatch.setattr("bogglelab.explore.rarity.key_words._SHORT_LIST", 0)
+
+
 def assert_curve_is_near(curve, values, chances, sign=1):
     for row in curve.itertuples():
         truth = chances[sign * values >= sign * row.value].sum()
@@ -41,7 +50,9 @@ def assert_curve_is_near(curve, values, chances, sign=1):
 @pytest.mark.parametrize(
     "game", [pytest.param(g, marks=[pytest.mark.slow] * (g != "weights")) for g in SMALL_GAMES]
 )
-def test_the_curve_is_that_of_listing_every_board(game, word_file):
+def test_the_curve_is_that_of_listing_every_board(game, word_file, request):
+    if game not in WITH_KEY_WORDS:
+        request.getfixturevalue("as_a_long_list")
     metric, settings = SMALL_GAMES[game]
     settings = {**settings, "dictionary": word_file(LETTERS, 7)}
     values, chances = exact_values(metric, **settings)
@@ -108,6 +119,11 @@ def test_a_short_themed_list_has_the_rarity_of_listing_every_board(condition, se
     assert abs(answer.probability - truth) <= answer.probability_high - answer.probability_low
 
 
+def test_key_words_give_the_same_curve_whatever_the_workers():
+    one, three = (rarity("score >= 3", seed=4, workers=n, **ZOO) for n in (1, 3))
+    pd.testing.assert_frame_equal(one, three)
+
+
 @pytest.mark.slow
 def test_a_board_with_a_chipmunk_is_no_rarer_than_the_word():
     short = "cat dog rat bat cow pig hen ant bee owl fox elk emu ape eel ram yak ewe"
@@ -116,7 +132,7 @@ def test_a_board_with_a_chipmunk_is_no_rarer_than_the_word():
 
 
 @pytest.fixture
-def tiny(word_file):
+def tiny(word_file, as_a_long_list):
     return {"letters": WEIGHTS, "dictionary": word_file(LETTERS, 7), **SIX}
 
 

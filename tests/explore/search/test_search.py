@@ -89,7 +89,7 @@ def test_the_best_placement_of_a_word_that_fills_the_board_is_found():
 @pytest.mark.slow
 def test_vanderkams_best_board_with_a_16_letter_word_is_found():
     enable = support.reference_data("enable2k.txt.gz")
-    found = bogglelab.search(require="charitablenesses", dictionary=enable, seed=1, steps=400)
+    found = bogglelab.search(require="charitablenesses", dictionary=enable, seed=1, steps=150)
     assert found["score"][0] == 2149
 
 
