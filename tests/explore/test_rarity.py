@@ -131,6 +131,22 @@ def test_a_board_with_a_chipmunk_is_no_rarer_than_the_word():
     assert curve.probability.iloc[-1] == pytest.approx(5.45e-9, rel=0.03, abs=0)
 
 
+def test_what_two_rare_words_reach_together_is_not_settled_without_them(caplog):
+    """EFG alone makes 2 points, but AB and CD are far likelier to."""
+    game = {
+        "letters": dict.fromkeys("ABCD", 1e-4) | dict.fromkeys("EFG", 1e-7) | {"Z": 1},
+        "dictionary": {"AB", "CD", "EFG"},
+        "layout": "...#..",
+        "min_length": 2,
+        "scoring": {2: 1, 3: 2},
+    }
+    is_met, chances = exact_values("score >= 2", **game)
+    curve = rarity("score >= 2", seed=1, workers=1, **game)
+    assert curve.probability_low.iloc[-1] <= is_met @ chances <= curve.probability_high.iloc[-1]
+    assert not curve.attrs["settled"]
+    assert "two very rare words" in caplog.text
+
+
 @pytest.fixture
 def tiny(word_file, as_a_long_list):
     return {"letters": WEIGHTS, "dictionary": word_file(LETTERS, 7), **SIX}

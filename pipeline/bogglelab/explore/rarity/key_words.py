@@ -30,6 +30,8 @@ _RARE = 1e-3  # a commoner word turns up in plain rolls
 _LEAST_PROGRESS = 0.2  # of the way from a usual board to the target
 _MOST_STRATA = 8
 _FINEST_STRATA = 256  # for each doubling of the progress
+_UNSEEN = 1e-4  # a stratum this rare may never turn up on another's boards
+_SHARED_TILES = 10  # how much likelier two words may be together than if they were independent
 _TRIAL_BOARDS = 16  # for each word
 _WORDS_IN_A_SAMPLE, _BOARDS_A_WORD = 32, 32
 
@@ -39,6 +41,7 @@ class Stratum(NamedTuple):
 
     words: list[str]
     chances: Floats
+    reach: float  # how much of the way they go
 
     def plant(
         self, supply: Supply, sampler: KarpLubySampler, random: RandomState
@@ -90,7 +93,28 @@ def find_strata(
     chosen = np.flatnonzero((chances < _RARE) & (reaches >= _LEAST_PROGRESS))
     labels = _labels(reaches[chosen])
     groups = (chosen[labels == label] for label in np.unique(labels))
-    return [Stratum([candidates[n] for n in group], chances[group]) for group in groups]
+    return [
+        Stratum([candidates[n] for n in group], chances[group], reaches[group].max())
+        for group in groups
+    ]
+
+
+def unseen_chances(strata: list[Stratum], curves: Floats, grid: Floats) -> Floats:
+    """Allow, at each level, for the boards that reach it with a second very rare key word.
+
+    Only one word is planted, so splitting misses those. `curves` is [stratum, level].
+    """
+    unseen = np.zeros(len(grid))
+    for number, curve in enumerate(curves[1:]):
+        for second in strata[: number + 1]:
+            chance = second.chances.sum()
+            if chance >= _UNSEEN:
+                continue
+            if second is strata[number]:  # a word is no second to itself
+                chance -= second.chances @ second.chances / chance
+            without_it = grid - second.reach * (grid[-1] - grid[0])
+            unseen += _SHARED_TILES * max(chance, 0) * np.interp(without_it, grid, curve)
+    return unseen
 
 
 def with_strata(rules: Rules, strata: list[Stratum]) -> tuple[Rules, list[str]]:

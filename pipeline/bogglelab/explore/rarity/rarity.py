@@ -16,7 +16,13 @@ from bogglelab.config.settings import Settings
 from bogglelab.errors import Ending
 from bogglelab.explore.odds.karp_luby import KarpLubySampler
 from bogglelab.explore.rarity.best_words import BestWords
-from bogglelab.explore.rarity.key_words import Stratum, find_strata, strata_of, with_strata
+from bogglelab.explore.rarity.key_words import (
+    Stratum,
+    find_strata,
+    strata_of,
+    unseen_chances,
+    with_strata,
+)
 from bogglelab.explore.rarity.multilevel_split import Measures, Planted, Splitter
 from bogglelab.explore.rarity.target import Target
 from bogglelab.explore.sampler.draws import Floats, random_state
@@ -127,6 +133,12 @@ def find_rarity(
         log.warning(
             "No board with %s was found. It is impossible, or rarer than could be seen.", target
         )
+    elif not is_settled and estimator.misses_pairs():
+        log.warning(
+            "The estimate has not settled: two very rare words could reach %s together, and only "
+            "the upper end of the interval allows for that.",
+            target,
+        )
     elif not is_settled:
         log.warning("The estimate has not settled, so its interval is wide. Allow it more time.")
     shown = curve if target.threshold else []
@@ -166,6 +178,7 @@ class _TailEstimator:
         self._strata: list[Stratum] = []
         self._stratum_columns: list[str] = []
         self._curves: list[Floats] = []  # independent estimates
+        self._sums = np.zeros((1, 1))  # of those estimates: [stratum, level]
         self._first: Floats | None = None  # the first task's curves, which grow while it runs
         self.boards_solved = 0
 
@@ -185,7 +198,8 @@ class _TailEstimator:
             return
         estimate = self._planting(self._word_bound) if self._word_bound else self._split
         for curves, solved in self._pool.map(estimate, itertools.count()):
-            self._curves += list(curves)
+            self._curves += list(curves.sum(axis=1))
+            self._sums = self._sums + curves.sum(axis=0)
             self.boards_solved += solved
             if self.is_settled() or self._is_hopeless():
                 return
@@ -206,6 +220,10 @@ class _TailEstimator:
             and effective_count(np.array(self._curves)[:, -1]) >= _FEWEST_EFFECTIVE
         )
         return bool(is_enough and answer.margin <= self._precision * answer.value)
+
+    def misses_pairs(self) -> bool:
+        """Say whether boards with two rare words matter, which more estimates would not find."""
+        return bool(self._unseen()[-1] > self._precision * self._curve()[0, -1])
 
     def progress(self) -> Progress | None:
         """Report the furthest point that has been reached."""
@@ -262,10 +280,17 @@ class _TailEstimator:
     def _is_hopeless(self) -> bool:
         if self._pool.time_limit < math.inf:
             return False
+        if len(self._curves) < ENOUGH_ESTIMATES:
+            return False
         if self._curve()[0, -1]:
+            if self.misses_pairs():
+                return True
             return len(self._curves) >= _MOST_ESTIMATES * max(0.2 / self._precision, 1) ** 2
-        has_tried = bool(self._word_bound) or self.boards_solved >= _PATIENCE
-        return has_tried and len(self._curves) >= ENOUGH_ESTIMATES
+        has_tried = self.boards_solved >= _PATIENCE or len(self._curves) >= _MOST_ESTIMATES
+        return has_tried or bool(self._word_bound)
+
+    def _unseen(self) -> Floats:
+        return unseen_chances(self._strata, self._sums / max(len(self._curves), 1), self._grid)
 
     def _score(self, boards: Boards) -> ScoredBatch:
         return self._scorer.score(BoardBatch.numbered(boards), self._pool.pause)
@@ -289,7 +314,7 @@ class _TailEstimator:
         self.boards_solved += len(levels)
 
     def _split(self, number: int) -> tuple[Floats, int]:
-        """Make one task's independent curves by splitting. Also count the boards solved."""
+        """Make one task's curves, as [estimate, stratum, level]. Also count the boards solved."""
         curves = np.zeros((_ESTIMATES_IN_A_TASK, len(self._strata) + 1, len(self._grid)))
         if number == 0:
             self._first = curves
@@ -302,7 +327,7 @@ class _TailEstimator:
         ]
         first_rolls = 8 * self._rolled / self._risen if self._risen else 0
         splitter.fill(curves, self._measure, first_rolls, planted)
-        return curves.sum(axis=1), splitter.measured
+        return curves, splitter.measured
 
     def _plant_key_words(self, key: object) -> list[Planted]:
         """Draw boards for each stratum. Paths are counted anew, so that their error shows."""
@@ -319,7 +344,7 @@ class _TailEstimator:
         def estimate(number: int) -> tuple[Floats, int]:
             scored, weights = best_words.sample((self._seed, number), self._score, self._pool.pause)
             curve = (self._target.levels(scored) >= self._grid[:, None]) @ weights
-            return curve[None], len(scored)
+            return curve[None, None], len(scored)
 
         return estimate
 
@@ -335,6 +360,7 @@ class _TailEstimator:
             mean, low, high = log_mean_intervals(curves[:, far])
             margin = mean * _LEAST_MARGIN / len(curves)
             curve[:, far] = mean, np.minimum(low, mean - margin), np.maximum(high, mean + margin)
+            curve[2] += self._unseen()
         return np.minimum.accumulate(np.minimum(curve, 1), axis=1)
 
 
