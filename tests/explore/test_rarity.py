@@ -29,6 +29,15 @@ SMALL_GAMES = {
 }
 
 
+WITH_KEY_WORDS = ("spare dice", "a bag", "random bonuses")
+
+
+@pytest.fixture
+def as_a_long_list(monkeypatch):
+    """Let a few hundred words stand in for a whole dictionary, which has no key words."""
+    monkeypatch.setattr("bogglelab.explore.rarity.key_words._SHORT_LIST", 0)
+
+
 def assert_curve_is_near(curve, values, chances, sign=1):
     for row in curve.itertuples():
         truth = chances[sign * values >= sign * row.value].sum()
@@ -41,7 +50,9 @@ def assert_curve_is_near(curve, values, chances, sign=1):
 @pytest.mark.parametrize(
     "game", [pytest.param(g, marks=[pytest.mark.slow] * (g != "weights")) for g in SMALL_GAMES]
 )
-def test_the_curve_is_that_of_listing_every_board(game, word_file):
+def test_the_curve_is_that_of_listing_every_board(game, word_file, request):
+    if game not in WITH_KEY_WORDS:
+        request.getfixturevalue("as_a_long_list")
     metric, settings = SMALL_GAMES[game]
     settings = {**settings, "dictionary": word_file(LETTERS, 7)}
     values, chances = exact_values(metric, **settings)
@@ -75,8 +86,69 @@ def test_a_long_word_that_no_shorter_one_leads_to_is_not_missed(tmp_path):
     assert curve[5] == pytest.approx(odds(words[-1], **game).probability[0], rel=0.3, abs=0)
 
 
+ANIMALS = {"CAT", "COW", "EEL", "EWE", "OWL", "OCELOT"}  # no short one leads to OCELOT
+ZOO = {"letters": dict.fromkeys("ACELOTW", 1) | {"Z": 25}, "dictionary": ANIMALS, **SIX}
+RARE_AND_RICHER = {  # OCELOT makes 11 points, and WALLOW makes 12 with LOW
+    "letters": ZOO["letters"] | {"A": 0.0001},
+    "dictionary": {"OCELOT", "WALLOW", "LOW"},
+    "scoring": {3: 1, 6: 11},
+}
+ZOO_DICE = ["OZZZ", "CWZZ", "EZZZ", "LAZZ", "OEZZ", "TZZZ"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("condition", "settings"),
+    [
+        ("score >= 11", {**ZOO, "scoring": {3: 1, 6: 11}}),
+        ("score >= 3", ZOO),
+        ("score == 3 and word_count < 2", ZOO),
+        ("one_count > 0", {**ZOO, "tags": {"one": {"words": {"ALCOTT"}, "unlisted": True}}}),
+        ("score >= 4", {"dice": ZOO_DICE, "dictionary": ANIMALS, "layout": "..../W..#"}),
+        ("score >= 12", {**ZOO, **RARE_AND_RICHER}),
+    ],
+    ids=["alone", "or short words", "several comparisons", "a tag of one word", "nearly", "rarer"],
+)
+def test_a_short_themed_list_has_the_rarity_of_listing_every_board(condition, settings):
+    is_met, chances = exact_values(condition, **settings)
+    truth = is_met @ chances
+    assert 0 < truth < 1e-4
+    curve = rarity(condition, seed=1, workers=1, **settings)
+    answer = curve.iloc[-1]
+    assert curve.attrs["settled"]
+    assert abs(answer.probability - truth) <= answer.probability_high - answer.probability_low
+
+
+def test_key_words_give_the_same_curve_whatever_the_workers():
+    one, three = (rarity("score >= 3", seed=4, workers=n, **ZOO) for n in (1, 3))
+    pd.testing.assert_frame_equal(one, three)
+
+
+@pytest.mark.slow
+def test_a_board_with_a_chipmunk_is_no_rarer_than_the_word():
+    short = "cat dog rat bat cow pig hen ant bee owl fox elk emu ape eel ram yak ewe"
+    curve = rarity("score >= 11", dictionary={*short.split(), "chipmunk"}, seed=1, workers=1)
+    assert curve.probability.iloc[-1] == pytest.approx(5.45e-9, rel=0.03, abs=0)
+
+
+def test_what_two_rare_words_reach_together_is_not_settled_without_them(caplog):
+    """EFG alone makes 2 points, but AB and CD are far likelier to."""
+    game = {
+        "letters": dict.fromkeys("ABCD", 1e-4) | dict.fromkeys("EFG", 1e-7) | {"Z": 1},
+        "dictionary": {"AB", "CD", "EFG"},
+        "layout": "...#..",
+        "min_length": 2,
+        "scoring": {2: 1, 3: 2},
+    }
+    is_met, chances = exact_values("score >= 2", **game)
+    curve = rarity("score >= 2", seed=1, workers=1, **game)
+    assert curve.probability_low.iloc[-1] <= is_met @ chances <= curve.probability_high.iloc[-1]
+    assert not curve.attrs["settled"]
+    assert "two very rare words" in caplog.text
+
+
 @pytest.fixture
-def tiny(word_file):
+def tiny(word_file, as_a_long_list):
     return {"letters": WEIGHTS, "dictionary": word_file(LETTERS, 7), **SIX}
 
 
@@ -93,7 +165,8 @@ def test_a_value_out_of_reach_is_not_settled_and_has_only_an_upper_bound(tiny, c
     monkeypatch.setattr("bogglelab.explore.rarity.rarity._PATIENCE", 0)
     curve = rarity("score >= 5000", seed=1, **tiny)
     last = curve.iloc[-1]
-    assert (last.probability, last.probability_low, curve.attrs["settled"]) == (0, 0, False)
+    assert np.isnan(last.probability)
+    assert (last.probability_low, curve.attrs["settled"]) == (0, False)
     assert 0 < last.probability_high < 1e-4
     assert "No board with score ≥ 5,000" in caplog.text
 
@@ -110,7 +183,7 @@ def test_a_column_that_is_nearly_always_zero(tiny):
 
 
 def test_a_longest_word_that_the_list_lacks_is_not_found(tiny):
-    assert rarity("longest_length >= 7", seed=1, **tiny).probability.iloc[-1] == 0
+    assert np.isnan(rarity("longest_length >= 7", seed=1, **tiny).probability.iloc[-1])
 
 
 @pytest.mark.slow
