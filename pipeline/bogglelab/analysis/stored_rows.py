@@ -16,6 +16,7 @@ from bogglelab.results.expressions import Values
 from bogglelab.store.damage import DECODING_ERRORS, decoding
 from bogglelab.store.folder import SEARCH_ROWS, RunFolder
 from bogglelab.store.locations import storage_at
+from bogglelab.store.parquet import open_parquet
 from bogglelab.store.shard_files import check_shard, open_shard
 from bogglelab.store.shards import Shard
 
@@ -74,7 +75,7 @@ def read_rows(
     def read(parquet: pq.ParquetFile, group: int, names: list[str]) -> pa.Table:
         # The files hold a duration or a period as a number, and a time in UTC.
         types = pa.schema([schema.field(name) for name in names])
-        return parquet.read_row_group(group, names).select(names).cast(types)
+        return parquet.read_row_group(group, names, use_threads=False).select(names).cast(types)
 
     for shard in shards:
         require_sound(folder, shard)
@@ -126,10 +127,10 @@ def search_rows(run: RunLocation) -> pa.Table | None:
     """Read what `search --out` wrote there, or return None if the folder holds no search."""
     if isinstance(run, RunFolder) or not (storage := storage_at(run)).exists(SEARCH_ROWS):
         return None
-    data = pa.BufferReader(storage.read(SEARCH_ROWS))
+    data = pa.py_buffer(storage.read(SEARCH_ROWS))
     try:
-        parquet = pq.ParquetFile(data, page_checksum_verification=True)
-        return parquet.read().replace_schema_metadata(parquet.metadata.metadata)
+        parquet = open_parquet(data)
+        return parquet.read(use_threads=False).replace_schema_metadata(parquet.metadata.metadata)
     except DECODING_ERRORS as error:
         raise RunError(f"{storage.shown(SEARCH_ROWS)} is damaged. Search again.") from error
 

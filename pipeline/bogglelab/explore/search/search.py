@@ -30,6 +30,7 @@ from bogglelab.messages import counted
 from bogglelab.parallel import ThreadPool
 from bogglelab.progress import Progress
 from bogglelab.results.columns import Column
+from bogglelab.results.frames import to_frame
 from bogglelab.results.scored_batch import ScoredBatch, flat_rows
 from bogglelab.store.open_settings import open_settings
 from bogglelab.store.out_files import OutFile, search_out_file
@@ -79,7 +80,7 @@ class SearchResult:
         return (scorer.solve(board).to_json() for board in self.boards)
 
     def to_frame(self) -> "pd.DataFrame":
-        frame: pd.DataFrame = self.table.to_pandas()
+        frame = to_frame(self.table)
         frame.attrs.update(self.attrs.items())
         return frame
 
