@@ -42,6 +42,12 @@ def against(run):
     return solve_boards(settings, BOARD, against=str(run)).to_json()
 
 
+def solved_again(run):
+    config = {"boards": {"file": str(run)}, "rules": {"dictionary": set(WORDS.split())}}
+    again = bogglelab.run(config, out=run.parent / "again", workers=1, overwrite=True)
+    return bogglelab.summary(again).to_csv()
+
+
 READERS = {
     "summary": lambda run: bogglelab.summary(run, metrics=METRIC).to_csv(),
     "compare": lambda run: bogglelab.compare(run).to_csv(),
@@ -52,6 +58,9 @@ READERS = {
     "load_words": lambda run: bogglelab.load_words(run).to_csv(),
     "histogram": lambda run: bogglelab.histogram(run).to_csv(),
     "solve --against": against,
+    "status": lambda run: bogglelab.status(run).boards_total,
+    "--config RUN": lambda run: bogglelab.solve(BOARD, config=run).to_json(),
+    "a run as the boards": solved_again,
 }
 
 

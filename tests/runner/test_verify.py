@@ -120,7 +120,7 @@ def test_an_edited_manifest_is_blamed_rather_than_the_shards(config, out):
     run(config, out)
     path = out / "manifest.json"
     path.write_text(path.read_text().replace('"seed": 7', '"seed": 6'))
-    with pytest.raises(RunError, match=r"manifest\.json is damaged\. Copy the last file"):
+    with pytest.raises(RunError, match=r"manifest\.json is damaged, or else .*_revisions"):
         faults(out)
 
 

@@ -13,13 +13,7 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from bogglelab.analysis.memory import MemoryBudget
-from bogglelab.analysis.run_variants import (
-    RunVariant,
-    kept_note,
-    open_folder,
-    unfinished_note,
-    variants_of,
-)
+from bogglelab.analysis.run_variants import RunVariant, kept_note, unfinished_note, variants_of
 from bogglelab.analysis.stored_rows import RunLocation, read_rows, rows_schema, search_rows
 from bogglelab.errors import InputError
 from bogglelab.messages import quote_names
@@ -49,7 +43,7 @@ def load_rows(
         boards = to_frame(ds.dataset(found).to_table(names, condition)[:limit])
         boards.attrs = json.loads(found.schema.metadata[b"PANDAS_ATTRS"])
         return boards
-    folder = open_folder(run)
+    folder = RunFolder.open(run)
     schema = _chosen(rows_schema(folder), columns)
     condition = _condition(rows_schema(folder), filters)
     variants = variants_of(folder)

@@ -30,8 +30,7 @@ from bogglelab.results.metrics import STANDARD, Metric
 from bogglelab.results.moments import Moments
 from bogglelab.results.tally import Tally
 from bogglelab.store.folder import RunFolder
-from bogglelab.store.locations import storage_at
-from bogglelab.store.manifest import ManifestEntry, require_true_copy
+from bogglelab.store.manifest import ManifestEntry
 from bogglelab.store.shards import ranges_of
 
 if TYPE_CHECKING:
@@ -157,25 +156,16 @@ def open_variants(*runs: "RunOrFrame | RunFolder") -> list[VariantData]:
 
 def variants_of(run: RunLocation, *, alone: bool = True) -> list[RunVariant]:
     """Every variant of a run, in order. Unless it is `alone`, their labels name the run too."""
-    folder = open_folder(run)
+    folder = RunFolder.open(run)
     return [
         RunVariant(folder, entry, label_of(str(folder), entry.name, alone=alone))
         for entry in folder.entries
     ]
 
 
-def open_folder(run: RunLocation) -> RunFolder:
-    """Open a run, unless its manifest is damaged."""
-    if isinstance(run, RunFolder):
-        return run
-    storage = storage_at(run)
-    require_true_copy(storage)
-    return RunFolder.at(storage)
-
-
 def open_run(run: RunLocation) -> RunFolder:
     """Open a run for an answer from its tallies, and say so if they are incomplete."""
-    folder = open_folder(run)
+    folder = RunFolder.open(run)
     if note := unfinished_note(folder):
         log.warning(note)
     return folder

@@ -11,7 +11,14 @@ from bogglelab.errors import InputError
 from bogglelab.results.tally import Tally
 from bogglelab.store.inputs import load_word_list
 from bogglelab.store.locations import storage_at
-from bogglelab.store.manifest import MANIFEST, REVISIONS, Manifest, ManifestEntry, read_manifest
+from bogglelab.store.manifest import (
+    MANIFEST,
+    REVISIONS,
+    Manifest,
+    ManifestEntry,
+    read_manifest,
+    require_true_copy,
+)
 from bogglelab.store.parquet import Receipt
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import AccessError, Storage
@@ -31,7 +38,12 @@ class RunFolder:
 
     @classmethod
     def open(cls, run: "str | os.PathLike[str] | RunFolder") -> "RunFolder":
-        return run if isinstance(run, RunFolder) else cls.at(storage_at(run))
+        """Open a run to read it. Refuse one whose manifest is damaged."""
+        if isinstance(run, RunFolder):
+            return run
+        storage = storage_at(run)
+        require_true_copy(storage)
+        return cls.at(storage)
 
     @classmethod
     def at(cls, storage: Storage) -> "RunFolder":

@@ -234,10 +234,9 @@ def propose(storage: Storage, manifest: Manifest) -> Manifest:
 
 
 def require_unchanged(storage: Storage, manifest: Manifest) -> None:
-    """Refuse a manifest that was edited, which would make sound files look wrong."""
-    revision = read_manifest(storage, _revision_name(manifest.revision))
-    if revision and revision.to_bytes() != manifest.to_bytes():
-        raise DamagedManifestError(storage, MANIFEST)
+    """Refuse a manifest that was edited, or whose revision cannot be read."""
+    read_manifest(storage, _revision_name(manifest.revision))
+    require_true_copy(storage)
 
 
 def require_true_copy(storage: Storage) -> None:
