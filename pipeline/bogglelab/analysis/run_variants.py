@@ -58,7 +58,8 @@ class RunVariant(VariantData):
         self.labels = {name: entry.labels.get(name) for name in output.label_types}
         self.phrases, self.metrics = settings.phrases, folder.manifest.metrics
         self.columns = [column.name for column in output.columns if column.is_numeric]
-        tallied = [column.name for column in output.columns if column.tally]
+        self.averaged = [column.name for column in output.columns if column.tally == "mean"]
+        tallied = [column.name for column in output.columns if column.tally == "histogram"]
         others = [name for name in tallied if name not in (*STANDARD, *LENGTHS, "longest_length")]
         self.run, self.summarised = str(folder), [*STANDARD, *others]
         is_allowed = settings.rules.allows_length(np.arange(1, MAX_WORD_LETTERS + 1))

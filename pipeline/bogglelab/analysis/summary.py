@@ -48,6 +48,8 @@ class Summary:
             row[f"{column}_min"], row[f"{column}_max"] = found.min, found.max
             for level in QUANTILES:
                 row |= found.quantile(level).to_columns(f"{column}_p{100 * level:g}")
+        for column in data.averaged:
+            row |= data.mean(column).to_columns(f"{column}_mean")
         for column, mean in data.by_length.items():
             row |= mean.to_columns(f"{column}_mean")
         if self.at_least is not None:
@@ -69,6 +71,7 @@ class Summary:
             "boards": data.boards,
             "boards_planned": data.planned,
             **{column: _column_json(data.distribution(column)) for column in data.summarised},
+            **{column: data.mean(column).to_json("mean") for column in data.averaged},
             "by_length": {length: mean.value for length, mean in by_length.items()},
             "by_length_ci95": {length: mean.ci95 for length, mean in by_length.items()},
             "best": [board.to_json() for board in data.tally.best],

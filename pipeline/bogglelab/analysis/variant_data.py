@@ -42,6 +42,7 @@ class VariantData(ABC):
     phrases: Mapping[str, Phrase]  # the boards, the word list and the rules, in words
     columns: Sequence[str]  # the numeric ones
     summarised: Sequence[str]  # those that a summary describes in full
+    averaged: Sequence[str] = ()  # those of which it gives only the mean
     boards: int  # finished
     planned: int
     spans: Sequence[range]  # the finished boards, as `numbers` counts them

@@ -19,7 +19,7 @@ from bogglelab.config.keywords import (
 from bogglelab.config.settings import Settings
 from bogglelab.errors import error_context
 from bogglelab.game.board import Board
-from bogglelab.readers.dataframes import ArrowData
+from bogglelab.readers.dataframes import ArrowData, is_table
 from bogglelab.render.board_answers import rollability_text
 from bogglelab.render.notebook_solution import NotebookSolution
 from bogglelab.solver.solution import Solution
@@ -53,7 +53,7 @@ def solve(
 
     Returns:
         A solution with `words`, `word_count`, `score`, `points`, `paths`, `best_word`,
-        `best_points`, `cells_used`, `cell_words` and `tags`. A notebook shows it as a grid.
+        `best_points`, `cells_used`, `cell_words`, `tags` and `weights`. A notebook shows it as a grid.
 
     Example:
         >>> solution = bogglelab.solve("CAT/ERS", dictionary="us", min_length=6)
@@ -65,7 +65,7 @@ def solve(
 
 
 def check(
-    board: WrittenBoard,
+    board: "WrittenBoard | pd.DataFrame | ArrowData",
     *words: str | Iterable[str],
     config: ConfigSource | None = None,
     variant: str | None = None,
@@ -74,14 +74,16 @@ def check(
     """Say whether words count on a board, or why not.
 
     Args:
-        board: Text such as "CATS/QuIEN/ROLP/MUGE", or a list of rows.
+        board: Text such as "CATS/QuIEN/ROLP/MUGE", or a list of rows. With no `words`, it may be
+            a table with the columns `board` and `word`, and perhaps `bonuses`.
         words: The words, one by one or as any iterable.
         config: A config file, a dict of the same form, or a run folder, to take settings from.
         variant: Which variant of an experiment to take. By default, it is the first.
         settings: Keys of a config, such as `dictionary="us"`. They override `config`.
 
     Returns:
-        A row for each word, with `valid`, `reason`, `points`, `path` and any `tags`.
+        A row for each word, with `valid`, `reason`, `points`, `path` and any `tags`. For a table,
+        it is the table with `valid`, `reason` and `points` added.
 
     Example:
         >>> verdicts = bogglelab.check("CATS/QuIEN/ROLP/MUGE", "quiet", "zebra")
@@ -90,7 +92,12 @@ def check(
     """
     import pandas as pd
 
-    result = check_words(Settings.from_keywords(config, variant, settings), board, flattened(words))
+    given = Settings.from_keywords(config, variant, settings)
+    if is_table(board) and not words:
+        from bogglelab.boards.check_table import check_frame
+
+        return check_frame(given, board)
+    result = check_words(given, board, flattened(words))
     return pd.DataFrame(result.to_json(), columns=result.columns)
 
 

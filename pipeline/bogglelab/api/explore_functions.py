@@ -15,6 +15,7 @@ from bogglelab.config.keywords import (
     WordListSource,
 )
 from bogglelab.config.settings import Settings
+from bogglelab.readers.dataframes import ArrowData
 from bogglelab.values import flattened
 
 if TYPE_CHECKING:
@@ -37,6 +38,8 @@ def search(
     require: str | Iterable[str] = (),
     forbid: WordListSource | None = None,
     keep: GivenCondition = (),
+    no_repeat: int | None = None,
+    avoid: FilePath | Iterable[object] | ArrowData | None = None,
     workers: int | None = None,
     out: FilePath | None = None,
     overwrite: bool = False,
@@ -59,6 +62,9 @@ def search(
         forbid: Word lists, or a set of words, of which no board may hold any.
         keep: A condition. The search then returns varied boards that meet it, rather than the best
             ones, and stops once it has `top` of them. A config's `output.keep` holds either way.
+        no_repeat: With `keep`, no word of this many letters or more is on two of the boards.
+        avoid: With `keep`, boards that count as chosen already, such as last year's: a file, a table
+            or any iterable.
         workers: How many threads to use. By default, there is one for each core.
         out: A folder in which to write the boards too, for `load` and `sql`.
         overwrite: Whether to replace an earlier search in `out`.
@@ -86,6 +92,8 @@ def search(
         require=require,
         forbid=forbid,
         keep=keep,
+        no_repeat=no_repeat,
+        avoid=avoid,
         workers=workers,
         out=out,
         overwrite=overwrite,

@@ -65,15 +65,9 @@ def judge_word(board: Board, typed: str, rules: Rules) -> Verdict:
     """Say whether a word counts, or else give the first reason that it does not."""
     word = rules.alphabet.fold(typed.strip())
     best = best_path(board, word, rules)
-    reason: Reason | None = None
-    if len(word) < rules.min_length:
-        reason = "too-short"
-    elif rules.max_length and len(word) > rules.max_length:
-        reason = "too-long"
-    elif best is None:
-        reason = "not-on-board"
-    elif word not in rules.dictionary:
-        reason = "not-a-word"
+    reason = reason_against(
+        word, rules, is_traced=best is not None, is_listed=word in rules.dictionary
+    )
     if best is None:
         return Verdict(word, reason=reason)
     tags = tuple(t.name for t in rules.tags if (t.unlisted or not reason) and word in t.words)
@@ -81,3 +75,14 @@ def judge_word(board: Board, typed: str, rules: Rules) -> Verdict:
         return Verdict(word, reason=reason, tags=tags)
     points, path = best
     return Verdict(word, True, None, points, path, tags)
+
+
+def reason_against(word: str, rules: Rules, *, is_traced: bool, is_listed: bool) -> Reason | None:
+    """Give the first reason that a folded word does not count, or None if it does."""
+    if len(word) < rules.min_length:
+        return "too-short"
+    if rules.max_length and len(word) > rules.max_length:
+        return "too-long"
+    if not is_traced:
+        return "not-on-board"
+    return None if is_listed else "not-a-word"

@@ -43,7 +43,7 @@ def score_frame(
     config = open_settings(
         settings, "score_boards", [COLUMNS, COLUMN] if is_table(boards) else [COLUMNS]
     )
-    items, bonuses = _board_items(boards, config), _column_headed(boards, "bonuses")
+    items, bonuses = board_items(boards, config), _column_headed(boards, "bonuses")
     if bonuses is not None and not config.rules.letter_values:
         log.warning("The column of bonuses counts only with letter_values.")
         bonuses = None
@@ -66,7 +66,7 @@ def score_frame(
 
 def tile_frame(boards: object) -> pd.DataFrame:
     """Split boards of one shape into a categorical column for each cell."""
-    items = _board_items(boards)
+    items = board_items(boards)
     found = read_as_written(items, is_stored=is_from_bogglelab(boards))
     if found is None:
         return _indexed_like(items, pd.DataFrame())
@@ -133,7 +133,7 @@ def _by_shape(chunks: list[Boards], size: int) -> Iterator[BoardBatch]:
             yield from batches
 
 
-def _board_items(boards: object, config: ResolvedConfig | None = None) -> Any:
+def board_items(boards: object, config: ResolvedConfig | None = None) -> Any:
     """Return the boards as something that can be gone through twice."""
     if is_table(boards):
         wanted, found = config.draft[COLUMN] if config else None, _column_headed(boards, "board")

@@ -20,8 +20,10 @@ from bogglelab.config.word_keys import ENCODING
 from bogglelab.errors import InputError, error_context
 from bogglelab.game.board import Board, BoardBatch, Boards
 from bogglelab.game.sources import Letters
-from bogglelab.readers.board_files import read_boards
-from bogglelab.readers.board_items import parse_board, parse_boards
+from bogglelab.readers.board_files import in_file
+from bogglelab.readers.board_items import in_order, parse_board, parse_boards
+from bogglelab.readers.board_parser import BoardParser
+from bogglelab.readers.board_tables import RawBoards
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +35,7 @@ _BONUS_ADVICE = 'Give the places of a board\'s own, as in --bonuses "..d./T.../.
 def read_tiles(config: ResolvedConfig, written: object) -> Board:
     """Read one board, from text or from a list of rows, and give it no bonuses."""
     if isinstance(written, str):
-        return _in_shape(config, partial(parse_board, written, config.alphabet))
+        return in_shape(config, partial(parse_board, written, config.alphabet))
     return next(iter(read_many(config, [written])[0]))
 
 
@@ -59,35 +61,37 @@ def read_many(
             )
         )
 
-    return _in_shape(config, read)
+    return in_shape(config, read)
 
 
-def read_file(config: ResolvedConfig, file: str) -> list[Boards]:
+def read_file(config: ResolvedConfig, file: str, option: str = "--file") -> list[Boards]:
     """Read a whole file, or standard input for "-", so that a bad line comes before any output."""
+    return with_file(config, file, lambda raw, parser: list(in_order(raw, parser)), option=option)
+
+
+def with_file(
+    config: ResolvedConfig,
+    file: str,
+    use: Callable[[Iterable[RawBoards], BoardParser], T],
+    *,
+    option: str = "--file",
+    carry: bool = False,
+) -> T:
+    """Give `use` the rows of a file of boards. With `carry`, they have every other column too."""
     column, bonuses, _ = board_columns(config.draft)
 
-    def read(path: Path, rows: int | None, cols: int | None) -> list[Boards]:
-        encoding = config.draft[ENCODING]
-        return list(
-            read_boards(
-                path,
-                config.alphabet,
-                rows=rows,
-                cols=cols,
-                column=column,
-                encoding=encoding,
-                bonuses=bonuses,
-            )
-        )
+    def read(path: Path, rows: int | None, cols: int | None) -> T:
+        parser = BoardParser(config.alphabet, rows, cols, column, bonuses, carry or ())
+        return use(in_file(path, parser, config.draft[ENCODING]), parser)
 
-    with error_context("--file"):
+    with error_context(option):
         path = None if file == "-" else InputFile.at(file, Path()).existing()
     if path and path.is_dir():
         from bogglelab.store.source_runs import check_source_run  # which imports Arrow
 
         check_source_run(path)
     if path and (path.is_file() or path.is_dir()):
-        return _in_shape(config, partial(read, path))
+        return in_shape(config, partial(read, path))
     with tempfile.TemporaryDirectory() as folder:  # a pipe can be read only once
         copy, name = Path(folder, "boards"), str(path or "standard input")
         with copy.open("wb") as target, path.open("rb") if path else sys.stdin.buffer as pipe:
@@ -95,7 +99,7 @@ def read_file(config: ResolvedConfig, file: str) -> list[Boards]:
                 raise InputError(f"{name} is a device, not a file of boards.")
             shutil.copyfileobj(pipe, target)
         try:
-            return _in_shape(config, partial(read, copy))
+            return in_shape(config, partial(read, copy))
         except InputError as error:
             raise InputError(str(error).replace(str(copy), name)) from None
 
@@ -139,7 +143,7 @@ def numbered_batches(chunks: Iterable[Boards]) -> Iterator[BoardBatch]:
         done += len(chunk)
 
 
-def _in_shape(config: ResolvedConfig, read: Callable[..., T]) -> T:
+def in_shape(config: ResolvedConfig, read: Callable[..., T]) -> T:
     """Call `read(rows=, cols=)`. A config's shape is a hint, but an override is a demand."""
     hinted = {"rows": config.draft[ROWS], "cols": config.draft[COLS]}
     if config.draft[LAYOUT] != "none":

@@ -64,8 +64,15 @@ def solve(
 def check(
     settings: "Settings",
     form: Format,
-    board: BoardArgument,
-    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="In any case.")],
+    board: Annotated[
+        str | None, typer.Argument(metavar="BOARD", help="Such as CATS/QuIEN/ROLP/MUGE.")
+    ] = None,
+    words: Annotated[
+        list[str] | None, typer.Argument(metavar="WORD...", help="In any case.")
+    ] = None,
+    file: Annotated[
+        str | None, option("F", "Check a table with the columns board and word instead.")
+    ] = None,
 ) -> None:
     """Say whether words count on a board, or why not.
 
@@ -74,10 +81,28 @@ def check(
     from bogglelab.boards.check import check_words
     from bogglelab.render.board_answers import verdicts_text
 
+    if file is not None and board is None:
+        _check_file(settings, form, file)
+        return
+    if file is not None or not words:
+        raise InputError(
+            "Give either a board and words, as in CATS/QuIEN/ROLP/MUGE cat, or --file."
+        )
     result = check_words(settings, board, words)
     show(result, form, lambda: verdicts_text(result))
     note(f"Rules: {result.rules}")
     if not all(verdict.valid for verdict in result.verdicts):
+        raise typer.Exit(1)
+
+
+def _check_file(settings: "Settings", form: Format, file: str) -> None:
+    from bogglelab.boards.check_table import check_file
+    from bogglelab.render.terminal import records_table
+
+    result = check_file(settings, file)
+    show(result, form, lambda: records_table(list(result.rows())))
+    note(f"Rules: {result.rules}")
+    if any(result.reasons):
         raise typer.Exit(1)
 
 

@@ -48,6 +48,12 @@ def search(
             "a range such as word_count=60..120. Repeatable.",
         ),
     ] = None,
+    no_repeat: Annotated[
+        str | None, option("N", "With --keep: no word of N or more letters is on two boards.")
+    ] = None,
+    avoid: Annotated[
+        str | None, option("FILE", "With --keep: these boards count as chosen already.")
+    ] = None,
     workers: WorkersOption = None,
     out: Annotated[str | None, option("DIR", "Also write the boards as Parquet.")] = None,
     overwrite: Annotated[
@@ -69,6 +75,8 @@ def search(
         require=require,
         forbid=forbid,
         keep=keep,
+        no_repeat=no_repeat,
+        avoid=avoid,
         workers=workers,
         out=out,
         overwrite=overwrite,

@@ -7,10 +7,10 @@ from decimal import Decimal
 from bogglelab.config.draft import Named
 from bogglelab.config.layout_keys import Layout
 from bogglelab.config.variant import Variant
-from bogglelab.config.word_keys import StoredWords
+from bogglelab.config.word_keys import STORED_WEIGHT, StoredWords
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import format_bonuses
-from bogglelab.game.rules import RuleKeys, Rules
+from bogglelab.game.rules import RuleKeys, Rules, Tag
 from bogglelab.game.sources import Dice, Letters, Source
 from bogglelab.results.expressions import Expression
 
@@ -24,10 +24,7 @@ def to_config(
 
     Its word lists are `StoredWords`, and its dice or weights are `Named`.
     """
-    tags: dict[str, object] = {
-        tag.name: {"words": StoredWords(tag.words, tag.words_name), "unlisted": tag.unlisted}
-        for tag in variant.rules.tags
-    }
+    tags = {tag.name: _tag_keys(tag) for tag in variant.rules.tags}
     sections: dict[str, Mapping[str, object]] = {
         "boards": {"count": variant.count, "seed": variant.seed, **_board_keys(variant.source)},
         "rules": _rule_keys(variant.rules),
@@ -64,6 +61,13 @@ def to_toml(
     if isinstance(variant.source, Dice):
         config["boards"]["dice"] = ["".join(die) for die in variant.source.dice]
     return tomlkit.dumps({section: plain(keys) for section, keys in config.items()})
+
+
+def _tag_keys(tag: Tag) -> dict[str, object]:
+    keys = {"words": StoredWords(tag.words, tag.words_name), "unlisted": tag.unlisted}
+    if tag.is_weighted:
+        return keys | {"format": "table", "weight": STORED_WEIGHT}
+    return keys
 
 
 def _board_keys(source: Source) -> dict[str, object]:

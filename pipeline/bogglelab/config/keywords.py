@@ -36,6 +36,8 @@ class TagKeywords(ListKeywords, total=False):
 
     top: Amount
     unlisted: bool
+    where: str
+    weight: str | float
 
 
 class RuleKeywords(TypedDict, total=False):
@@ -43,6 +45,7 @@ class RuleKeywords(TypedDict, total=False):
 
     dictionary: WordListSource
     exclude: WordListSource | ListKeywords | Sequence[WordListSource | ListKeywords]
+    where: str
     adjacency: str | Sequence[Sequence[str]]
     wrap: bool
     min_length: int

@@ -12,7 +12,7 @@ from bogglelab.config.output_keys import COLUMNS, METRICS
 from bogglelab.config.rule_keys import ADJACENCY, RulesResolver
 from bogglelab.config.source_keys import COUNT, FILE, ON_BAD, SEED, SourceResolver
 from bogglelab.config.variant import Variant
-from bogglelab.config.word_keys import WordLists, reading_alphabet
+from bogglelab.config.word_keys import ENCODING, WordLists, reading_alphabet
 from bogglelab.errors import InputError, error_context
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Shape
@@ -20,7 +20,8 @@ from bogglelab.game.rules import Rules
 from bogglelab.game.sources import BoardFile, Die, Source
 from bogglelab.game.topology import Topology
 from bogglelab.game.words import WordList
-from bogglelab.results.columns import Column, columns_for, numeric_columns
+from bogglelab.readers.word_tables import ListOptions
+from bogglelab.results.columns import Column, columns_for, numeric_columns, with_weights
 from bogglelab.results.conditions import Condition
 from bogglelab.results.expressions import Expression
 from bogglelab.results.metrics import Metric
@@ -135,7 +136,7 @@ class ResolvedConfig:
     ) -> tuple[Column, ...]:
         """Return the columns of a run with these settings, and `also` any optional ones named."""
         tags, asked = [tag.name for tag in self.rules.tags], [*(self.draft[COLUMNS] or ()), *also]
-        return columns_for(tags, asked, bonuses=bonuses, words=words)
+        return with_weights(columns_for(tags, asked, bonuses=bonuses, words=words), self.rules.tags)
 
     def note_fit(self, source: Source) -> None:
         """Warn of letters that the words have and the source's tiles lack, or the other way."""
@@ -143,7 +144,8 @@ class ResolvedConfig:
 
     def word_list(self, lists: WordLists) -> WordList:
         """Read lists of blocked words, and return their union."""
-        return self.resolver.rules.words.tagged(self.draft, lists, None, is_blocklist=True)
+        options = ListOptions(encoding=self.draft[ENCODING], is_blocklist=True)
+        return self.resolver.rules.words.tagged(self.draft, lists, options)
 
     @property
     def _numeric_columns(self) -> list[str]:

@@ -13,7 +13,17 @@ from bogglelab import values
 from bogglelab.config.draft import Draft, Key, Table, TableReader
 from bogglelab.config.source_keys import by_tile, given_dice
 from bogglelab.config.tag_keys import tags_of
-from bogglelab.config.word_keys import DICTIONARY, EXCLUDE, WordsResolver, alphabet_of, name_of
+from bogglelab.config.word_keys import (
+    DICTIONARY,
+    EXCLUDE,
+    WHERE,
+    StoredWords,
+    WordsResolver,
+    alphabet_of,
+    dictionary_options,
+    name_of,
+)
+from bogglelab.config.word_properties import require_summable
 from bogglelab.errors import InputError, error_context
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.editions import EDITIONS
@@ -89,12 +99,20 @@ class RulesResolver:
     def rules(self, draft: Draft) -> Rules:
         keys = _rule_keys(draft)
         _check(RuleKeys(**keys))
-        name = name_of(draft[DICTIONARY] or ())
+        lists = draft[DICTIONARY] or ()
+        name = name_of(lists)
         if excluded := draft[EXCLUDE] or ():
             name += f" without {name_of(excluded)}"
-        dictionary, tags = self.words.dictionary(draft, excluded), tags_of(draft, self.words)
+        dictionary = self.words.dictionary(draft, excluded)
+        if where := draft[WHERE]:
+            name += f" ({where})"
+            with error_context("rules"):
+                options = dictionary_options(draft)
+                dictionary = self.words.refined(dictionary, draft, lists, options, where)
+        tags = tags_of(draft, self.words, StoredWords(dictionary, name))
         names = name, *(tag.words_name for tag in tags)
         shared: Rules = self._shared(Rules(dictionary, name, tags, **keys), names)
+        require_summable(shared)
         return shared
 
 

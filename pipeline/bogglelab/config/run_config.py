@@ -17,6 +17,7 @@ from bogglelab.results.columns import (
     columns_for,
     every_column,
     numeric_columns,
+    with_weights,
 )
 from bogglelab.results.expressions import Expression
 from bogglelab.results.metrics import Metric, check_metrics
@@ -76,6 +77,7 @@ def _columns(variants: tuple[Variant, ...], draft: Draft) -> tuple[Column, ...]:
         bonuses=any(variant.source.has_bonuses for variant in variants),
         words=bool(draft[output_keys.WORDS]),
     )
+    columns = with_weights(columns, (tag for variant in variants for tag in variant.rules.tags))
     columns += tuple(carried_column(*each) for each in first.source.carried)
     if clash := {name.lower() for name in draft.swept} & {c.name.lower() for c in columns}:
         raise InputError(

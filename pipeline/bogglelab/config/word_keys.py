@@ -2,7 +2,7 @@
 
 import codecs
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import astuple, dataclass, fields, replace
 from functools import lru_cache, partial
 from itertools import chain
@@ -11,16 +11,25 @@ from typing import NamedTuple
 
 from bogglelab import values
 from bogglelab.config.draft import Draft, InputFile, Key, Table, TableReader
+from bogglelab.config.word_properties import WordProperties, word_expression
 from bogglelab.errors import InputError, error_context
 from bogglelab.game.alphabet import MAX_TILE_LETTERS, Alphabet, UnsetAlphabet
 from bogglelab.game.editions import EDITIONS, Edition
 from bogglelab.game.languages import LANGUAGES
-from bogglelab.game.words import WordList
+from bogglelab.game.words import MILLION, WeightedWords, WordList
 from bogglelab.messages import one_of, quote_value
-from bogglelab.readers.dataframes import is_column
+from bogglelab.readers.dataframes import is_column, is_table
+from bogglelab.readers.lexicon import Lexicon
 from bogglelab.readers.tables import ColumnChoice
-from bogglelab.readers.word_lists import BUNDLED, FORMS, MAX_ENTRIES, read_word_list
-from bogglelab.readers.word_tables import ListOptions
+from bogglelab.readers.word_lists import (
+    BUNDLED,
+    FORMS,
+    MAX_ENTRIES,
+    ListColumns,
+    read_list_columns,
+    read_word_list,
+)
+from bogglelab.readers.word_tables import ListOptions, WordFrame
 from bogglelab.values import choice
 
 
@@ -59,16 +68,20 @@ class ListFile(NamedTuple):
         return self.file.written
 
 
-Item = str | InputFile | ListFile | StoredWords | GivenWords
+STORED_WEIGHT = "weight"  # the column in which a resolved list has its weights
+
+Item = str | InputFile | ListFile | StoredWords | GivenWords | WordFrame
 WordLists = tuple[Item, ...]
 
 
 def word_lists(value: object, folder: Path) -> WordLists:
-    """Parse one word list or several: bundled names, files, and sets or Series of words."""
+    """Parse one word list or several: bundled names, files, sets, Series and DataFrames."""
     lists: list[Item] = []
     for item in value if isinstance(value, list | tuple) else [value]:
         if isinstance(item, StoredWords):
             lists.append(item)
+        elif is_table(item):
+            lists.append(WordFrame.of(item))
         elif isinstance(item, set | frozenset) or is_column(item):
             is_ordered = is_column(item)
             entries = [x if isinstance(x, str) else f"<{x}>" for x in values.one_or_many(item)]
@@ -160,6 +173,7 @@ _SPELLINGS = TableReader(_letter, _spelling, '{"Ä" = "AE"}')
 
 DICTIONARY = Key("rules.dictionary", some_word_lists, ("yawl",), names_files=True)
 EXCLUDE = Key("rules.exclude", _excluded, (), names_files=True)
+WHERE = Key("rules.where", word_expression)
 PROPER_NOUNS = Key("rules.proper_nouns", values.flag)
 DICTIONARY_FORMAT = Key("rules.dictionary_format", list_form)
 DICTIONARY_COLUMN = Key("rules.dictionary_column", column_choice)
@@ -207,6 +221,8 @@ class WordsResolver:
     def __init__(self, capacity: int | None = None) -> None:
         self._read = lru_cache(capacity)(_read)
         self._combine = lru_cache(capacity)(self._read_and_combine)
+        self._lexicon = lru_cache(capacity)(Lexicon)
+        self._refine = lru_cache(capacity)(self._choose_and_weigh)
 
     def dictionary(self, draft: Draft, excluding: WordLists = ()) -> WordList:
         language, made_for = draft[LANGUAGE] or "en", _edition(draft).language
@@ -216,22 +232,46 @@ class WordsResolver:
                 f"The {cause}, but the bundled words are English. Set rules.dictionary to a word "
                 'list of your own, or to "yawl" for English words.'
             )
-        options = ListOptions(
-            draft[DICTIONARY_FORMAT],
-            draft[DICTIONARY_COLUMN],
-            encoding=draft[ENCODING],
-            proper_nouns=draft[PROPER_NOUNS],
-            is_dictionary=True,
+        return self._combine(
+            draft[DICTIONARY], excluding, _of_words(draft), dictionary_options(draft)
         )
-        return self._combine(draft[DICTIONARY], excluding, _of_words(draft), options)
 
-    def tagged(
-        self, draft: Draft, lists: WordLists, top: int | None, *, is_blocklist: bool
-    ) -> WordList:
+    def tagged(self, draft: Draft, lists: WordLists, options: ListOptions) -> WordList:
         """Read a tag's words. With `top`, only that many of each list's most frequent."""
-        options = ListOptions(top=top, encoding=draft[ENCODING], is_blocklist=is_blocklist)
         read = [self._read(item, _of_words(draft), options) for item in lists]
         return read[0] if len(read) == 1 else WordList.of(w for each in read for w in each.words)
+
+    def refined(
+        self,
+        words: WordList,
+        draft: Draft,
+        lists: WordLists,
+        options: ListOptions,
+        where: str | None,
+        weight: str | None = None,
+    ) -> WordList:
+        """Apply `where` and `weight` to words that came from these lists, and have their columns."""
+        if where is None and weight is None:
+            return words
+        return self._refine(words, lists, _of_words(draft), options, where, weight)
+
+    def _choose_and_weigh(
+        self,
+        words: WordList,
+        lists: WordLists,
+        alphabet: Alphabet,
+        options: ListOptions,
+        where: str | None,
+        weight: str | None,
+    ) -> WordList:
+        def read_columns(names: Collection[str]) -> list[ListColumns]:
+            return [_columns_of(item, alphabet, options, names) for item in lists]
+
+        properties = WordProperties(read_columns, self._lexicon(alphabet))
+        with error_context("where"):
+            words = properties.chosen(words, where)
+        with error_context("weight"):
+            return properties.weighted(words, weight)
 
     def _read_and_combine(
         self, included: WordLists, excluded: WordLists, alphabet: Alphabet, options: ListOptions
@@ -257,6 +297,17 @@ class WordsResolver:
         return WordList.of(words)
 
 
+def dictionary_options(draft: Draft) -> ListOptions:
+    """Return what the draft says about reading its dictionary."""
+    return ListOptions(
+        draft[DICTIONARY_FORMAT],
+        draft[DICTIONARY_COLUMN],
+        encoding=draft[ENCODING],
+        proper_nouns=draft[PROPER_NOUNS],
+        is_dictionary=True,
+    )
+
+
 def _of_words(draft: Draft) -> Alphabet:
     return replace(reading_alphabet(draft), q_is_qu=True)  # Q is only special as a tile
 
@@ -266,9 +317,27 @@ def _read(item: Item, alphabet: Alphabet, options: ListOptions) -> WordList:
         return item.words
     if isinstance(item, ListFile):
         return _read(item.file, alphabet, options._replace(form=item.form, column=item.column))
+    if isinstance(item, WordFrame):
+        return read_word_list(item, alphabet, **options._asdict())
     if isinstance(item, GivenWords):
         if options.top and not item.is_ordered:
             raise InputError("top needs counts or an order, and a set has neither. Give a Series.")
         return read_word_list(item.entries, alphabet, **options._asdict())
     source = item if isinstance(item, str) else item.existing(BUNDLED)
     return read_word_list(source, alphabet, **options._asdict())
+
+
+def _columns_of(
+    item: Item, alphabet: Alphabet, options: ListOptions, names: Collection[str]
+) -> ListColumns:
+    match item:
+        case StoredWords(words=WeightedWords() as words) if STORED_WEIGHT in names:
+            weights = zip(words.words, (words.millionths / MILLION).tolist(), strict=True)
+            return ListColumns([STORED_WEIGHT], {STORED_WEIGHT: dict(weights)})
+        case ListFile(file, form, column):
+            return _columns_of(file, alphabet, options._replace(form=form, column=column), names)
+        case InputFile():
+            return read_list_columns(item.existing(BUNDLED), alphabet, options, names)
+        case WordFrame():
+            return read_list_columns(item, alphabet, options, names)
+    return ListColumns((), {})

@@ -11,8 +11,8 @@ from bogglelab.game.arrays import Integers
 from bogglelab.game.words import WordList
 
 
-def to_arrow(values: NDArray[np.integer], valid: NDArray[np.bool_] | None = None) -> pa.Array:
-    """Wrap an array of integers for Arrow, with a null wherever `valid` is false."""
+def to_arrow(values: NDArray[np.number], valid: NDArray[np.bool_] | None = None) -> pa.Array:
+    """Wrap an array of numbers for Arrow, with a null wherever `valid` is false."""
     bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
     data = pa.py_buffer(np.ascontiguousarray(values))
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [bitmap, data])

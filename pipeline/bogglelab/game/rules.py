@@ -15,7 +15,7 @@ from bogglelab.game.alphabet import BLANK, Alphabet
 from bogglelab.game.board import Shape
 from bogglelab.game.points import LETTER_VALUES, SCORINGS, by_length
 from bogglelab.game.topology import Adjacency, Topology
-from bogglelab.game.words import MAX_WORD_LETTERS, WordList
+from bogglelab.game.words import MAX_WORD_LETTERS, WeightedWords, WordList
 from bogglelab.messages import Phrase
 
 _topology = lru_cache(16)(Topology)
@@ -149,6 +149,10 @@ class Tag:
     words: WordList
     unlisted: bool = False  # count its words even where the rules do not allow them
     words_name: str = field(default="custom", compare=False)
+
+    @property
+    def is_weighted(self) -> bool:
+        return isinstance(self.words, WeightedWords)
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,8 @@ from numpy.typing import NDArray
 from bogglelab.game.arrays import CodePoints, encoding_of, ranges, to_code_points
 
 MAX_WORD_LETTERS = 255
+MILLION = 1_000_000  # a weight is a whole number of millionths, so that sums of them are exact
+MAX_WEIGHTED_SUM = 2.0**62  # in millionths: half of what the solver's integers hold
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,11 @@ class WordList:
 
     @cached_property
     def digest(self) -> str:
-        return hashlib.sha256(self.text.encode()).hexdigest()
+        return hashlib.sha256(self.saved().encode()).hexdigest()
+
+    def saved(self) -> str:
+        """Return the text that a run folder keeps."""
+        return self.text
 
     def code_points(self) -> CodePoints:
         return to_code_points(self.text)
@@ -79,5 +86,42 @@ class WordList:
         code_points = self.code_points()[np.repeat(chosen, self.lengths + 1)]
         return WordList(code_points.tobytes().decode(encoding_of(code_points)))
 
-    def __reduce__(self) -> tuple[type["WordList"], tuple[str]]:
+    def __reduce__(self) -> tuple[Any, ...]:
         return WordList, (self.text,)
+
+
+@dataclass(frozen=True)
+class WeightedWords(WordList):
+    """A word list with a number for each word."""
+
+    packed: bytes = field(repr=False)  # the weights, in a form that can be hashed
+
+    @classmethod
+    def with_weights(cls, words: WordList, weights: NDArray[np.float64]) -> "WeightedWords":
+        """Give each word a weight, which is rounded to six decimals."""
+        return cls(words.text, np.rint(weights * MILLION).astype(np.int64).tobytes())
+
+    @property
+    def millionths(self) -> NDArray[np.int64]:
+        return np.frombuffer(self.packed, np.int64)
+
+    @cached_property
+    def total(self) -> float:
+        """The sum of the weights' sizes, in millionths."""
+        return float(np.abs(self.millionths).sum(dtype=np.float64))
+
+    def saved(self) -> str:
+        lines = map("{}\t{:.6f}\n".format, self.text.split(), self.millionths / MILLION)
+        return "".join(lines)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WeightedWords, (self.text, self.packed)
+
+
+def from_saved(text: str) -> WordList:
+    """Read what `saved` wrote."""
+    if "\t" not in text:
+        return WordList(text)
+    cells = text.split()
+    words = WordList("\n".join([*cells[::2], ""]))
+    return WeightedWords.with_weights(words, np.array(cells[1::2], np.float64))

@@ -190,7 +190,7 @@ def _carried(
 
     columns = {}
     for heading in headings:
-        name, cells = _free_name(heading, taken, headings), raw.others[heading]()
+        name, cells = free_name(heading, taken, headings), raw.others[heading]()
         if name not in spool.columns:
             is_text = heading in raw.untyped
             spool.columns[name] = TextColumn(raw.has_decimal_commas) if is_text else TypedColumn()
@@ -214,7 +214,7 @@ def _text(item: object) -> str:
     return "" if item is None else str(item)
 
 
-def _free_name(heading: str, taken: Collection[str], others: Collection[str]) -> str:
+def free_name(heading: str, taken: Collection[str], others: Collection[str]) -> str:
     """Add `_in` to a heading until it clashes with no column. SQL ignores case, so this does."""
     headings = [other.lower() for other in others]
     name, is_twin = heading, headings.index(heading.lower()) != list(others).index(heading)

@@ -34,6 +34,7 @@ class RawBoards:
     has_decimal_commas: bool = False
     # By position, the text and the fault of each row that is broken, whatever its board.
     broken: Mapping[int, tuple[str, str]] = field(default_factory=dict)
+    heading: str = "board"  # of the column of boards
 
     def item(self, position: int) -> object:
         if position in self.broken:
@@ -56,7 +57,14 @@ def table_part(
     # A column with no heading of its own is known by its number.
     keys = [h if h and h not in header[:n] else f"column_{n + 1}" for n, h in enumerate(header)]
     others = {key: partial(cells, n) for n, key in enumerate(keys) if n != board}
-    return RawBoards(cells(board), place, numbers, others, COLUMNS_OF_OUR_ROWS.issubset(header))
+    return RawBoards(
+        cells(board),
+        place,
+        numbers,
+        others,
+        COLUMNS_OF_OUR_ROWS.issubset(header),
+        heading=keys[board],
+    )
 
 
 def listed(cells: Any) -> Sequence[Any]:

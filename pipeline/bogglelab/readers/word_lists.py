@@ -3,11 +3,11 @@
 import gzip
 import logging
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 from itertools import islice, pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bogglelab.errors import InputError, error_context
 from bogglelab.game.alphabet import Alphabet
@@ -15,10 +15,11 @@ from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 from bogglelab.messages import counted, excerpt
 from bogglelab.readers.json_values import is_json
 from bogglelab.readers.letter_fit import require_fit
-from bogglelab.readers.tables import batched
+from bogglelab.readers.tables import Row, batched, cell, is_heading, position_in
 from bogglelab.readers.text import MEGABYTE, read_text
 from bogglelab.readers.word_layout import in_text
-from bogglelab.readers.word_tables import ListEntries, ListOptions, in_json
+from bogglelab.readers.word_numbers import NoNumberError, as_numbers
+from bogglelab.readers.word_tables import ListEntries, ListOptions, WordFrame, in_json
 
 BUNDLED = ("yawl", "us", "uk", "rude")
 FORMS = ("words", "first-column", "table", "lines")
@@ -31,6 +32,7 @@ _NO_ORDER = (
     "Give a list of frequencies, or leave top out."
 )
 _ENOUGH_TO_BE_SORTED = 20
+_GIVEN = "The words given"
 _WORD_IN_ENTRY = re.compile(r"[^\W\d_]+[^\w'’.-]+\w")
 _QUOTES = {'""', "''", "“”", "‘’"}
 
@@ -38,7 +40,7 @@ log = logging.getLogger(__name__)
 
 
 def read_word_list(
-    source: str | Path | Iterable[str], alphabet: Alphabet, **options: Any
+    source: str | Path | WordFrame | Iterable[str], alphabet: Alphabet, **options: Any
 ) -> WordList:
     """Read a bundled list by its name, a file, or the entries themselves.
 
@@ -48,10 +50,12 @@ def read_word_list(
     asked = ListOptions(**options)
     if isinstance(source, str) and source.lower() in BUNDLED:
         return _bundled(source.lower(), alphabet, asked)
-    name, found = "The words given", ListEntries(source, "one entry an item")  # type: ignore[arg-type]
+    name, found = _GIVEN, ListEntries(source, "one entry an item")  # type: ignore[arg-type]
     if isinstance(source, str | Path):
-        name, found = str(source), _in_file(Path(source), alphabet, asked)
+        name, found = str(source), _in_file(Path(source), alphabet, asked)[1]
     with error_context(name):
+        if isinstance(source, WordFrame):
+            found = source.entries(asked)
         entries = _chosen_entries(found, asked.top)
     require_fit(entries, alphabet, name, partial(_bundled, "yawl", Alphabet(), ListOptions()))
     entries, names_note = _without_names(entries, asked.proper_nouns, alphabet)
@@ -70,6 +74,58 @@ def read_word_list(
     return words
 
 
+class ListColumns(NamedTuple):
+    """The headings of a word list, and some of its columns as numbers by word."""
+
+    header: Row
+    numbers: dict[str, dict[str, float]]
+
+
+def read_list_columns(
+    source: Path | WordFrame, alphabet: Alphabet, asked: ListOptions, names: Collection[str]
+) -> ListColumns:
+    """Read those of the named columns that a list has. Where entries fold to one word, the largest
+    value counts."""
+    if isinstance(source, WordFrame):
+        name, text, found = _GIVEN, "", source.entries(asked)
+    else:
+        name, (text, found) = str(source), _in_file(source, alphabet, asked)
+    names = [each for each in names if any(is_heading(heading, each) for heading in found.header)]
+    if not names:
+        return ListColumns(found.header, {})
+    entries = _chosen_entries(found, asked.top)
+    kept = set(_without_names(entries, asked.proper_nouns, alphabet)[0])
+    folded = zip(entries, map(alphabet.fold, entries), found.rows, strict=False)
+    usable = [
+        (entry, word, row) for entry, word, row in folded if entry in kept and _is_usable(word)
+    ]
+    numbers: dict[str, dict[str, float]] = {}
+    for heading in names:
+        column, largest = position_in(found.header, heading, name), numbers.setdefault(heading, {})
+        try:
+            values = as_numbers([cell(row, column) for _, _, row in usable])
+        except NoNumberError as fault:
+            entry, _, row = usable[fault.position]
+            if isinstance(source, WordFrame):
+                place = f"position {source.rows.index(tuple(row)):,}"
+            else:
+                earlier = sum(other == entry for other, _, _ in usable[: fault.position])
+                place = f"line {_line_of(entry, earlier, text):,}"
+            raise InputError(
+                f"{name}, {place}: the {heading} of {excerpt(entry)} {fault}"
+            ) from None
+        for (_, word, _), value in zip(usable, values, strict=True):
+            largest[word] = max(value, largest.get(word, value))
+    return ListColumns(found.header, numbers)
+
+
+def _line_of(entry: str, earlier: int, text: str) -> int:
+    """Find the line of an entry, which is on `earlier` lines above it too."""
+    as_a_cell = re.compile(rf'(?m)(^|[,;|\t"]) *{re.escape(entry)}(?![\w\'’-])')
+    found = next(islice(as_a_cell.finditer(text), earlier, None), None)
+    return 1 + text.count("\n", 0, found.end() if found else 0)
+
+
 def _bundled(name: str, alphabet: Alphabet, asked: ListOptions) -> WordList:
     if asked.top:
         raise InputError(f'"{name}" {_NO_ORDER}')
@@ -79,14 +135,17 @@ def _bundled(name: str, alphabet: Alphabet, asked: ListOptions) -> WordList:
     return WordList.of(text.split())
 
 
-def _in_file(path: Path, alphabet: Alphabet, asked: ListOptions) -> ListEntries:
+def _in_file(path: Path, alphabet: Alphabet, asked: ListOptions) -> tuple[str, ListEntries]:
+    """Return a file's text, and its entries."""
     decoding = {"encoding": asked.encoding, "alphabet": alphabet}
     text = read_text(path, limit=MAX_FILE_BYTES, what="word list", **decoding)
     with error_context(str(path)):
         # Counting is quicker than reading. The margin is for blank lines and comments.
         if text.count("\n") - min(2 * text.count("\n\n"), MAX_ENTRIES) > MAX_ENTRIES * 1.001:
             raise _too_long()
-        return in_json(text, asked) if is_json(text) else in_text(text, path.suffix.lower(), asked)
+        if is_json(text):
+            return text, in_json(text, asked)
+        return text, in_text(text, path.suffix.lower(), asked)
 
 
 def _chosen_entries(found: ListEntries, top: int | None) -> list[str]:

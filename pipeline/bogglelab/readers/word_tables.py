@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any, NamedTuple
 
 from bogglelab.errors import InputError
 from bogglelab.messages import excerpt
+from bogglelab.readers.dataframes import named_columns, with_index
 from bogglelab.readers.json_values import json_values
 from bogglelab.readers.tables import (
     ColumnChoice,
@@ -59,6 +61,30 @@ class ListEntries(NamedTuple):
     texts: Iterable[str]
     how: str
     is_by_count: bool = False  # whether they were sorted by a column of counts or ranks
+    header: Row = ()
+    rows: Iterable[Row] = ()  # of a table, one for each text
+
+
+@dataclass(frozen=True)
+class WordFrame:
+    """A DataFrame of words and their properties, with its cells as text."""
+
+    header: tuple[str, ...]
+    rows: tuple[tuple[str, ...], ...]
+
+    @classmethod
+    def of(cls, frame: object) -> "WordFrame":
+        header, values = zip(*named_columns(with_index(frame)), strict=True)
+        position_in(header, "word", "The DataFrame of words")
+        cells = (each.tolist() if hasattr(each, "iloc") else each.to_pylist() for each in values)
+        return cls(header, tuple(zip(*(map(_as_text, each) for each in cells), strict=True)))
+
+    @property
+    def name(self) -> str:
+        return f"a table of {len(self.rows):,}"
+
+    def entries(self, asked: ListOptions) -> ListEntries:
+        return in_table(self.header, self.rows[:500], self.rows, asked._replace(column="word"))
 
 
 def is_word(text: object) -> bool:
@@ -84,11 +110,12 @@ def in_table(
         column = position_in(header or max(sample, key=len, default=()), asked.column, "It")
     else:
         column = _word_column(header, sample, asked)
-    rows = (row for row in rows if cell(row, column))
-    counted = _by_frequency(rows := list(rows), header, column) if asked.top else None
+    rows = [row for row in rows if cell(row, column)]
+    counted = _by_frequency(rows, header, column) if asked.top else None
     below = f", below the header {excerpt(', '.join(header))}" if header else ""
     texts = (row[column] for row in counted or rows)
-    return ListEntries(texts, f"column {column + 1} of a table{below}", bool(counted))
+    how = f"column {column + 1} of a table{below}"
+    return ListEntries(texts, how, bool(counted), header, counted or rows)
 
 
 def _word_column(header: Row, sample: Sequence[Row], asked: ListOptions) -> int:

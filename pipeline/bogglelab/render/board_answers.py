@@ -42,7 +42,12 @@ def _solution_text(solution: "Solution", result: "SolveResult", hints: bool) -> 
         rows = [(w, solution.points[w], path_names(solution.paths[w])) for w in solution.words]
         blocks.append(text_table(["word", "points", "path"], rows))
     for name, tagged in solution.tags.items():
-        blocks.append(f"{name}: {_totals(tagged)}\n{wrap_words(tagged, '  ')}".rstrip())
+        totals = _totals(tagged)
+        if name in solution.weights:
+            totals = "{:,.2f} words and {:,.2f} points, by weight".format(
+                *solution.tag_totals(name)
+            )
+        blocks.append(f"{name}: {totals}\n{wrap_words(tagged, '  ')}".rstrip())
 
     ending = [bold(_totals(solution.points)) + escape_control_characters(f" ({rules})")]
     if rules.letter_values and solution.best_word:

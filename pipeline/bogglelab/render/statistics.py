@@ -105,6 +105,9 @@ def _other_columns(data: VariantData) -> str:
     for name in (name for name in data.summarised if name not in STANDARD):
         cells = _column(data.distribution(name))
         rows.append([name, *cells["mean"], *(cells[key][0] for key in ("min", "median", "max"))])
+    for name in data.averaged:
+        mean, interval = figures.value_and_interval(data.mean(name), is_share=False)
+        rows.append([name, mean, _bracketed(interval), "", "", ""])
     return text_table(["column", "mean", "", "min", "median", "max"], rows) if rows else ""
 
 

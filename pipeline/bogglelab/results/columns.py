@@ -4,10 +4,11 @@ Settings and readers use it too, so it imports neither the solver nor Arrow.
 """
 
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from bogglelab.game.board import BoardBatch
+from bogglelab.game.rules import Tag
 
 if TYPE_CHECKING:
     import numpy as np
@@ -37,7 +38,7 @@ class ColumnInputs(Protocol):
     def spelled(self, word_ids: Any) -> "pa.Array": ...
     def lengths(self, word_ids: "NDArray[np.int32]") -> "NDArray[np.int64]": ...
     def word_lists(self) -> "pa.ListArray": ...
-    def tag_position(self, name: str) -> int: ...
+    def tag_totals(self, name: str, of_every_tag: "NDArray[np.int64]") -> "NDArray[Any]": ...
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,11 @@ class Column:
     """One column of a run's rows. A manifest stores its name, type and tally."""
 
     name: str
-    # Gives NumPy integers or an Arrow array.
+    # Gives NumPy numbers or an Arrow array.
     compute: Callable[[ColumnInputs], Any] = field(compare=False, repr=False)
     # int64 throughout: smaller types overflow in an analyst's arithmetic, and save nothing on disk.
     type: str = "int64"
-    tally: Literal["histogram", "sums"] | None = "histogram"
+    tally: Literal["histogram", "sums", "mean"] | None = "histogram"
     encoding: str | None = _DELTAS  # Parquet's; None for a dictionary
     nullable: bool = False
     statistics: bool = True  # so that a filter can skip row groups
@@ -96,9 +97,23 @@ COLUMNS = [
 def tag_columns(tag: str) -> list[Column]:
     """Return the two columns of a tag."""
     return [
-        Column(f"{tag}_count", lambda s: s.scores.tag_counts[s.tag_position(tag)]),
-        Column(f"{tag}_score", lambda s: s.scores.tag_scores[s.tag_position(tag)]),
+        Column(f"{tag}_count", lambda s: s.tag_totals(tag, s.scores.tag_counts)),
+        Column(f"{tag}_score", lambda s: s.tag_totals(tag, s.scores.tag_scores)),
     ]
+
+
+def weighted_columns(tags: Iterable[Tag]) -> set[str]:
+    """Name the columns of those tags that have weights."""
+    return {column.name for tag in tags if tag.is_weighted for column in tag_columns(tag.name)}
+
+
+def with_weights(columns: Iterable[Column], tags: Iterable[Tag]) -> tuple[Column, ...]:
+    """Make floats of the weighted tags' columns, which have too many values for a histogram."""
+    weighted = weighted_columns(tags)
+    return tuple(
+        replace(column, type="double", tally="mean") if column.name in weighted else column
+        for column in columns
+    )
 
 
 def carried_column(name: str, arrow_type: str) -> Column:

@@ -162,7 +162,8 @@ def as_threshold(node: ast.expr) -> Threshold | None:
 
 
 def _is_either(node: ast.expr) -> bool:
-    return isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or)
+    is_or = isinstance(node, ast.BoolOp) and isinstance(node.op, ast.Or)
+    return is_or or isinstance(node, ast.IfExp)
 
 
 def _conjuncts(node: ast.expr) -> list[ast.expr]:

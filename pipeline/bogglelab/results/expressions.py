@@ -1,4 +1,4 @@
-"""Arithmetic and comparisons over a board's columns. They are parsed, and never run as code."""
+"""Arithmetic over a board's columns or a word's properties. It is parsed, and never run as code."""
 
 import ast
 import math
@@ -38,7 +38,18 @@ _COMPARISONS: dict[type, np.ufunc] = {
     ast.GtE: np.greater_equal,
     ast.NotEq: np.not_equal,
 }
-_ALLOWED = "Use numbers, columns, + - * / // % **, comparisons, and, or and not."
+_FUNCTIONS: dict[str, np.ufunc] = {
+    "min": np.minimum,
+    "max": np.maximum,
+    "abs": np.absolute,
+    "log": np.log,
+    "exp": np.exp,
+    "sqrt": np.sqrt,
+}
+_ALLOWED = (
+    "Use numbers, columns, + - * / // % **, comparisons, and, or, not, `a if condition else b`, "
+    f"and the functions {', '.join(_FUNCTIONS)}."
+)
 
 
 @dataclass(frozen=True)
@@ -81,8 +92,7 @@ class Expression:
     @property
     def is_condition(self) -> bool:
         """Whether it gives only 0 and 1, so that its mean is a share."""
-        is_negation = isinstance(self.tree, ast.UnaryOp) and isinstance(self.tree.op, ast.Not)
-        return is_negation or isinstance(self.tree, ast.Compare | ast.BoolOp)
+        return _is_condition(self.tree)
 
     def check_columns(self, numeric: Collection[str]) -> None:
         """Raise InputError if it uses a column that is not numeric."""
@@ -119,7 +129,9 @@ class Expression:
             return np.broadcast_to(_value(self.tree, numbers), count)
 
     def _names(self) -> list[ast.Name]:
-        names = (node for node in ast.walk(self.tree) if isinstance(node, ast.Name))
+        nodes = list(ast.walk(self.tree))
+        functions = [node.func for node in nodes if isinstance(node, ast.Call)]
+        names = (node for node in nodes if isinstance(node, ast.Name) and node not in functions)
         return sorted(names, key=lambda name: name.col_offset)
 
     def __str__(self) -> str:
@@ -155,6 +167,15 @@ def _place(node: ast.expr, written: str) -> int:
     return len(written.encode()[: node.col_offset].decode())
 
 
+def _is_condition(node: ast.expr) -> bool:
+    match node:
+        case ast.Compare() | ast.BoolOp() | ast.UnaryOp(op=ast.Not()):
+            return True
+        case ast.IfExp(body=body, orelse=other):
+            return _is_condition(body) and _is_condition(other)
+    return False
+
+
 def _check(tree: ast.expr, written: str) -> None:
     for node in ast.walk(tree):
         match node:
@@ -166,6 +187,13 @@ def _check(tree: ast.expr, written: str) -> None:
                 pass
             case ast.Name() | ast.BoolOp() | ast.UnaryOp(op=ast.Not() | ast.USub() | ast.UAdd()):
                 pass
+            case ast.IfExp():
+                pass
+            case ast.Call(func=ast.Name(id=name), args=values, keywords=[]) if name in _FUNCTIONS:
+                takes_one = _FUNCTIONS[name].nin == 1
+                if not values or takes_one != (len(values) == 1):
+                    problem = f"{name} takes {'one value' if takes_one else 'two values or more'}"
+                    raise _mistake(written, _place(node, written), problem, _ALLOWED)
             case ast.expr():
                 problem = f"`{ast.get_source_segment(written, node)}` is not allowed"
                 raise _mistake(written, _place(node, written), problem, _ALLOWED)
@@ -201,10 +229,25 @@ def _value(node: ast.expr, numbers: Numbers) -> Any:
             return reduce(
                 _both, (_undefined_with(_COMPARISONS[type(op)](*ab), *ab) for op, ab in pairs)
             )
+    if isinstance(node, ast.Call):
+        return _result_of(node, numbers)
+    if isinstance(node, ast.IfExp):
+        test = _value(node.test, numbers)
+        chosen = np.where(test, _value(node.body, numbers), _value(node.orelse, numbers))
+        return _undefined_with(chosen, test)
     assert isinstance(node, ast.BoolOp)
     parts = (_value(part, numbers) for part in node.values)
     truths = (a if a.dtype == bool else _undefined_with(a != 0, a) for a in parts)
     return reduce(_both if isinstance(node.op, ast.And) else _either, truths)
+
+
+def _result_of(call: ast.Call, numbers: Numbers) -> Any:
+    assert isinstance(call.func, ast.Name)
+    function, values = _FUNCTIONS[call.func.id], [_value(each, numbers) for each in call.args]
+    if len(values) > 1:
+        return reduce(function, values)
+    result = function(values[0], dtype=np.float64)
+    return np.where(abs(result) > _LARGEST, math.nan, result)
 
 
 def _undefined_with(result: Any, *operands: Any) -> Any:

@@ -14,7 +14,7 @@ from bogglelab.game.arrays import Integers
 from bogglelab.game.arrow_arrays import to_arrow, word_array
 from bogglelab.game.board import BONUS_SIGNS, BoardBatch, Boards
 from bogglelab.game.rules import Rules
-from bogglelab.game.words import WordList
+from bogglelab.game.words import MILLION, WordList
 from bogglelab.results.columns import Column, every_column
 
 if TYPE_CHECKING:
@@ -113,8 +113,11 @@ class ScoredBatch:
         offsets = to_arrow(found.offsets.astype(np.int32))
         return pa.ListArray.from_arrays(offsets, self.spelled(found.ids), _WORD_LIST)
 
-    def tag_position(self, name: str) -> int:
-        return [tag.name for tag in self.rules.tags].index(name)
+    def tag_totals(self, name: str, of_every_tag: Integers) -> NDArray[Any]:
+        """Pick one tag's counts or points. The solver sums weights in millionths."""
+        position = [tag.name for tag in self.rules.tags].index(name)
+        totals: NDArray[Any] = of_every_tag[position]
+        return totals / MILLION if self.rules.tags[position].is_weighted else totals
 
     def _text(self, name: str, boards: Boards) -> pa.Array:
         from bogglelab.generate.board_text import board_strings  # readers of rows need no Numba

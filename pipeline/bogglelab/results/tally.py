@@ -110,7 +110,9 @@ class Tally:
         cls, solved: ScoredBatch, columns: Sequence[Column], metrics: Iterable[Expression] = ()
     ) -> "Tally":
         """The tally of one batch of boards, which are in the order of their ids."""
-        counted = {c.name: Histogram.of(solved.numbers(c.name)) for c in columns if c.tally}
+        whole = [c.name for c in columns if c.tally in ("histogram", "sums")]
+        counted = {name: Histogram.of(solved.numbers(name)) for name in whole}
+        metrics = [*metrics, *(Expression.parse(c.name) for c in columns if c.tally == "mean")]
         highest = solved.take(_highest(solved.numbers("score"), counted["score"]))
         best = highest.table(column for column in columns if column.name in BestBoard._fields)
         return cls(

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from bogglelab.errors import InputError
 from bogglelab.game.rules import Rules
+from bogglelab.game.words import MAX_WEIGHTED_SUM, WeightedWords
 from bogglelab.solver.vocabulary import Selection, Vocabulary
 from bogglelab.solver.walk.depth_first import USES
 from bogglelab.solver.walk.walker import WalkResult
@@ -36,7 +38,7 @@ class Scores(NamedTuple):
     by_length: NDArray[np.int64]  # [length class, board]
     longest: NDArray[np.int32]  # a word id, or -1
     words: FoundWords | None
-    tag_counts: NDArray[np.int64]  # [tag, board]
+    tag_counts: NDArray[np.int64]  # [tag, board]; both are in millionths for a weighted tag
     tag_scores: NDArray[np.int64]
     cells_used: NDArray[np.int64] | None = None
     best: NDArray[np.int32] | None = None  # a word id, or -1
@@ -52,6 +54,21 @@ def word_points(
         above, below = np.array([factor.as_integer_ratio() for factor in rules.multipliers]).T
         points += values * above[lengths] // below[lengths]
     return points
+
+
+def require_exact_sums(rules: Rules, values: NDArray[np.integer]) -> None:
+    """Refuse tiles that are worth so much that a weighted tag's score could overflow.
+
+    Points by length are checked before any work, but a board's bonuses cannot be foreseen.
+    """
+    for tag in rules.tags:
+        if rules.letter_values and isinstance(tag.words, WeightedWords):
+            most = int(values.max(initial=0)) * float(max(rules.multipliers))
+            if most * tag.words.total >= MAX_WEIGHTED_SUM:
+                raise InputError(
+                    f"tags.{tag.name}: with words worth up to {most:,.0f} points, the weights are "
+                    "too large to sum exactly. Divide them by a constant."
+                )
 
 
 class ScoreSheet:
@@ -94,10 +111,12 @@ class ScoreSheet:
     def _score(self, found: WalkResult, selection: Selection, scores: Scores) -> None:
         boards, lengths = self.done + found.boards, self.vocabulary.words.lengths[found.ids]
         points = word_points(selection.rules, lengths, found.values)
+        require_exact_sums(selection.rules, found.values)
         for n, tagged in enumerate(selection.tagged):
             kept = tagged[found.ids]
-            np.add.at(scores.tag_counts[n], boards[kept], 1)
-            np.add.at(scores.tag_scores[n], boards[kept], points[kept])
+            weights = selection.weights[n][found.ids[kept]] if n in selection.weights else 1
+            np.add.at(scores.tag_counts[n], boards[kept], weights)
+            np.add.at(scores.tag_scores[n], boards[kept], weights * points[kept])
 
         kept = selection.allowed[found.ids]
         boards, lengths, points = boards[kept], lengths[kept], points[kept]

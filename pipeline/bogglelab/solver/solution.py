@@ -9,7 +9,7 @@ import numpy as np
 
 from bogglelab.game.board import Board, path_names
 from bogglelab.game.rules import Rules
-from bogglelab.game.words import WordList
+from bogglelab.game.words import MILLION, WordList
 from bogglelab.solver.limits import TooManyPathsError
 from bogglelab.solver.walk.walker import Walk
 
@@ -35,6 +35,7 @@ class Solution:
     paths: dict[str, CellPath]
     tags: dict[str, dict[str, int]] = field(default_factory=dict)  # each tag's words and points
     rules: Rules | None = field(default=None, compare=False)  # without their word lists
+    weights: dict[str, dict[str, float]] = field(default_factory=dict)  # for each weighted tag
 
     @property
     def words(self) -> list[str]:
@@ -70,6 +71,15 @@ class Solution:
         """How many cells lie on any path of any word."""
         return sum(hint.uses > 0 for hint in self.cell_words.values())
 
+    def tag_totals(self, name: str) -> tuple[float, float]:
+        """Return a tag's count and score, as a run's columns have them."""
+        points = self.tags[name]
+        if name not in self.weights:
+            return len(points), sum(points.values())
+        millionths = {word: round(weight * MILLION) for word, weight in self.weights[name].items()}
+        score = sum(millionths[word] * worth for word, worth in points.items())
+        return float(sum(millionths.values())) / MILLION, float(score) / MILLION
+
     def to_json(self) -> dict[str, object]:
         """Return all but the paths. The hints are null on a board with too many paths to follow."""
         record = self.board.to_json() | {
@@ -80,8 +90,10 @@ class Solution:
             "best_word": self.best_word,
             "best_points": self.best_points,
         }
-        for name, tagged in self.tags.items():
-            record |= {f"{name}_count": len(tagged), f"{name}_score": sum(tagged.values())}
+        for name in self.tags:
+            record[f"{name}_count"], record[f"{name}_score"] = self.tag_totals(name)
+        if self.weights:
+            record["weights"] = self.weights
         if self.tags:
             record["tags"] = {name: list(tagged) for name, tagged in self.tags.items()}
         try:

@@ -1,16 +1,17 @@
 """`Solver`, which hands each board to the walk or to the sieve."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bogglelab.game.arrays import Integers
 from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, TileSet, tile_set
 from bogglelab.game.rules import Rules
-from bogglelab.game.words import MAX_WORD_LETTERS, WordList
+from bogglelab.game.words import MAX_WORD_LETTERS, MILLION, WordList
 from bogglelab.solver.choice import SolverChoice
 from bogglelab.solver.limits import Pause, TooManyPathsError, can_sieve, no_pause
 from bogglelab.solver.scores import Scores, ScoreSheet, word_points
@@ -62,6 +63,10 @@ class Solver:
         allowed, *tagged = (
             np.flatnonzero(mask[ids]).tolist() for mask in (selection.allowed, *selection.tagged)
         )
+        weights = {
+            self.rules.tags[k].name: {names[n]: int(each[ids[n]]) / MILLION for n in tagged[k]}
+            for k, each in selection.weights.items()
+        }
         cols, tags = board.shape.cols, zip(self.rules.tags, tagged, strict=True)
         return Solution(
             board,
@@ -72,6 +77,7 @@ class Solver:
             },
             {tag.name: {names[n]: worth[n] for n in chosen} for tag, chosen in tags},
             self.rules.with_only(WordList("")),
+            weights,
         )
 
     def prepare(self, boards: Boards, *, pause: Pause = no_pause) -> None:
@@ -195,3 +201,15 @@ def best_path(board: Board, word: str, rules: Rules) -> tuple[int, CellPath] | N
         return None
     solution = Solver(rules.with_only(WordList.of([word]))).solve(board)
     return (solution.points[word], solution.paths[word]) if solution.points else None
+
+
+def trace_words(
+    boards: Boards, words: WordList, rules: Rules
+) -> Iterator[tuple[Integers, NDArray[np.int32], Integers]]:
+    """Find any words on some boards. Yield the boards' positions, the words' ids and points."""
+    walk, done = Walk(words, rules), 0
+    while done < len(boards):
+        found = walk.find(boards.take(slice(done, None)))
+        points = word_points(rules, words.lengths[found.ids], found.values)
+        yield done + found.boards, found.ids, points
+        done += found.board_count

@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
+from bogglelab.game.arrays import Integers
 from bogglelab.game.rules import Rules
-from bogglelab.game.words import MAX_WORD_LETTERS, WordList
+from bogglelab.game.words import MAX_WORD_LETTERS, WeightedWords, WordList
 
 Mask = NDArray[np.bool_]  # over a vocabulary's words
 
@@ -16,9 +17,17 @@ Mask = NDArray[np.bool_]  # over a vocabulary's words
 class Selection:
     """The part of a vocabulary that one set of rules counts."""
 
-    def __init__(self, rules: Rules, listed: Mask, allowed: Mask, tagged: list[Mask]) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        listed: Mask,
+        allowed: Mask,
+        tagged: list[Mask],
+        weights: dict[int, Integers],
+    ) -> None:
         self.rules, self.allowed, self.tagged = rules, allowed, tagged
         self.listed = listed  # allowed, or only too short
+        self.weights = weights  # by the position of a weighted tag: millionths for each word
 
     @cached_property
     def _own_ids(self) -> NDArray[np.int32]:
@@ -45,6 +54,7 @@ class Vocabulary:
             self.words = WordList.of(chain(*(words.words for words in lists + unlisted)))
         self._masks = {self.words: np.ones(len(self.words), np.bool_)}
         self._distinct: dict[bytes, Mask] = {}
+        self._weights: dict[WeightedWords, Integers] = {}
         widest = dict(zip(dictionaries, lists, strict=True))
         self.selections = [self._select(rules, widest[rules.dictionary]) for rules in all_rules]
 
@@ -59,13 +69,25 @@ class Vocabulary:
             self._distinct.setdefault(np.packbits(mask).tobytes(), mask)
             for mask in (listed, allowed, *tagged)
         )
-        return Selection(rules, listed, allowed, tagged)
+        weights = {
+            position: self._weights_of(tag.words)
+            for position, tag in enumerate(rules.tags)
+            if isinstance(tag.words, WeightedWords)
+        }
+        return Selection(rules, listed, allowed, tagged, weights)
 
     def _mask_of(self, words: WordList) -> Mask:
         if words not in self._masks:
-            is_held = map(set(words.words).__contains__, self.words.words)
+            is_held = map(set(words.text.split()).__contains__, self.words.words)
             self._masks[words] = np.fromiter(is_held, np.bool_, len(self.words))
         return self._masks[words]
+
+    def _weights_of(self, words: WeightedWords) -> Integers:
+        if words not in self._weights:
+            by_word = dict(zip(words.text.split(), words.millionths.tolist(), strict=True))
+            weights = map(by_word.get, self.words.words, repeat(0))
+            self._weights[words] = np.fromiter(weights, np.int64, len(self.words))
+        return self._weights[words]
 
 
 def _widest(all_rules: list[Rules]) -> WordList:

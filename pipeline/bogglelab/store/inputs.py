@@ -2,7 +2,7 @@
 
 import gzip
 
-from bogglelab.game.words import WordList
+from bogglelab.game.words import WordList, from_saved
 from bogglelab.store.damage import DamageError, read_decoded
 from bogglelab.store.storage import Storage
 
@@ -19,13 +19,13 @@ def save_word_list(storage: Storage, words: WordList) -> None:
     """Store a word list, unless the run has it already."""
     name = word_list_name(words.digest)
     if not storage.exists(name):
-        storage.write(name, gzip.compress(words.text.encode(), compresslevel=1, mtime=0))
+        storage.write(name, gzip.compress(words.saved().encode(), compresslevel=1, mtime=0))
 
 
 def load_word_list(storage: Storage, digest: str) -> WordList:
     """Read a stored word list, and check it against its digest."""
     name = word_list_name(digest)
-    words = read_decoded(storage, name, lambda data: WordList(gzip.decompress(data).decode()))
+    words = read_decoded(storage, name, lambda data: from_saved(gzip.decompress(data).decode()))
     if words.digest != digest:
         raise DamageError(storage, name, "holds other words")
     return words

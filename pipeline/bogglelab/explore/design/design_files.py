@@ -6,10 +6,10 @@ from pathlib import Path
 from bogglelab.config.export import to_toml
 from bogglelab.config.resolved_config import ResolvedConfig
 from bogglelab.config.variant import Variant
-from bogglelab.config.word_keys import StoredWords
+from bogglelab.config.word_keys import STORED_WEIGHT, StoredWords
 from bogglelab.errors import InputError
 from bogglelab.game.sources import Dice, Source
-from bogglelab.game.words import WordList
+from bogglelab.game.words import WeightedWords, WordList
 from bogglelab.readers.word_lists import BUNDLED, read_word_list
 from bogglelab.results.metrics import Metric
 from bogglelab.store.out_files import FileKind, OutFile
@@ -44,7 +44,7 @@ class DesignFiles:
             assert isinstance(source, Dice)
             text = "".join(f"{''.join(die)}\n" for die in source.dice)
         for path, words in self._missing_lists.items():
-            OutFile(path, _WORDS_FILE).write(words.text.encode())
+            OutFile(path, _WORDS_FILE).write(_file_of(words))
         self._file.write(text.encode())
         log.info("Wrote %s.", self._file)
 
@@ -59,9 +59,14 @@ class DesignFiles:
         path = Path(self._file.label).expanduser().with_name(f"words-{words.digest[:16]}.txt")
         if not path.exists():
             self._missing_lists[path] = words
-        elif not path.is_file() or path.read_bytes() != words.text.encode():
+        elif not path.is_file() or path.read_bytes() != _file_of(words):
             raise InputError(
                 f"--out: the config needs its word list in {path}, which holds something else. "
                 "Move that file, or write to another folder."
             )
         return path.name
+
+
+def _file_of(words: WordList) -> bytes:
+    header = f"word\t{STORED_WEIGHT}\n" if isinstance(words, WeightedWords) else ""
+    return (header + words.saved()).encode()

@@ -33,6 +33,7 @@ from bogglelab.game.rules import Rules
 from bogglelab.messages import counted
 from bogglelab.parallel import ThreadPool
 from bogglelab.progress import Progress
+from bogglelab.results.columns import weighted_columns
 from bogglelab.results.conditions import Threshold
 from bogglelab.results.estimates import (
     ENOUGH_ESTIMATES,
@@ -117,7 +118,7 @@ def find_rarity(
     pool = ThreadPool(workers, time_limit, keep_partial=True)
     supply, target = (
         Supply(config.playable(config.random_source)),
-        Target.of(config.condition(condition)),
+        Target.of(config.condition(condition), weighted_columns(config.rules.tags)),
     )
     estimator = _TailEstimator(
         supply, config.rules, target, precision_share(precision), config.seed, pool

@@ -1,6 +1,7 @@
 """What `rarity` is asked to reach, as a level that each board has more or less of."""
 
 import math
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,16 +27,18 @@ class Target:
     threshold: Threshold | None
 
     @classmethod
-    def of(cls, condition: Condition) -> "Target":
+    def of(cls, condition: Condition, fractional: Collection[str] = ()) -> "Target":
+        """Every column holds whole numbers, except those named as `fractional`."""
         if not condition:
             raise InputError('Give a condition, such as "score >= 2500".')
         threshold, *others = condition.thresholds()
         if others or threshold is None or threshold.operator == "==":
             return cls(condition, None)
         expression, operator, value = threshold
-        if expression.bare_name and operator == ">":  # a column holds whole numbers
+        is_whole = expression.bare_name and expression.bare_name not in fractional
+        if is_whole and operator == ">":
             threshold = Threshold(expression, ">=", math.floor(value) + 1)
-        elif expression.bare_name and operator == "<":
+        elif is_whole and operator == "<":
             threshold = Threshold(expression, "<=", math.ceil(value) - 1)
         return cls(condition, threshold)
 

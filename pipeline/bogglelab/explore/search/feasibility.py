@@ -91,7 +91,7 @@ def _refuse_ranges(goal: Goal) -> None:
         "longest_length": lengths.max(initial=0),
         "cells_used": goal.usable_cells,
         **dict(zip(LENGTH_COLUMNS, classes, strict=True)),
-        **{f"{tag.name}_count": len(tag.words) for tag in goal.rules.tags},
+        **{f"{tag.name}_count": len(tag.words) for tag in goal.rules.tags if not tag.is_weighted},
     }
     if goal.rules.letter_values is None:
         most["score"] = np.array(goal.rules.points)[lengths].sum()

@@ -4,11 +4,13 @@ import io
 import json
 import logging
 import math
+import os
 import time
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,22 +18,26 @@ import pyarrow as pa
 
 from bogglelab.boards.scorers import scorer_for
 from bogglelab.config.output_keys import COLUMNS, KEEP, METRICS, WORDS
+from bogglelab.config.resolved_config import ResolvedConfig
 from bogglelab.config.settings import Settings
 from bogglelab.config.source_keys import COLUMN, FILE, ON_BAD
-from bogglelab.errors import Ending, RunError, error_context
+from bogglelab.errors import Ending, InputError, RunError, error_context
 from bogglelab.explore.search.candidates import Candidates, Evaluator
 from bogglelab.explore.search.feasibility import refuse_impossible
 from bogglelab.explore.search.goal import Goal
 from bogglelab.explore.search.hillclimb import Climber
 from bogglelab.explore.search.shortlist import Shortlist
 from bogglelab.explore.search.symmetry import unpacked
+from bogglelab.explore.search.variety import Variety, boards_to_avoid
 from bogglelab.game.board import Boards
+from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.messages import counted
 from bogglelab.parallel import ThreadPool
 from bogglelab.progress import Progress
 from bogglelab.results.columns import Column
 from bogglelab.results.frames import to_frame
 from bogglelab.results.scored_batch import ScoredBatch, flat_rows
+from bogglelab.store.folder import SEARCH_ROWS
 from bogglelab.store.open_settings import open_settings
 from bogglelab.store.out_files import OutFile, search_out_file
 from bogglelab.store.parquet import write_parquet
@@ -96,6 +102,8 @@ def search_boards(
     require: object,
     forbid: object,
     keep: object,
+    no_repeat: object,
+    avoid: object,
     workers: object,
     out: object,
     overwrite: bool,
@@ -110,10 +118,14 @@ def search_boards(
         time_limit = DEFAULT_SECONDS_WITH_KEEP if goal.wants_variety else DEFAULT_SECONDS
     pool = ThreadPool(workers, time_limit, keep_partial=True)
     with error_context("top"):
-        shortlist = Shortlist(goal, whole_number(top, 1, MAX_TOP))
+        size = whole_number(top, 1, MAX_TOP)
+    shortlist = Shortlist(goal, size, _variety(config, goal, no_repeat, avoid))
     with error_context("steps"):
         most_steps = math.inf if steps is None else whole_number(steps, 1, _MAX_STEPS)
-    out_file = None if out is None else search_out_file(out, goal.input_paths, overwrite=overwrite)
+    inputs = goal.input_paths
+    if isinstance(avoid, str | os.PathLike):
+        inputs += (Path(avoid), Path(avoid, SEARCH_ROWS))
+    out_file = None if out is None else search_out_file(out, inputs, overwrite=overwrite)
     refuse_impossible(goal)
     _note_request(goal)
 
@@ -132,6 +144,19 @@ def search_boards(
     return replace(
         result, ending=Ending.after_saving(partial(_save, result, out_file, out), pool.interrupt)
     )
+
+
+def _variety(config: ResolvedConfig, goal: Goal, no_repeat: object, avoid: object) -> Variety:
+    if not goal.wants_variety and (no_repeat is not None or avoid is not None):
+        raise InputError("--no-repeat and --avoid are for boards made to order. Give --keep too.")
+    with error_context("no_repeat"):
+        length = None if no_repeat is None else whole_number(no_repeat, 1, MAX_WORD_LETTERS)
+    for word in goal.required:
+        if length and len(word) >= length and word in goal.rules.words:
+            raise InputError(
+                f"Every board must hold {word}, so it would repeat. Raise --no-repeat."
+            )
+    return Variety(goal, length, boards_to_avoid(config, avoid))
 
 
 def _note_request(goal: Goal) -> None:
@@ -194,13 +219,15 @@ class _Search:
     def verdict(self) -> str:
         found, wanted = len(self._shortlist.boards), self._shortlist.size
         effort = f"in {counted(self._steps, 'step')} and {self._seconds:.1f} s"
-        if not found:
+        why = self._shortlist.variety.why_no_more() if self._goal.wants_variety else ""
+        if not found and not self._shortlist.variety.has_refused:
             return (
                 f"Found no board that meets the request {effort}. Search longer, or ask for less."
             )
         if found < wanted:
             kind = "unlike board" if self._goal.wants_variety else "board"
-            return f"Found only {counted(found, kind)} of the {wanted:,} asked for, {effort}."
+            shortfall = f"Found only {counted(found, kind)} of the {wanted:,} asked for, {effort}."
+            return f"{shortfall} {why}".rstrip()
         return f"Found {counted(found, 'board')} {effort}."
 
     @property

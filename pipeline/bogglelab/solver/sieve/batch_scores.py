@@ -12,12 +12,14 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
-from bogglelab.game.arrays import ranges
+from bogglelab.game.arrays import Integers, ranges
 from bogglelab.game.rules import Rules
-from bogglelab.solver.scores import LENGTH_CLASSES, ScoreSheet
+from bogglelab.solver.scores import LENGTH_CLASSES, ScoreSheet, require_exact_sums
 from bogglelab.solver.sieve import log_passes
 from bogglelab.solver.sieve.endings import ID_BITS, Endings, WordSet, word_ids
 from bogglelab.solver.vocabulary import Mask, Selection
+
+_NO_WEIGHTS = np.zeros(0, np.int64)
 
 
 class Log(NamedTuple):
@@ -56,7 +58,15 @@ class _CountPass:
 class _PointsPass:
     """Each board's score with letter values and, if wanted, its best word."""
 
-    def __init__(self, words: WordSet, rules: Rules, count: int, wants_best: bool) -> None:
+    def __init__(
+        self,
+        words: WordSet,
+        rules: Rules,
+        count: int,
+        wants_best: bool,
+        weights: Integers = _NO_WEIGHTS,
+    ) -> None:
+        self._weights = weights
         ratios = np.array([factor.as_integer_ratio() for factor in rules.multipliers])
         self._words, self._scoring = words, np.column_stack([ratios, rules.points])
         self.scores = np.zeros(count, np.int64)
@@ -65,8 +75,39 @@ class _PointsPass:
     def add(self, log: Log) -> None:
         keys, tops = log.keys(self._words), np.zeros(len(self.scores), np.uint32)
         log_passes.add_points(
-            keys, log.runs, log.boards, log.values, self._scoring, tops, self.scores, self.best
+            keys,
+            log.runs,
+            log.boards,
+            log.values,
+            self._scoring,
+            self._weights,
+            tops,
+            self.scores,
+            self.best,
         )
+
+
+class _WeightsPass:
+    """The sums of the weights of each board's words, and of their weights times their points."""
+
+    def __init__(self, words: WordSet, weights: Integers, rules: Rules, count: int) -> None:
+        self._words, self._weights, self._rules = words, weights, rules
+        self._points, self._sums = np.array(rules.points), np.zeros((count, 2), np.int64)
+        self._valued = None
+        if rules.letter_values:
+            self._valued = _PointsPass(words, rules, count, False, weights)
+
+    def add(self, log: Log) -> None:
+        keys, marks = log.keys(self._words), np.zeros(len(self._sums), np.uint16)
+        log_passes.add_weights(
+            keys, log.runs, log.boards, self._weights, self._points, marks, self._sums
+        )
+        if self._valued:
+            require_exact_sums(self._rules, log.values)
+            self._valued.add(log)
+
+    def totals(self) -> tuple[Integers, Integers]:
+        return self._sums[:, 0], self._valued.scores if self._valued else self._sums[:, 1]
 
 
 class _CellsPass:
@@ -112,12 +153,13 @@ class _LogPass(Protocol):
 
 
 class _SelectionPasses(NamedTuple):
-    """The passes behind one selection's scores. Its own words come first, and then each tag's."""
+    """The passes behind one selection's scores. Its own words come first, and then each plain tag's."""
 
     counts: list[_CountPass]
     points: list[_PointsPass]
     best: _CountPass | None  # where points go by length alone
     cells: _CellsPass | None
+    weighted: dict[int, _WeightsPass]  # by the tag's position
 
 
 P = TypeVar("P", bound=_LogPass)
@@ -172,11 +214,21 @@ class BatchScores:
             key = id(mask), wants_best, rules.points
             return self._once(key, lambda: _PointsPass(word_set(mask), rules, count, wants_best))
 
+        def weighted(mask: Mask, of_words: Integers) -> _WeightsPass:
+            weights = self._endings.weights(mask, of_words)
+            key = id(weights), rules.points
+            return self._once(key, lambda: _WeightsPass(word_set(mask), weights, rules, count))
+
+        plain = [mask for k, mask in enumerate(selection.tagged) if k not in selection.weights]
         plan = _SelectionPasses(
-            [counts(mask) for mask in (selection.listed, *selection.tagged)], [], None, None
+            [counts(mask) for mask in (selection.listed, *plain)],
+            [],
+            None,
+            None,
+            {k: weighted(selection.tagged[k], each) for k, each in selection.weights.items()},
         )
         if rules.letter_values:
-            plan.points.extend(map(points, (selection.allowed, *selection.tagged)))
+            plan.points.extend(map(points, (selection.allowed, *plain)))
         elif "best" in extras:
             grades = _grades(rules.points[: self._endings.longest + 1])
             plan = plan._replace(best=counts(selection.allowed, grades))
@@ -188,8 +240,13 @@ class BatchScores:
     def _write_totals(self, n: int, selection: Selection) -> None:
         plan, scores, rules = self._plans[n], self._sheet.scores[n], selection.rules
         place = slice(self._sheet.done, self._sheet.done + self._count)
-        counts = [scores.word_count[place], *scores.tag_counts[:, place]]
-        totals = [scores.score[place], *scores.tag_scores[:, place]]
+        counts, totals = [scores.word_count[place]], [scores.score[place]]
+        for k, (count, total) in enumerate(zip(scores.tag_counts, scores.tag_scores, strict=True)):
+            if k in plan.weighted:
+                count[place], total[place] = plan.weighted[k].totals()
+            else:
+                counts.append(count[place])
+                totals.append(total[place])
         for k, found in enumerate(plan.counts):
             # A word gets each rise in points up to its length, and most lengths bring none.
             at_least, shortest = np.zeros(self._count, np.uint32), 1 if k else rules.min_length

@@ -28,6 +28,7 @@ class Endings:
         # Keyed by the identity of a mask, which its vocabulary keeps alive.
         self._sets: dict[object, WordSet] = {}
         self._chosen: dict[int, NDArray[np.int64]] = {}
+        self._weights: dict[object, NDArray[np.int64]] = {}
 
     def of(self, mask: Mask) -> NDArray[np.int64]:
         """The ending of each word in the mask."""
@@ -45,6 +46,13 @@ class Endings:
             np.maximum.at(words, self._of_words[ids], ranks << u64(32))
             np.add.at(words, self._of_words[ids], u64(1 << 16))
         return self._sets[key]
+
+    def weights(self, mask: Mask, of_words: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Sum the weights of the mask's words by ending."""
+        if (key := (id(mask), id(of_words))) not in self._weights:
+            self._weights[key] = np.zeros(self.count, np.int64)
+            np.add.at(self._weights[key], self._of_words[mask], of_words[mask])
+        return self._weights[key]
 
     def words_at(self, endings: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The ids of the words with those endings, and how many each ending has."""

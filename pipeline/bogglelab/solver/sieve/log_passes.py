@@ -59,6 +59,34 @@ def count_words(
         ranks[board] = max(ranks[board], rank)
 
 
+@kernel
+def add_weights(
+    keys: NDArray[np.uint64],
+    runs: NDArray[Any],
+    boards: NDArray[np.uint16],
+    weights: NDArray[np.int64],
+    points: NDArray[np.int64],
+    marks: NDArray[np.uint16],
+    sums: NDArray[np.int64],
+) -> None:
+    """Add to `sums[board]` each ending's weight, and its weight times its points by length.
+
+    `marks` must be zero. A board's mark names its latest run, which skips a second path to a word.
+    """
+    for n in range(len(keys)):
+        key = signed(keys[n])
+        run, stamp = runs[key & 0xFFFF], np.uint16(n + 1)
+        weight = weights[run.ending]
+        worth = weight * points[key >> 56 & 0xFF]
+        at, stop = u64(run.start), u64(run.stop)
+        while at < stop:
+            board, at = boards[at], at + u64(1)
+            is_new = -np.int64(marks[board] != stamp)
+            marks[board] = stamp
+            sums[board, 0] += weight & is_new
+            sums[board, 1] += worth & is_new
+
+
 @inline
 def _fetch_ahead(
     keys: NDArray[np.uint64], n: int, runs: NDArray[Any], boards: NDArray[np.uint16]
@@ -115,6 +143,7 @@ def add_points(
     boards: NDArray[np.uint16],
     values: NDArray[np.uint32],
     scoring: NDArray[np.int64],
+    weights: NDArray[np.int64],
     tops: NDArray[np.uint32],
     scores: NDArray[np.int64],
     best: NDArray[np.uint64],
@@ -122,10 +151,13 @@ def add_points(
     """Score each word on its best path. `best`, unless empty, gets ranks by 1 + points.
 
     `scoring[length]` is the multiplier's numerator and denominator, and the points to add.
+    `weights[ending]`, unless empty, counts in place of the ending's number of words.
     """
     for unsigned_key in keys:
         key = signed(unsigned_key)
         run, words, length = runs[key & 0xFFFF], key >> 16 & 0xFFFF, key >> 56 & 0xFF
+        if len(weights):
+            words = weights[run.ending]
         above, below, extra = scoring[length, 0], scoring[length, 1], scoring[length, 2]
         for at in range(run.start, run.stop):
             tops[boards[at]] = max(tops[boards[at]], np.uint32(values[at] + 1))
