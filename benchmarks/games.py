@@ -24,6 +24,10 @@ from bogglelab.solver.limits import BATCH_SIZE
 from bogglelab.solver.solver import Solver
 
 TAGS = {"common": "us", "rude": {"words": {"damn", "darn", "drat", "egads"}, "unlisted": True}}
+WEIGHTED = {
+    "casual": {"weight": "1 / (1 + exp(2 + 0.5 * length - zipf))"},
+    "rare": {"weight": "8 - zipf"},
+}
 RUZZLE = {"letter_values": "ruzzle", "scoring": "ruzzle", "min_length": 2}
 BONUSES = {"DL": 2, "TL": 1, "DW": 1, "TW": 1}
 
@@ -31,6 +35,7 @@ BONUSES = {"DL": 2, "TL": 1, "DW": 1, "TW": 1}
 GAMES = {
     "The plain game": ({}, 24),
     "Two tags": ({"tags": TAGS}, 24),
+    "Two weighted tags of every word": ({"tags": WEIGHTED}, 16),
     "`cells_used`": ({"output": {"columns": ["cells_used"]}}, 16),
     "Ruzzle's points, and five random bonuses": (
         {"rules": RUZZLE, "boards": {"bonuses": BONUSES}},

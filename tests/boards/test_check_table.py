@@ -38,6 +38,7 @@ def test_verdicts_are_those_of_the_reference(monkeypatch):
         asked = [(rng.choice(list(game.boards)), rng.choice(words)) for _ in range(60)]
         table = pd.DataFrame([board.to_json() | {"word": word.lower()} for board, word in asked])
         keys = {key: value for key, value in game.keys.items() if value is not None}
+        keys["scoring"] = keys["scoring"] or "none"
         found = bogglelab.check(table, dictionary=set(game.words), q_is_qu=False, **keys)
         expected = [verdict(game, board, word) for board, word in asked]
         assert list(zip(found["reason"].fillna(""), found["points"], strict=True)) == expected, seed

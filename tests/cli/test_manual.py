@@ -44,3 +44,10 @@ def test_the_python_examples_run(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec("\n".join(blocks("python.md", "python")), names := {})
     assert len(names["rows"]) == 20_000
+
+
+@pytest.mark.slow
+def test_the_page_on_players_recovers_the_curve_of_its_simulated_log():
+    exec("\n".join(blocks("players.md", "python")), names := {})
+    assert [names[factor] for factor in "abc"] == pytest.approx([-2, -0.5, 1], abs=0.25)
+    assert len(names["tomorrow"]) == 7

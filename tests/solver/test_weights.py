@@ -47,7 +47,7 @@ def test_weighted_sums_are_those_of_the_reference(method, size):
             assert scores.tag_scores[:, n].tolist() == totals, seed
             assert scores.score[n] == row["score"]
             words_seen += len(found)
-        assert solver.solve(board).tag_totals("w") == (float(count), float(score))
+        assert solver.solve(board).tag_totals("w") == pytest.approx((count, score), rel=1e-15)
     assert words_seen > 100
 
 

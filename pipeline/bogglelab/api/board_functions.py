@@ -53,7 +53,8 @@ def solve(
 
     Returns:
         A solution with `words`, `word_count`, `score`, `points`, `paths`, `best_word`,
-        `best_points`, `cells_used`, `cell_words`, `tags` and `weights`. A notebook shows it as a grid.
+        `best_points`, `cells_used`, `cell_words`, `tags` and `weights`.
+        A notebook shows it as a grid.
 
     Example:
         >>> solution = bogglelab.solve("CAT/ERS", dictionary="us", min_length=6)

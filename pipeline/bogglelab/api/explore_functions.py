@@ -63,7 +63,7 @@ def search(
         keep: A condition. The search then returns varied boards that meet it, rather than the best
             ones, and stops once it has `top` of them. A config's `output.keep` holds either way.
         no_repeat: With `keep`, no word of this many letters or more is on two of the boards.
-        avoid: With `keep`, boards that count as chosen already, such as last year's: a file, a table
+        avoid: With `keep`, boards that count as chosen, such as last year's: a file, a table
             or any iterable.
         workers: How many threads to use. By default, there is one for each core.
         out: A folder in which to write the boards too, for `load` and `sql`.

@@ -150,7 +150,7 @@ def _words(raw: RawBoards, rules: Rules, name: str) -> list[str]:
 
 
 def _points(boards: Boards, words: Sequence[str], rules: Rules) -> Integers:
-    """Find what each board's word is worth there, if it can be traced. Equal boards share a walk."""
+    """Find what each board's word is worth, if it can be traced. Equal boards share a walk."""
     cells = boards.codes if boards.bonuses is None else np.hstack([boards.codes, boards.bonuses])
     whole_rows = np.ascontiguousarray(cells).view(f"V{cells.shape[1]}").ravel()
     _, firsts, board_of_row = np.unique(whole_rows, return_index=True, return_inverse=True)

@@ -146,12 +146,18 @@ def _name(setting: Setting) -> str:
     if isinstance(value, InputFile):
         return value.written
     if isinstance(value, TagDraft):
-        name = _lists_name(value.words)
+        name = _lists_name(value.words) if value.words else "dictionary"
         if value.top:
             name += f" top {value.top}"
+        if value.where:
+            name += f" where {value.where}"
+        if value.weight:
+            name += f" by {value.weight}"
         return f"{name} unlisted" if value.unlisted else name
     if setting.key in (DICTIONARY, EXCLUDE) or str(setting.entry).endswith(".words"):
         return _lists_name(value)
+    if value == "" and str(setting).endswith((".where", ".weight")):
+        return "none"
     if not isinstance(value, tuple):
         return _scalar_name(value)
     if setting.key is DICE:

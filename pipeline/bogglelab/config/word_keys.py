@@ -250,8 +250,8 @@ class WordsResolver:
         where: str | None,
         weight: str | None = None,
     ) -> WordList:
-        """Apply `where` and `weight` to words that came from these lists, and have their columns."""
-        if where is None and weight is None:
+        """Apply `where` and `weight` to words that have the columns of these lists."""
+        if not (where or weight):
             return words
         return self._refine(words, lists, _of_words(draft), options, where, weight)
 

@@ -20,10 +20,10 @@ _BUILT_IN = ("length", "zipf", "inflected")
 ColumnReader = Callable[[Collection[str]], Sequence[ListColumns]]
 
 
-def word_expression(value: object) -> str | None:
-    """Check the text of a `where` or a `weight`. "none" leaves it out."""
+def word_expression(value: object) -> str:
+    """Check the text of a `where` or a `weight`. Return "" for "none", which leaves it out."""
     if value is None or preset(value, ["none"]):
-        return None
+        return ""
     is_number = isinstance(value, int | float) and not isinstance(value, bool)
     return Expression.parse(str(value) if is_number else value).written
 
@@ -36,7 +36,7 @@ class WordProperties:
 
     def chosen(self, words: WordList, where: str | None) -> WordList:
         """Return the words that meet a condition. Refuse one that no word meets."""
-        if where is None:
+        if not where:
             return words
         values = self._evaluate(Expression.parse(where), words)
         if not np.isin(values[~np.isnan(values)], (0, 1)).all():
@@ -47,7 +47,7 @@ class WordProperties:
 
     def weighted(self, words: WordList, weight: str | None) -> WordList:
         """Give each word its weight. Refuse one that cannot be summed exactly."""
-        if weight is None:
+        if not weight:
             return words
         weights = self._evaluate(Expression.parse(weight), words).astype(np.float64)
         if np.isnan(weights).any():

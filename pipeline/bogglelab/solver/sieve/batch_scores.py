@@ -153,7 +153,7 @@ class _LogPass(Protocol):
 
 
 class _SelectionPasses(NamedTuple):
-    """The passes behind one selection's scores. Its own words come first, and then each plain tag's."""
+    """The passes behind one selection's scores. Its own words come before each plain tag's."""
 
     counts: list[_CountPass]
     points: list[_PointsPass]
