@@ -108,7 +108,13 @@ def _as_run_folder(config: object) -> "RunFolder | None":
 def _stored_draft(folder: "RunFolder", name: str | None) -> Draft:
     entry = folder.entries[_position_of(name, [entry.name for entry in folder.entries])]
     asked = [column.name for column in folder.manifest.output.columns if column.when == "asked"]
-    [draft] = read_drafts(to_config(folder.variant(entry), folder.manifest.metrics, asked), {})
+    config = to_config(folder.variant(entry), folder.manifest.metrics, asked)
+    if keep := folder.manifest.output.keep:
+        config.setdefault("output", {})["keep"] = [
+            *map(str, keep.ranges),
+            *map(str, keep.expressions),
+        ]
+    [draft] = read_drafts(config, {})
     return replace(draft, origin=str(folder), name=entry.name)
 
 

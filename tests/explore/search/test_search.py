@@ -272,3 +272,11 @@ def test_a_file_of_boards_lends_its_shape_and_adds_its_tiles(tmp_path):
         assert found["board"].item() in ("ThEM/", "METh/")
     with pytest.raises(InputError, match="cannot be rolled"):
         bogglelab.search(config=config, steps=5, rollable=True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("keep", ["word_count <= 6", {"word_count": "..6"}])
+def test_a_run_folders_keep_holds_as_its_configs_does(keep, tmp_path):
+    config = {"boards": {"count": 10, "seed": 1}, "rules": {"dictionary": "us"}}
+    run = bogglelab.run(config, keep=keep, out=tmp_path, workers=1)
+    assert 0 < bogglelab.search(config=run, steps=5)["word_count"].max() <= 6
