@@ -1,5 +1,11 @@
+import signal
+
 from hypothesis import settings
 
 # Seeded, so that a failure repeats; with no deadline, because a first call compiles.
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+# A shell starts a background job with Ctrl-C ignored, and the tests of Ctrl-C would then hang.
+signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -2,11 +2,12 @@
 
 import csv
 import json
+from collections import Counter
 
 import pytest
 
 import bogglelab
-from tests.support import CASES, reference_data
+from tests.support import CASES, config_of, reference_data
 
 ANY_ORDER = {"adjacency": "none", "min_length": 3, "max_length": 8}
 FLAT = {"adjacency": "orthogonal"}
@@ -51,10 +52,15 @@ def test_known_boards_with_enable(board, rules, expected):
     assert figures(board, dictionary=reference_data("enable2k.txt.gz"), **rules) == expected
 
 
-@pytest.mark.parametrize(("lists", "words"), [("us", 939), ("uk", 936), (["us", "uk"], 947)])
+@pytest.mark.parametrize(("lists", "words"), [("us", 926), ("uk", 923), (["us", "uk"], 934)])
 @pytest.mark.slow
 def test_american_and_british_words_in_any_order(lists, words):
     assert figures("OSER/IEFA/ARLN/CAYL", dictionary=lists, **ANY_ORDER)[0] == words
+    tiles, allowed = (
+        Counter("OSERIEFAARLNCAYL"),
+        config_of(dictionary=lists, **ANY_ORDER).rules.words,
+    )
+    assert sum(Counter(word) <= tiles for word in allowed.words) == words
 
 
 @pytest.mark.parametrize("case", RULES, ids=lambda case: case["about"])

@@ -119,7 +119,7 @@ def test_more_boards_than_a_batch_stay_in_order(words):
         ("Th?/#Qu", "Th?/#Qu"),
         ("CA/TQ", "CA/TQu"),
         ("ca/ts", "CA/TS"),
-        ("CÁ/TS", "CA/TS"),
+        ("CÁ/TS", None),
         ("CAT/S##", "CAT/S##"),
         ("CA/TIng", "CA/TIng"),
         ("CA/TS/", "CA/TS"),
@@ -208,7 +208,7 @@ def test_alternating_shapes_are_solved_together_and_keep_their_order(words, monk
     monkeypatch.setattr(Solver, "score_each", counting)
     boards = ["CA/TS", "TEN/", "TI/EZ", "ZZZ/"] * 25
     frame = bogglelab.score_boards(boards, dictionary=words, words=True)
-    assert sizes == [50, 50]
+    assert sizes == [50] * 4  # once to count the words, and once to list them
     assert (list(frame["board_id"]), list(frame["board"])) == (list(range(100)), boards)
     assert list(map(list, frame["words"])) == [["ACT", "CAT", "CATS"], ["TEN"], ["TIE"], []] * 25
 

@@ -68,7 +68,8 @@ def test_rules_that_are_set_beat_the_editions(variant):
 
 def test_a_lone_q_on_a_die_is_qu_unless_the_rules_say_not(variant):
     assert "Qu" in variant('boards.dice = "french"', 'rules.dictionary = "us"').source.tiles
-    assert "Qu" not in variant('boards.dice = "french"', "rules.q_is_qu = false").source.tiles
+    french = 'boards.dice = "french"', 'rules.dictionary = "us"'
+    assert "Qu" not in variant(*french, "rules.q_is_qu = false").source.tiles
 
 
 def test_listed_dice_fill_a_square_and_may_differ_in_faces(variant):
