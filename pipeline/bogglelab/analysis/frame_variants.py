@@ -18,7 +18,7 @@ from bogglelab.game.board import Boards
 from bogglelab.messages import Phrase, quote_names
 from bogglelab.readers.board_items import read_as_written
 from bogglelab.readers.dataframes import is_from_bogglelab
-from bogglelab.results.columns import optional_columns
+from bogglelab.results.columns import TAG_ENDINGS, optional_columns
 from bogglelab.results.expressions import Values
 from bogglelab.results.metrics import STANDARD
 
@@ -44,7 +44,7 @@ class FrameVariant(VariantData):
         known = [
             *STANDARD,
             *optional_columns(),
-            *(t + e for t in tags for e in ("_count", "_score")),
+            *(t + e for t in tags for e in TAG_ENDINGS),
         ]
         self.summarised = [name for name in dict.fromkeys(known) if name in self.columns]
         settings = {**rows.attrs, **rows.attrs.get("variants", {}).get(self.name, {}), **labels}

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from bogglelab.solver.scores import Scores
 
 LENGTH_COLUMNS = (*(f"words_{length}" for length in range(1, 10)), "words_10_plus")
+TAG_ENDINGS = ("_count", "_score")
 
 # Chosen by measurement. A dictionary costs half as much again for integers, and twice as much
 # for boards. Columns that are nearly all zero compress fastest as they are.

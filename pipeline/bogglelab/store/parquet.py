@@ -9,7 +9,7 @@ from typing import IO, Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from bogglelab.results.columns import every_column
+from bogglelab.results.columns import TAG_ENDINGS, every_column
 
 FOOTER_KEY = b"bogglelab"
 
@@ -98,6 +98,9 @@ def _options(schema: pa.Schema) -> dict[str, Any]:
         if f.name in known and known[f.name].type in str(f.type)
     }
     encodings = {name: column.encoding for name, column in known.items() if column.encoding}
+    # A weighted tag's sums hardly repeat, so a dictionary would only cost time.
+    weighted = [f.name for f in schema if f.type == "double" and f.name.endswith(TAG_ENDINGS)]
+    encodings |= dict.fromkeys(weighted, "PLAIN")
     return {
         "compression": "zstd",
         "compression_level": 1,

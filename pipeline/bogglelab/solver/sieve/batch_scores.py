@@ -92,22 +92,34 @@ class _WeightsPass:
 
     def __init__(self, words: WordSet, weights: Integers, rules: Rules, count: int) -> None:
         self._words, self._weights, self._rules = words, weights, rules
-        self._points, self._sums = np.array(rules.points), np.zeros((count, 2), np.int64)
+        self._counts, self._scores = np.zeros((2, count), np.int64)
+        # Most words get the shortest word's points, so only the others need a second sum.
+        self._usual = rules.points[rules.min_length]
+        self._surplus = np.array(rules.points) - self._usual
         self._valued = None
         if rules.letter_values:
             self._valued = _PointsPass(words, rules, count, False, weights)
 
     def add(self, log: Log) -> None:
-        keys, marks = log.keys(self._words), np.zeros(len(self._sums), np.uint16)
+        keys, marks = log.keys(self._words), np.zeros(len(self._counts), np.uint16)
         log_passes.add_weights(
-            keys, log.runs, log.boards, self._weights, self._points, marks, self._sums
+            keys,
+            log.runs,
+            log.boards,
+            self._weights,
+            self._surplus,
+            marks,
+            self._counts,
+            self._scores,
         )
         if self._valued:
             require_exact_sums(self._rules, log.values)
             self._valued.add(log)
 
     def totals(self) -> tuple[Integers, Integers]:
-        return self._sums[:, 0], self._valued.scores if self._valued else self._sums[:, 1]
+        if self._valued:
+            return self._counts, self._valued.scores
+        return self._counts, self._scores + self._usual * self._counts
 
 
 class _CellsPass:

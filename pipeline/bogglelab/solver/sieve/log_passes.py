@@ -65,11 +65,12 @@ def add_weights(
     runs: NDArray[Any],
     boards: NDArray[np.uint16],
     weights: NDArray[np.int64],
-    points: NDArray[np.int64],
+    surplus: NDArray[np.int64],
     marks: NDArray[np.uint16],
-    sums: NDArray[np.int64],
+    counts: NDArray[np.int64],
+    scores: NDArray[np.int64],
 ) -> None:
-    """Add to `sums[board]` each ending's weight, and its weight times its points by length.
+    """Add each ending's weight to its boards' `counts`, and times `surplus[length]` to `scores`.
 
     `marks` must be zero. A board's mark names its latest run, which skips a second path to a word.
     """
@@ -77,14 +78,15 @@ def add_weights(
         key = signed(keys[n])
         run, stamp = runs[key & 0xFFFF], np.uint16(n + 1)
         weight = weights[run.ending]
-        worth = weight * points[key >> 56 & 0xFF]
+        worth = weight * surplus[key >> 56 & 0xFF]
         at, stop = u64(run.start), u64(run.stop)
         while at < stop:
             board, at = boards[at], at + u64(1)
             is_new = -np.int64(marks[board] != stamp)
             marks[board] = stamp
-            sums[board, 0] += weight & is_new
-            sums[board, 1] += worth & is_new
+            counts[board] += weight & is_new
+            if worth:
+                scores[board] += worth & is_new
 
 
 @inline
