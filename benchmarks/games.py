@@ -35,7 +35,7 @@ BONUSES = {"DL": 2, "TL": 1, "DW": 1, "TW": 1}
 GAMES = {
     "The plain game": ({}, 24),
     "Two tags": ({"tags": TAGS}, 24),
-    "Two weighted tags of every word": ({"tags": WEIGHTED}, 16),
+    "Two weighted tags of every word": ({"tags": WEIGHTED}, 24),
     "`cells_used`": ({"output": {"columns": ["cells_used"]}}, 16),
     "Ruzzle's points, and five random bonuses": (
         {"rules": RUZZLE, "boards": {"bonuses": BONUSES}},

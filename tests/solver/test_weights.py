@@ -30,7 +30,8 @@ def test_weighted_sums_are_those_of_the_reference(method, size):
         some = [word for word in sorted(game.words | {"AB", "FED"}) if rng.random() < 0.7]
         weights = {word: Fraction(rng.randint(-(10**6), 10**7), 10**6) for word in some}
         unlisted = rng.random() < 0.5
-        tags = (weighted("w", weights, unlisted), *game.rules.tags)
+        twos = weighted("twos", dict.fromkeys(game.words, 2))
+        tags = (weighted("w", weights, unlisted), *game.rules.tags, twos)
         solver = Solver(replace(game.rules, tags=tags), method)
         scores = solver.score(game.boards)
         for n, board in enumerate(game.boards):
@@ -43,6 +44,8 @@ def test_weighted_sums_are_those_of_the_reference(method, size):
             score = sum(weights[word] * points for word, points in found.items())
             counts = [count * 10**6, *(row[f"{name}_count"] for name in game.tags)]
             totals = [score * 10**6, *(row[f"{name}_score"] for name in game.tags)]
+            counts.append(2 * 10**6 * row["word_count"])
+            totals.append(2 * 10**6 * row["score"])
             assert scores.tag_counts[:, n].tolist() == counts, seed
             assert scores.tag_scores[:, n].tolist() == totals, seed
             assert scores.score[n] == row["score"]

@@ -37,6 +37,11 @@ class Selection:
     def _is_whole(self) -> bool:
         return bool(self.allowed.all())
 
+    @cached_property
+    def weighted(self) -> Mask:
+        """The words that any weighted tag counts."""
+        return np.asarray(np.any([self.tagged[position] for position in self.weights], axis=0))
+
     def own_ids(self, ids: NDArray[np.int32]) -> NDArray[np.int32]:
         """Turn the vocabulary's ids of allowed words into those of `rules.words`. -1 stays."""
         return ids if self._is_whole else self._own_ids.take(ids)

@@ -88,37 +88,38 @@ class _PointsPass:
 
 
 class _WeightsPass:
-    """The sums of the weights of each board's words, and of their weights times their points."""
+    """For every weighted tag, the sums of each board's weights, and of those times their points."""
 
-    def __init__(self, words: WordSet, weights: Integers, rules: Rules, count: int) -> None:
-        self._words, self._weights, self._rules = words, weights, rules
-        self._counts, self._scores = np.zeros((2, count), np.int64)
+    def __init__(self, endings: Endings, selection: Selection, count: int) -> None:
+        rules = self._rules = selection.rules
+        self._words, self._weights = (
+            endings.word_set(selection.weighted),
+            endings.weights(selection),
+        )
+        self._counts, self._scores = np.zeros((2, len(selection.weights), count), np.int64)
         # Most words get the shortest word's points, so only the others need a second sum.
         self._usual = rules.points[rules.min_length]
         self._surplus = np.array(rules.points) - self._usual
-        self._valued = None
+        self._valued = []
         if rules.letter_values:
-            self._valued = _PointsPass(words, rules, count, False, weights)
+            self._surplus[:] = 0
+            for weights in np.ascontiguousarray(self._weights.T):
+                self._valued.append(_PointsPass(self._words, rules, count, False, weights))
 
     def add(self, log: Log) -> None:
-        keys, marks = log.keys(self._words), np.zeros(len(self._counts), np.uint16)
+        marks, holders = np.zeros((2, self._counts.shape[1] + 1), np.uint16)
+        paths = log.keys(self._words), log.runs, log.boards
         log_passes.add_weights(
-            keys,
-            log.runs,
-            log.boards,
-            self._weights,
-            self._surplus,
-            marks,
-            self._counts,
-            self._scores,
+            *paths, self._weights, self._surplus, marks, holders, self._counts, self._scores
         )
-        if self._valued:
-            require_exact_sums(self._rules, log.values)
-            self._valued.add(log)
+        require_exact_sums(self._rules, log.values)
+        for points in self._valued:
+            points.add(log)
 
     def totals(self) -> tuple[Integers, Integers]:
+        """Return both sums, as [weighted tag, board]."""
         if self._valued:
-            return self._counts, self._valued.scores
+            return self._counts, np.array([points.scores for points in self._valued])
         return self._counts, self._scores + self._usual * self._counts
 
 
@@ -171,7 +172,7 @@ class _SelectionPasses(NamedTuple):
     points: list[_PointsPass]
     best: _CountPass | None  # where points go by length alone
     cells: _CellsPass | None
-    weighted: dict[int, _WeightsPass]  # by the tag's position
+    weighted: _WeightsPass | None = None
 
 
 P = TypeVar("P", bound=_LogPass)
@@ -226,19 +227,13 @@ class BatchScores:
             key = id(mask), wants_best, rules.points
             return self._once(key, lambda: _PointsPass(word_set(mask), rules, count, wants_best))
 
-        def weighted(mask: Mask, of_words: Integers) -> _WeightsPass:
-            weights = self._endings.weights(mask, of_words)
-            key = id(weights), rules.points
-            return self._once(key, lambda: _WeightsPass(word_set(mask), weights, rules, count))
-
         plain = [mask for k, mask in enumerate(selection.tagged) if k not in selection.weights]
         plan = _SelectionPasses(
-            [counts(mask) for mask in (selection.listed, *plain)],
-            [],
-            None,
-            None,
-            {k: weighted(selection.tagged[k], each) for k, each in selection.weights.items()},
+            [counts(mask) for mask in (selection.listed, *plain)], [], None, None
         )
+        if selection.weights:
+            weighted = self._once(selection, lambda: _WeightsPass(self._endings, selection, count))
+            plan = plan._replace(weighted=weighted)
         if rules.letter_values:
             plan.points.extend(map(points, (selection.allowed, *plain)))
         elif "best" in extras:
@@ -252,13 +247,12 @@ class BatchScores:
     def _write_totals(self, n: int, selection: Selection) -> None:
         plan, scores, rules = self._plans[n], self._sheet.scores[n], selection.rules
         place = slice(self._sheet.done, self._sheet.done + self._count)
-        counts, totals = [scores.word_count[place]], [scores.score[place]]
-        for k, (count, total) in enumerate(zip(scores.tag_counts, scores.tag_scores, strict=True)):
-            if k in plan.weighted:
-                count[place], total[place] = plan.weighted[k].totals()
-            else:
-                counts.append(count[place])
-                totals.append(total[place])
+        if plan.weighted:
+            tags = list(selection.weights)
+            scores.tag_counts[tags, place], scores.tag_scores[tags, place] = plan.weighted.totals()
+        plain = [k for k in range(len(selection.tagged)) if k not in selection.weights]
+        counts = [scores.word_count[place], *(scores.tag_counts[k, place] for k in plain)]
+        totals = [scores.score[place], *(scores.tag_scores[k, place] for k in plain)]
         for k, found in enumerate(plan.counts):
             # A word gets each rise in points up to its length, and most lengths bring none.
             at_least, shortest = np.zeros(self._count, np.uint32), 1 if k else rules.min_length

@@ -8,7 +8,7 @@ from numpy import uint64 as u64
 from numpy.typing import NDArray
 
 from bogglelab.game.arrays import ranges
-from bogglelab.solver.vocabulary import Mask
+from bogglelab.solver.vocabulary import Mask, Selection
 
 # A word's *rank* is `length << ID_BITS | LAST_ID - id`, so the highest is the longest and first.
 ID_BITS = 24
@@ -47,12 +47,16 @@ class Endings:
             np.add.at(words, self._of_words[ids], u64(1 << 16))
         return self._sets[key]
 
-    def weights(self, mask: Mask, of_words: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Sum the weights of the mask's words by ending."""
-        if (key := (id(mask), id(of_words))) not in self._weights:
-            self._weights[key] = np.zeros(self.count, np.int64)
-            np.add.at(self._weights[key], self._of_words[mask], of_words[mask])
-        return self._weights[key]
+    def weights(self, selection: Selection) -> NDArray[np.int64]:
+        """Sum the weights of the words at each ending, as [ending, weighted tag]."""
+        if selection not in self._weights:
+            sums = self._weights[selection] = np.zeros(
+                (self.count, len(selection.weights)), np.int64
+            )
+            for column, (tag, of_words) in enumerate(selection.weights.items()):
+                mask = selection.tagged[tag]
+                np.add.at(sums[:, column], self._of_words[mask], of_words[mask])
+        return self._weights[selection]
 
     def words_at(self, endings: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The ids of the words with those endings, and how many each ending has."""

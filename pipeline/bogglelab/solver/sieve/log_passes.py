@@ -67,26 +67,37 @@ def add_weights(
     weights: NDArray[np.int64],
     surplus: NDArray[np.int64],
     marks: NDArray[np.uint16],
+    holders: NDArray[np.uint16],
     counts: NDArray[np.int64],
     scores: NDArray[np.int64],
 ) -> None:
-    """Add each ending's weight to its boards' `counts`, and times `surplus[length]` to `scores`.
+    """Add `weights[ending, tag]` to `counts[tag, board]`, and times `surplus[length]` to `scores`.
 
     `marks` must be zero. A board's mark names its latest run, which skips a second path to a word.
+    `holders` is room for a run's distinct boards, and one more.
     """
     for n in range(len(keys)):
         key = signed(keys[n])
-        run, stamp = runs[key & 0xFFFF], np.uint16(n + 1)
-        weight = weights[run.ending]
-        worth = weight * surplus[key >> 56 & 0xFF]
+        run, stamp, held = runs[key & 0xFFFF], np.uint16(n + 1), u64(0)
         at, stop = u64(run.start), u64(run.stop)
         while at < stop:
             board, at = boards[at], at + u64(1)
-            is_new = -np.int64(marks[board] != stamp)
+            holders[held] = board
+            held += u64(marks[board] != stamp)
             marks[board] = stamp
-            counts[board] += weight & is_new
-            if worth:
-                scores[board] += worth & is_new
+        for tag in range(len(counts)):
+            weight = weights[run.ending, tag]
+            _add_to_each(counts[tag], holders, held, weight)
+            _add_to_each(scores[tag], holders, held, weight * surplus[key >> 56 & 0xFF])
+
+
+@inline
+def _add_to_each(
+    sums: NDArray[np.int64], boards: NDArray[np.uint16], count: np.uint64, amount: int
+) -> None:
+    if amount:
+        for at in range(count):
+            sums[boards[at]] += amount
 
 
 @inline
