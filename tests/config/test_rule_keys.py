@@ -168,7 +168,7 @@ def test_a_new_key_at_its_default_changes_nothing_that_is_stored(variant):
         ('tags.word = "us"', "already a column word_count"),
         ('tags.a = "us"\ntags.A = "uk"', "already a column a_count"),
         ('tags."my tag" = "us"', "cannot name a tag"),
-        ("tags.a = {top = 5}", "the tag has no words"),
+        ("tags.a = {unlisted = true}", "the tag has no words"),
         ('tags.a = {words = "us", tpo = 5}', 'Did you mean "top"'),
         ('variants.a = {}\nvariants.b.tags.x = "us"', "only one has the tag x"),
         ('output.columns = ["cell_used"]', 'Did you mean "cells_used"'),

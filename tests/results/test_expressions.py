@@ -70,7 +70,7 @@ def test_large_numbers_do_not_wrap_round_and_what_is_infinite_is_left_out():
         ("score = 3", "character 7: .* Write == to compare"),
         ("score <", "character 8: this cannot be read"),
         ("1 + __import__('os').getcwd()", "character 5: .* is not allowed"),
-        ("(score > 1) & (score < 3)", "is not allowed. Use .* and, or and not"),
+        ("(score > 1) & (score < 3)", "is not allowed. Use .* and, or, not"),
         ("score == 'x'", "character 10: `'x'` is not allowed"),
         ("score in (1, 2)", "is not allowed"),
         ("(" * 240 + "1" + ")" * 240, "cannot be read"),
