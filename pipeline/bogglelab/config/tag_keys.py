@@ -96,10 +96,8 @@ def _tag(
     name: str, asked: TagDraft, draft: Draft, words: WordsResolver, dictionary: StoredWords
 ) -> Tag:
     if asked.words:
-        lists, words_name = (
-            with_layout(asked.words, asked.format, asked.column),
-            name_of(asked.words),
-        )
+        lists = with_layout(asked.words, asked.format, asked.column)
+        words_name = name_of(asked.words)
         options = ListOptions(top=asked.top, encoding=draft[ENCODING], is_blocklist=asked.unlisted)
         read = words.tagged(draft, lists, options)
     elif asked.format or asked.column or not (asked.top or asked.where or asked.weight):

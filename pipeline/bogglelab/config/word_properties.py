@@ -55,7 +55,7 @@ class WordProperties:
                 f"`{weight}` has no finite value for {words[int(np.isnan(weights).argmax())]}. "
                 "Leave such words out with `where`, or write `a if condition else b`."
             )
-        if np.abs(weights).max() > MAX_WEIGHT:
+        if np.abs(weights).max(initial=0) > MAX_WEIGHT:
             largest = int(np.abs(weights).argmax())
             raise InputError(
                 f"{words[largest]} weighs {weights[largest]:.6g}, which is too large to sum "

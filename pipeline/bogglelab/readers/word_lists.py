@@ -84,8 +84,10 @@ class ListColumns(NamedTuple):
 def read_list_columns(
     source: Path | WordFrame, alphabet: Alphabet, asked: ListOptions, names: Collection[str]
 ) -> ListColumns:
-    """Read those of the named columns that a list has. Where entries fold to one word, the largest
-    value counts."""
+    """Read those of the named columns that a list has.
+
+    Where several entries fold to one word, the largest value counts.
+    """
     if isinstance(source, WordFrame):
         name, text, found = _GIVEN, "", source.entries(asked)
     else:

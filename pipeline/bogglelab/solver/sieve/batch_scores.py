@@ -92,10 +92,8 @@ class _WeightsPass:
 
     def __init__(self, endings: Endings, selection: Selection, count: int) -> None:
         rules = self._rules = selection.rules
-        self._words, self._weights = (
-            endings.word_set(selection.weighted),
-            endings.weights(selection),
-        )
+        self._words = endings.word_set(selection.weighted)
+        self._weights = endings.weights(selection)
         self._counts, self._scores = np.zeros((2, len(selection.weights), count), np.int64)
         # Most words get the shortest word's points, so only the others need a second sum.
         self._usual = rules.points[rules.min_length]
