@@ -21,7 +21,7 @@ from bogglelab.readers.carried_columns import TextColumn, TypedColumn
 from bogglelab.readers.text import MEGABYTE
 
 
-class _Part(NamedTuple):
+class _Spooled(NamedTuple):
     batch: BoardBatch
     lines: Integers  # where its boards stand in the file
     rejected: list[RejectedRow]  # since the part before
@@ -51,7 +51,7 @@ class SpooledBoards:
             self.count, self.last_id = self.count + len(batch.ids), int(batch.ids[-1])
         self._starts.append(self._file.tell())
         try:
-            pickle.dump(_Part(batch, lines, rejected), self._file, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(_Spooled(batch, lines, rejected), self._file, pickle.HIGHEST_PROTOCOL)
         except OSError as error:
             where = tempfile.gettempdir()
             raise RunError(f"Cannot keep the boards in {where}: {error}. Set TMPDIR.") from error
@@ -105,7 +105,7 @@ class SpooledBoards:
             self._digests[count] = self._digest(count)
         return self._digests[count]
 
-    def _parts(self) -> Iterator[_Part]:
+    def _parts(self) -> Iterator[_Spooled]:
         for start in self._starts:
             self._file.seek(start)
             yield pickle.load(self._file)
