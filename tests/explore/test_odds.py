@@ -157,8 +157,10 @@ def test_many_rough_estimates_have_no_bias():
     """To stop as soon as the error looks small would make these over 0.1% too high."""
     config = config_of(letters={"A": 1, "B": 19}, rows=1, cols=14, adjacency="none")
     supply, truth = Supply(config.source), binom.sf(1, 14, 1 / 20)  # two As or more
-    samplers = (KarpLubySampler(supply, config.rules, n, {}, no_pause) for n in range(12_000))
-    estimates = [sampler.probability("AA", 0.029)[0] for sampler in samplers]
+    sampler, estimates = KarpLubySampler(supply, config.rules, 0, {}, no_pause), []
+    for seed in range(12_000):
+        sampler._key = seed  # a new sampler would take far longer than the estimate
+        estimates.append(sampler.probability("AA", 0.029)[0])
     assert np.mean(estimates) == pytest.approx(truth, rel=0.0007)
 
 

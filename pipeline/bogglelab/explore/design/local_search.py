@@ -17,6 +17,7 @@ from bogglelab.explore.design.amounts import TileAmounts
 from bogglelab.explore.design.linear_model import LinearModel, best_step
 from bogglelab.explore.sampler.draws import Floats, Ints, random_state
 from bogglelab.explore.sampler.evaluator import MetricEvaluator, batch_size
+from bogglelab.explore.sampler.supply import Supply
 from bogglelab.explore.sampler.tile_trials import try_tiles
 from bogglelab.parallel import ThreadPool
 
@@ -52,7 +53,7 @@ class _RaceResult(NamedTuple):
     means: Floats
     errors: Floats
     errors_of_gain: Floats  # over the holder
-    more_left_out: Floats  # than by the holder, as a share of the boards
+    more_left_out: Floats  # than at the start, as a share of the boards
     errors_of_left_out: Floats
 
 
@@ -71,6 +72,7 @@ class LocalSearch:
         self._seed, self._pool = seed, pool
         self._batch = batch_size(len(space.supply.layout))
         self.best, self.mean = space.start, math.nan
+        self._can_leave_out = False  # whether a board with no value has been seen
         self._more_left_out = 0.0  # by `best` than at the start
 
     def run(self) -> None:
@@ -88,7 +90,7 @@ class LocalSearch:
             entrants, race = self._round(means, errors, samples[stage], number)
             winner = self._winner(race)
             self.best, means, errors = entrants[winner], race.means[winner], race.errors[winner]
-            self._more_left_out += race.more_left_out[winner]
+            self._more_left_out = race.more_left_out[winner]
             if winner == 0:  # no step beat the holder, so measure more finely
                 stage += 1
 
@@ -96,6 +98,7 @@ class LocalSearch:
         self, means: Floats, errors: Floats, sample: int, key: object
     ) -> tuple[list[Floats], _RaceResult]:
         slopes, raced = self._slopes(sample, key), sample * _RACED_PER_SAMPLED
+        self._can_leave_out |= bool(slopes.left_out.any())
         steps = [(0, self.best), *((n, self._step(slopes, means, errors, n)) for n in _STEPS)]
         sizes, entrants = zip(*{step[1].tobytes(): step for step in steps}.values(), strict=True)
         race = self._race(entrants, raced, key)
@@ -155,28 +158,32 @@ class LocalSearch:
         held, lows, highs = slopes.means[1:], lows - means[1:], highs - means[1:]
         if slopes.left_out.any():
             held = np.concatenate([held, slopes.left_out[None]])
-            lows, highs = np.append(lows, -np.inf), np.append(highs, max(-self._more_left_out, 0))
+            lows, highs = np.append(lows, -np.inf), np.append(highs, -self._more_left_out)
         model = LinearModel(self._limits.sign * slopes.means[0], held, lows, highs)
         return best_step(self._space, self.best, model, size, self._limits.changes, self._pool)
 
     def _race(self, entrants: Sequence[Floats], count: int, key: object) -> _RaceResult:
         supplies, size = list(map(self._space.supply_for, entrants)), min(self._batch, count // 2)
 
-        def roll(number: int) -> Floats:
-            rolled = (
-                s.boards(s.roll(size, random_state(self._seed, key, number))) for s in supplies
-            )
-            values = np.array([self._evaluator(boards) for boards in rolled])
+        def values_of(supply: Supply, number: int) -> Floats:
+            rolls = supply.roll(size, random_state(self._seed, key, number))
+            return self._evaluator(supply.boards(rolls))
+
+        def roll(number: int) -> tuple[Floats, Floats]:
+            values = np.array([values_of(supply, number) for supply in supplies])
             both = np.array([values, values - values[0]])
-            return np.array(
-                [(~np.isnan(both)).sum(axis=3), np.nansum(both, 3), np.nansum(both**2, 3)]
-            )
+            sums = [(~np.isnan(both)).sum(axis=3), np.nansum(both, 3), np.nansum(both**2, 3)]
+            # Against the start and not the holder, so that the errors of rounds cannot add up.
+            start = values_of(self._space.supply, number) if self._can_leave_out else values[0]
+            more = np.isnan(values[:, 0]).astype(np.float64) - np.isnan(start[0])
+            return np.array(sums), np.array([more, more**2]).sum(axis=2)
 
         batches = math.ceil(count / size)
-        counts, totals, squares = sum(self._pool.map(roll, range(batches)), np.zeros(1))
-        valued, valued_in_both = counts[:, :, 0]
-        more_left_out = (valued[0] - valued) / (batches * size)
-        errors_of_left_out = np.sqrt(valued[0] + valued - 2 * valued_in_both) / (batches * size)
+        sums, left_out = zip(*self._pool.map(roll, range(batches)), strict=True)
+        counts, totals, squares = np.sum(sums, axis=0)
+        more, differing = np.sum(left_out, axis=0)
+        more_left_out = more / (batches * size)
+        errors_of_left_out = np.sqrt(differing) / (batches * size)
         counts = np.maximum(counts, 1)
         spreads = np.sqrt(np.maximum(squares / counts - (totals / counts) ** 2, 0))
         errors = spreads[0] / np.sqrt(np.minimum(counts[0], FRESH_BOARDS))
@@ -202,5 +209,7 @@ class LocalSearch:
         outside = np.maximum(np.maximum(lows - race.means[:, 1:], race.means[:, 1:] - highs), 0)
         misses = (outside / np.maximum(race.errors[:, 1:].max(axis=0), 1e-9)).sum(axis=1)
         costs = self._limits.sign * race.means[:, 0] + _CLEAR_GAIN * race.errors_of_gain[:, 0]
-        left_out = self._more_left_out + race.more_left_out + _CLEAR_GAIN * race.errors_of_left_out
+        doubts = _CLEAR_GAIN * race.errors_of_left_out
+        left_out = race.more_left_out + doubts
+        left_out[0] -= 2 * doubts[0]  # only the holder has the benefit of the doubt
         return int(np.lexsort((costs, misses, left_out > _MORE_LEFT_OUT))[0])
