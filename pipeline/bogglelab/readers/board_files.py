@@ -88,7 +88,10 @@ def _in_parquet(path: Path, partitions: dict[str, str], parser: BoardParser) -> 
         with pa.OSFile(str(path)) as stream, pq.ParquetFile(stream, **options) as file:
             yield from _parquet_rows(file, path, partitions, parser)
     except (OSError, UnicodeError, pa.ArrowException) as error:
-        raise InputError(f"Cannot read {path} as Parquet: {error}") from error
+        problem = f"Cannot read {path} as Parquet: {str(error).strip().rstrip('.')}."
+        if not getattr(error, "errno", None):  # which only a failure to reach the file has
+            problem += " It is damaged, or is another kind of file."
+        raise InputError(problem) from error
 
 
 def _parquet_rows(

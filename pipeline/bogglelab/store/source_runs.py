@@ -21,7 +21,7 @@ def check_source_run(path: Path) -> None:
     folder = RunFolder.open(root)
     for name, fault in misplaced_files(folder, covered_boards(folder.storage, folder.manifest)):
         raise DamageError(folder.storage, name, fault)
-    check_shards(folder, folder.finished_shards)
+    check_shards(folder, folder.finished_shards, thorough=True)
     if not folder.has_every_shard:
         done, planned = f"{folder.boards_done:,}", f"{folder.manifest.boards:,}"
         log.warning("%s is unfinished: it has %s of its %s boards.", folder, done, planned)
