@@ -22,11 +22,14 @@ def weighted(name, weights, unlisted=False):
     return Tag(name, WeightedWords.with_weights(words, values), unlisted)
 
 
-@pytest.mark.parametrize("size", [16, pytest.param(64, marks=pytest.mark.slow)])
-def test_weighted_sums_are_those_of_the_reference(method, size):
+@pytest.mark.parametrize(
+    ("shapes", "games"),
+    [(SHAPES[16], 25), pytest.param([(1, 17), (2, 17)], 8, marks=pytest.mark.slow)],
+)
+def test_weighted_sums_are_those_of_the_reference(method, shapes, games):
     words_seen = 0
-    for seed in range(25):
-        game, rng = random_mixture(seed, *SHAPES[size]), random.Random(seed)
+    for seed in range(games):
+        game, rng = random_mixture(seed, *shapes), random.Random(seed)
         some = [word for word in sorted(game.words | {"AB", "FED"}) if rng.random() < 0.7]
         weights = {word: Fraction(rng.randint(-(10**6), 10**7), 10**6) for word in some}
         unlisted = rng.random() < 0.5

@@ -243,6 +243,8 @@ def require_true_copy(storage: Storage) -> None:
     """Refuse a manifest that differs from its revision. Either may be the damaged one."""
     try:
         data = json.loads(storage.read(MANIFEST))
+        if data["format"] > FORMAT:
+            return  # `read_manifest` refuses it by name
         name = _revision_name(data["revision"])
         revision = json.loads(storage.read(name))
     except (OSError, ValueError, LookupError, TypeError):
