@@ -165,6 +165,10 @@ class S3Storage(Storage):
         return self.path(name).partition("/")[2]
 
     def _call(self, method: str, **arguments: object) -> Any:
+        from botocore.handlers import add_expect_header
+
+        # A "100 Continue" stops aiohttp's clock, so a server that then froze would never time out.
+        self._fs.s3.meta.events.unregister("before-call.s3", add_expect_header)
         return self._fs.call_s3(method, Bucket=self._bucket, **arguments)
 
     def _upload_in_parts(self, draft: IO[bytes], key: str) -> None:
