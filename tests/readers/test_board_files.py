@@ -12,10 +12,10 @@ import pytest
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import Board, Shape
-from bogglelab.readers.board_files import read_boards
 from bogglelab.readers.word_lists import read_word_list
 from tests import reference
 from tests.readers.conftest import scanned
+from tests.readers.reading import read_boards
 from tests.support import CASES, reference_data
 
 ENGLISH = Alphabet()

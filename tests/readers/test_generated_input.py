@@ -10,10 +10,10 @@ from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.codec import decode_board
 from bogglelab.game.languages import LANGUAGES
-from bogglelab.readers.board_files import read_boards
 from bogglelab.readers.board_items import parse_board
 from bogglelab.readers.dice_files import parse_dice, read_dice
 from bogglelab.readers.word_lists import FORMS, read_word_list
+from tests.readers.reading import read_boards
 
 FRAGMENTS = [
     *"aAqQuUßİıéЙ#/,;:|?()_.·\t\n\n\n\r  \"'[]{}-=04\0\xa0\u0301\ufeff\x1c",

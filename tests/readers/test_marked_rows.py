@@ -4,7 +4,7 @@ import pytest
 
 from bogglelab import InputError
 from bogglelab.game.alphabet import Alphabet
-from bogglelab.readers.board_files import read_boards
+from tests.readers.reading import read_boards
 
 
 @pytest.fixture

@@ -6,11 +6,11 @@ import pytest
 
 from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet, UnsetAlphabet
-from bogglelab.readers.board_files import read_boards
 from bogglelab.readers.board_items import parse_board
 from bogglelab.readers.dice_files import parse_dice, read_dice
 from bogglelab.readers.word_lists import read_word_list
 from tests import reference
+from tests.readers.reading import read_boards
 from tests.support import CASES
 
 REAL = CASES / "real"

@@ -13,12 +13,12 @@ from bogglelab.game.editions import EDITIONS
 from bogglelab.game.rules import Rules
 from bogglelab.game.sources import Dice
 from bogglelab.generate.roller import Roller
-from bogglelab.readers.board_files import read_boards
 from bogglelab.readers.board_items import parse_board
 from bogglelab.solver.sieve import batches
 from bogglelab.solver.solver import Solver, best_path
 from bogglelab.solver.walk import walker
 from tests import reference
+from tests.readers.reading import read_boards
 from tests.solver.solving import boards_of, rules_of, solved_rows, word_list
 from tests.support import CASES, reference_data
 

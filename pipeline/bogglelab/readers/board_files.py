@@ -7,30 +7,12 @@ from typing import Any
 from urllib.parse import unquote
 
 from bogglelab.errors import InputError
-from bogglelab.game.alphabet import Alphabet
-from bogglelab.game.board import Boards
-from bogglelab.readers.board_items import in_order
 from bogglelab.readers.board_layout import boards_in_text
 from bogglelab.readers.board_parser import BoardParser
 from bogglelab.readers.board_tables import RawBoards, board_column, table_part
 from bogglelab.readers.dataframes import COLUMNS_OF_OUR_ROWS
-from bogglelab.readers.tables import ColumnChoice, is_heading, position_in, rows_at_once
+from bogglelab.readers.tables import is_heading, position_in, rows_at_once
 from bogglelab.readers.text import read_blocks
-
-
-def read_boards(
-    path: Path,
-    alphabet: Alphabet,
-    *,
-    rows: int | None = None,
-    cols: int | None = None,
-    column: ColumnChoice | None = None,
-    encoding: str | None = None,
-    bonuses: bool = False,
-) -> Iterator[Boards]:
-    """The file's boards in order, in bounded chunks of one shape each."""
-    parser = BoardParser(alphabet, rows, cols, column, bonuses)
-    return in_order(in_file(path, parser, encoding), parser)
 
 
 def in_file(path: Path, parser: BoardParser, encoding: str | None) -> Iterator[RawBoards]:
