@@ -21,6 +21,10 @@ METRIC = ["--metric", "long=longest_length >= 9 and word_count >= 60"]
 ANSWERS = {
     "`summary`": (["summary"], 3, 400),
     "`summary` with a new metric": (["summary", *METRIC], 10, 400),
+    "`summary --by`, with about 1,500 values": (["summary", "--json", "--by", "score"], 120, 500),
+    "`summary --percentiles` of a ratio": (["summary", "--percentiles"], 60, 500),
+    "`histogram` of a ratio": (["histogram"], 60, 500),
+    "`sql` with a metric": (["sql", "SELECT avg(rate) FROM boards"], 60, 500),
     "`compare`": (["compare"], 10, 400),
     "`compare` with a new metric": (["compare", *METRIC], 10, 400),
     "`report`": (["report"], 30, 1000),
@@ -29,7 +33,9 @@ PAIRED = """
 boards = {{count = {}, seed = 1}}
 rules = {{dictionary = "us"}}
 sweep = {{"rules.min_length" = [3, 4]}}
+metrics = {{rate = "sqrt(score) / (word_count + words_5 / 7)"}}  # which has millions of values
 """
+HISTOGRAM = "import bogglelab, sys; bogglelab.histogram(sys.argv[1], 'rate')"
 AWKWARD = {
     "10,000 shards": """
         boards = {count = "1M", seed = 1}
@@ -58,6 +64,8 @@ def measure(*arguments):
     """Seconds, CPU seconds and peak megabytes of a fresh process, with its start-up."""
     start = time.perf_counter()
     command = [*COMMAND, *arguments]
+    if arguments[0] == "histogram":  # which is not a command
+        command = [sys.executable, "-c", HISTOGRAM, arguments[1]]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)

@@ -41,7 +41,8 @@ def test_a_metric_and_a_histogram_may_use_the_users_own_columns():
     )
     row = bogglelab.summary(frame, metrics={"pace": "score / seconds", "wins": "won == 1"}).iloc[0]
     assert [row["pace"], row["wins"]] == pytest.approx([1, 2 / 3])
-    assert bogglelab.histogram(frame, "seconds").to_numpy().tolist() == [[-1.5, 1], [0.5, 1]]
+    found = bogglelab.histogram(frame, "seconds", bins=2)
+    assert found.to_numpy().tolist() == [[-1, 1, -1.5, -0.5], [0, 1, -0.5, 0.5]]
 
 
 def test_frames_are_paired_only_if_they_hold_the_same_boards(experiment):

@@ -59,7 +59,7 @@ def test_a_histogram_counts_every_value_of_every_variant(experiment, column):
 
 
 def test_an_unknown_histogram_is_refused_with_the_choices(plain):
-    with pytest.raises(bogglelab.InputError, match=r'"points".*"word_count"'):
+    with pytest.raises(bogglelab.InputError, match=r'"points".*Use word_count'):
         bogglelab.histogram(plain, "points")
 
 

@@ -19,6 +19,7 @@ from bogglelab.store.locations import storage_at
 from tests.runner.runs import (
     assert_same,
     free_port,
+    invoke,
     is_listening,
     process,
     run,
@@ -101,6 +102,15 @@ def test_a_dask_cluster_loses_a_worker_and_gains_one(long_config, place, gate, u
     assert parent.returncode == 0, notes
     assert "Traceback" not in notes
     assert_same(place, undisturbed)
+
+
+def test_a_race_on_a_dask_cluster_ends_as_it_does_here(long_config, place, tmp_path):
+    race = ["run", long_config, "--count", "1T", "--set", "output.shard_size=20000"]
+    race += ["--until-precise", "score=1.2%"]
+    with scheduler() as (address, _), worker(address):
+        assert invoke(*race, "--out", place, "--scheduler", address).exit_code == 0
+    assert "At 20,000 boards" in invoke(*race, "--out", tmp_path / "here", "--workers", 1).stderr
+    assert_same(place, tmp_path / "here")
 
 
 def test_late_dask_workers_that_cannot_do_the_work_write_nothing(

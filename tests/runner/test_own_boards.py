@@ -55,7 +55,7 @@ def test_keep_and_metrics_may_use_carried_numbers(logged, log, out):
     folder = run(config, out, {"output.keep": "score_in > 100"}).folder
     good = log.drop(BAD)
     assert table(out / "kept")["game"].to_pylist() == good[good.score > 100].game.tolist()
-    theirs = folder.tally(folder.entries[0]).metric(folder.manifest.metrics["theirs"])
+    theirs = folder.tally(folder.entries[0]).metric(folder.manifest.metrics["theirs"].expression)
     assert theirs.mean == pytest.approx(good.score.mean())
     assert faults(out) == []
 

@@ -132,7 +132,9 @@ def test_metrics_cover_every_board_even_with_keep(config, tmp_path):
     folder = run(config | {"metrics": METRICS}, tmp_path / "few", {"output.keep": {"score": "5.."}})
     folder = folder.folder
     tally = folder.tally(folder.entries[0])
-    found = {name: tally.metric(metric) for name, metric in folder.manifest.metrics.items()}
+    found = {
+        name: tally.metric(metric.expression) for name, metric in folder.manifest.metrics.items()
+    }
     assert {name: moments.mean for name, moments in found.items()} == pytest.approx(
         {
             "dud": (rows.word_count < 2).mean(),

@@ -1,8 +1,11 @@
 """`compare`: each variant or run against a baseline, board by board where that is possible."""
 
 import logging
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 
 from bogglelab.analysis.metric_choice import own_metrics, standard_metrics
 from bogglelab.analysis.passes import cut_into_pieces, each_piece
@@ -16,10 +19,11 @@ from bogglelab.results.estimates import (
     Estimate,
     effect_size,
     paired_difference,
+    shared_tail,
     unpaired_difference,
     usual_size,
 )
-from bogglelab.results.metrics import GivenMetrics, Metric
+from bogglelab.results.metrics import GivenMetrics, Metric, columns_of
 from bogglelab.results.moments import Moments
 from bogglelab.results.pairs import Pairs
 
@@ -65,6 +69,11 @@ class Comparison:
             tail=tail,
         )
 
+    def is_clearly_higher(self, side: VariantData, metric: Metric, tail: float) -> bool:
+        """Say whether that side has the higher mean, with a chance `tail` of saying so wrongly."""
+        difference = self.difference(metric, tail)
+        return difference.low > 0 if side is self.variant else difference.high < 0
+
     def record(self, metric: Metric, difference: Mapping[str, object]) -> dict[str, object]:
         """Describe the comparison on one metric, round its difference in the caller's form."""
         ours, theirs = self._samples(metric)
@@ -91,36 +100,87 @@ class Comparison:
         return self.baseline.moments(metric), self.variant.moments(metric)
 
 
+class Regression(NamedTuple):
+    """A variant that is clearly worse than the baseline on a metric."""
+
+    comparison: Comparison
+    metric: Metric
+
+
 @dataclass(frozen=True)
 class CompareResult:
     """The comparison of each variant with one baseline, on the same metrics."""
 
     comparisons: Sequence[Comparison]
 
+    @property
+    def judged(self) -> list[Metric]:
+        """The metrics that say which way is better."""
+        return [metric for metric in self.comparisons[0].metrics if metric.better]
+
+    @cached_property
+    def regressions(self) -> list[Regression]:
+        """What is clearly worse. If nothing differs, there is any at most 5% of the time."""
+        tail, found = shared_tail(len(self.comparisons) * len(self.judged)), []
+        for comparison in self.comparisons:
+            for metric in self.judged:
+                worse = comparison.variant if metric.better == "lower" else comparison.baseline
+                if comparison.is_clearly_higher(worse, metric, tail):
+                    found.append(Regression(comparison, metric))
+        return found
+
     def rows(self) -> list[dict[str, object]]:
-        return [
-            each.record(metric, each.difference(metric).to_columns("difference"))
-            for each in self.comparisons
-            for metric in each.metrics
-        ]
+        return self._records(Estimate.to_columns)
 
     def to_json(self) -> list[dict[str, object]]:
-        return [
-            each.record(metric, each.difference(metric).to_json("difference"))
-            for each in self.comparisons
-            for metric in each.metrics
-        ]
+        return self._records(Estimate.to_json)
+
+    def _records(
+        self, written: Callable[[Estimate, str], Mapping[str, object]]
+    ) -> list[dict[str, object]]:
+        worse = {(each.comparison.variant, each.metric) for each in self.regressions}
+        records = []
+        for comparison in self.comparisons:
+            for metric in comparison.metrics:
+                difference = written(comparison.difference(metric), "difference")
+                records.append(comparison.record(metric, difference))
+                if self.judged:
+                    is_worse = (comparison.variant, metric) in worse
+                    records[-1] |= {"better": metric.better, "worse": is_worse}
+        return records
+
+
+def _require_intervals(result: CompareResult) -> None:
+    """Refuse a gate that would pass only because it knows nothing."""
+    for comparison in result.comparisons:
+        for metric in result.judged:
+            if math.isnan(comparison.difference(metric).margin):
+                raise InputError(
+                    f"--fail-if-worse: {comparison.variant.label} cannot be judged against "
+                    f"{comparison.baseline.label}, since too few boards have {metric.name}."
+                )
 
 
 def compare_runs(
-    runs: Sequence[RunOrFrame], baseline: str | None, given: GivenMetrics
+    runs: Sequence[RunOrFrame], baseline: str | None, given: GivenMetrics, *, is_gate: bool = False
 ) -> CompareResult:
-    """Compare every variant of these runs with the first, or with the one named `baseline`."""
+    """Compare every variant of these runs with the first, or with the one named `baseline`.
+
+    A gate is refused unless it can judge every variant on every metric that has `better`.
+    """
     variants = open_variants(*runs)
-    metrics = [*standard_metrics(variants), *own_metrics(variants, given)]
+    metrics = [*standard_metrics(variants), *own_metrics(variants, given, for_gate=is_gate)]
     if variants and not metrics:
         raise InputError('The DataFrames share no column "score" or "word_count" to compare.')
-    return CompareResult(compare_variants(variants, baseline, metrics))
+    if is_gate and variants and not any(metric.better for metric in metrics):
+        raise InputError(
+            "--fail-if-worse: no metric has `better`, to say which way is worse. Write one as "
+            'dud = {value = "word_count < 30", better = "lower"} under [metrics], and run again.'
+        )
+    result = CompareResult(compare_variants(variants, baseline, metrics))
+    if is_gate:
+        _require_intervals(result)
+    return result
 
 
 def compare_variants(
@@ -167,6 +227,11 @@ def compare_with(
             )
         common = _paired_boards(pairs[variant]) if variant in pairs else None
         if common and common < max(baseline.boards, variant.boards):
+            if stopped := [data.label for data in (baseline, variant) if data.stopped_early]:
+                return (
+                    f"{variant.label} is compared with {baseline.label} on the {common:,} boards "
+                    f"that both have, since {' and '.join(stopped)} stopped early."
+                )
             return (
                 f"{variant.label} is compared with {baseline.label} on only the {common:,} boards "
                 "that both have finished."
@@ -182,7 +247,7 @@ def _obstacle_to_pairing(a: VariantData, b: VariantData, metrics: Sequence[Metri
         return None
     if kept := a.kept or b.kept:
         return f"{kept}, and pairing needs every row"
-    if unstored := _columns_of(metrics) - (set(a.columns) & set(b.columns)):
+    if unstored := set(columns_of(metrics)) - (set(a.columns) & set(b.columns)):
         return f"Pairing needs the column {min(unstored)}, which the rows do not hold"
     if sum(map(len, _overlap(a.spans, b.spans))) < 2:
         return f"{a.label} and {b.label} have too few finished boards in common"
@@ -193,7 +258,7 @@ def _pair_boards(
     baseline: VariantData, variants: Sequence[VariantData], metrics: Sequence[Metric]
 ) -> dict[VariantData, dict[Metric, Pairs]]:
     """Pair each variant with the baseline, over the boards that both have, in constant memory."""
-    columns = _columns_of(metrics)
+    columns = columns_of(metrics)
 
     def pair(piece: range) -> list[tuple[VariantData, Metric, Pairs]]:
         shared = [(v, boards) for v in variants for boards in _overlap([piece], v.spans)]
@@ -215,10 +280,6 @@ def _pair_boards(
         for variant, metric, pairs in found:
             totals[variant][metric] += pairs
     return totals
-
-
-def _columns_of(metrics: Sequence[Metric]) -> set[str]:
-    return {column for metric in metrics for column in metric.expression.columns}
 
 
 def _overlap(ours: Sequence[range], theirs: Sequence[range]) -> list[range]:

@@ -1,7 +1,7 @@
 """The variants of a DataFrame that has a run's columns."""
 
 import logging
-from collections.abc import Iterable, Iterator, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any
 
@@ -49,6 +49,8 @@ class FrameVariant(VariantData):
         self.summarised = [name for name in dict.fromkeys(known) if name in self.columns]
         settings = {**rows.attrs, **rows.attrs.get("variants", {}).get(self.name, {}), **labels}
         self.phrases = _phrases(settings)
+        self.every_column = [name for name in rows if isinstance(name, str)]
+        self._converted: dict[str, pa.Array] = {}
         self._rows = rows.reset_index(drop=True)
         if "board_id" in numeric:
             self._rows = self._rows.sort_values("board_id", kind="stable")
@@ -76,6 +78,22 @@ class FrameVariant(VariantData):
     def numbers(self, columns: Iterable[str], boards: range) -> dict[str, Values]:
         return {c: _numbers(self._rows[c].iloc[boards.start : boards.stop]) for c in columns}
 
+    def cells(self, columns: Sequence[str], boards: range) -> pa.Table:
+        for name in (name for name in columns if name not in self._converted):
+            try:
+                self._converted[name] = pa.array(self._rows[name], from_pandas=True)
+            except pa.ArrowException:
+                raise InputError(
+                    f'The column "{name}" mixes kinds of value. Convert it, as with astype(str).'
+                ) from None
+        return pa.table(
+            {name: self._converted[name][boards.start : boards.stop] for name in columns}
+        )
+
+    def board_keys(self, boards: range) -> pa.ChunkedArray:
+        block = self._rows["board"].iloc[boards.start : boards.stop]
+        return pa.chunked_array([pa.array(_hashes(block), mask=block.isna().to_numpy())])
+
     def scored_boards(self, boards: range, chosen: Integers) -> tuple[Iterable[Boards], Values]:
         if "board" not in self._rows:
             raise InputError('The worth of a letter needs a column "board" in the DataFrame.')
@@ -86,10 +104,8 @@ class FrameVariant(VariantData):
     def _count_repeats(self) -> float:
         if self._seed is not None or "board" not in self._rows:
             return 1.0
-        boards = self._rows["board"]
-        blocks = [boards.iloc[each.start : each.stop] for each in sample_blocks(self.spans)]
-        hashes = [pa.chunked_array([_hashes(block.dropna())]) for block in blocks]
-        return self._announce(mean_repeats(hashes, self.boards))
+        keys = list(map(self.board_keys, sample_blocks(self.spans)))
+        return self._announce(mean_repeats(keys, self.boards))
 
 
 def frame_variants(frame: pd.DataFrame, run: str, *, alone: bool) -> Iterator[FrameVariant]:

@@ -3,7 +3,7 @@
 import json
 import warnings
 from collections.abc import Iterator, Sequence
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,10 +14,17 @@ import pyarrow.parquet as pq
 
 from bogglelab.analysis.memory import MemoryBudget
 from bogglelab.analysis.run_variants import RunVariant, kept_note, unfinished_note, variants_of
-from bogglelab.analysis.stored_rows import RunLocation, read_rows, rows_schema, search_rows
+from bogglelab.analysis.stored_rows import (
+    RunLocation,
+    read_rows,
+    readable_schema,
+    rows_schema,
+    search_rows,
+)
 from bogglelab.errors import InputError
 from bogglelab.messages import quote_names
 from bogglelab.results.frames import to_frame
+from bogglelab.results.metrics import Metrics
 from bogglelab.store.folder import RunFolder
 
 Filters: TypeAlias = Sequence[Sequence[object]] | ds.Expression
@@ -44,8 +51,9 @@ def load_rows(
         boards.attrs = json.loads(found.schema.metadata[b"PANDAS_ATTRS"])
         return boards
     folder = RunFolder.open(run)
-    schema = _chosen(rows_schema(folder), columns)
-    condition = _condition(rows_schema(folder), filters)
+    readable = readable_schema(folder)
+    schema = rows_schema(folder) if columns is None else _chosen(readable, columns)
+    condition = _condition(readable, _with_truth_values(filters, folder.manifest.metrics))
     variants = variants_of(folder)
     tables = (table for data in variants for table in _first(limit, data, schema.names, condition))
     is_every_row = condition is None and not folder.manifest.output.keep
@@ -68,6 +76,18 @@ def _chosen(schema: pa.Schema, columns: Sequence[str] | None) -> pa.Schema:
         if name not in schema.names:
             raise InputError(f'The run has no column "{name}". It has {quote_names(schema.names)}.')
     return pa.schema([schema.field(name) for name in names])
+
+
+def _with_truth_values(filters: Any, metrics: Metrics) -> Any:
+    """Let a filter compare a metric that is a condition with 0 and 1, which Arrow would refuse."""
+    if not isinstance(filters, list | tuple):
+        return filters
+    if len(filters) != 3 or not isinstance(filters[0], str):
+        return [_with_truth_values(each, metrics) for each in filters]
+    name, operator, value = filters
+    if name in metrics and metrics[name].is_share and isinstance(value, Real) and value in (0, 1):
+        return name, operator, bool(value)
+    return filters
 
 
 def _condition(schema: pa.Schema, filters: Filters | None) -> ds.Expression | None:

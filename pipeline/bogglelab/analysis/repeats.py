@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pyarrow as pa
 
+from bogglelab.game.arrays import Integers
+
 SAMPLE_BOARDS = 1 << 18
 
 _BLOCKS = 16  # in a sample
@@ -39,6 +41,34 @@ def mean_repeats(blocks: Sequence[pa.ChunkedArray], boards: int) -> float:
         between = (_equal_pairs(together) - within) * ((boards - size) / (sampled - size))
     repeats = 1 + (within + between) / sampled
     return repeats if repeats >= _NEGLIGIBLE else 1.0
+
+
+def repeats_in_groups(
+    blocks: Sequence[tuple[Integers, pa.ChunkedArray]], sizes: Sequence[int]
+) -> list[float]:
+    """Estimate `mean_repeats` within each group, from blocks of rows' groups and boards.
+
+    If the blocks are only a sample, repeats may be level across the groups or grow with their
+    sizes. Each group gets whichever is the more cautious.
+    """
+    import pyarrow.compute as pc  # slow to import
+
+    boards = np.array(sizes, np.float64)
+    rows = [pa.table({"group": groups, "board": keys.cast("string")}) for groups, keys in blocks]
+    if sum(map(len, rows)) == boards.sum():
+        copies = pa.concat_tables(rows).drop_null().group_by(["group", "board"], use_threads=False)
+        counted = copies.aggregate([([], "count_all")])
+        counts = counted["count_all"].to_numpy()
+        pairs = np.bincount(counted["group"].to_numpy(), counts * (counts - 1), len(sizes))
+        repeats = 1 + pairs / boards
+    else:
+        keys = [
+            pc.binary_join_element_wise(t["group"].cast("string"), t["board"], " ") for t in rows
+        ]
+        pooled = mean_repeats(keys, sum(sizes))
+        relative_size = boards / np.average(boards, weights=boards)
+        repeats = np.minimum(1 + (pooled - 1) * np.maximum(relative_size, 1), boards)
+    return [each if each >= _NEGLIGIBLE else 1.0 for each in repeats.tolist()]
 
 
 def _equal_pairs(boards: pa.ChunkedArray) -> int:

@@ -2,16 +2,24 @@
 
 import logging
 import posixpath
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pyarrow as pa
 
+from bogglelab.analysis.measured_boards import LENGTHS
 from bogglelab.analysis.repeats import SAMPLE_BOARDS, mean_repeats, sample_blocks
-from bogglelab.analysis.stored_rows import RunLocation, numbers_of, read_range, read_rows
-from bogglelab.analysis.variant_data import LENGTHS, VariantData, label_of
+from bogglelab.analysis.stored_rows import (
+    RunLocation,
+    numbers_of,
+    read_range,
+    read_rows,
+    read_typed,
+)
+from bogglelab.analysis.variant_data import VariantData, label_of
 from bogglelab.config.keywords import FilePath
 from bogglelab.config.stored import Difference
 from bogglelab.game.arrays import Integers
@@ -23,12 +31,11 @@ from bogglelab.game.topology import Topology
 from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.readers.dataframes import ArrowData, is_table, to_pandas
 from bogglelab.results.conditions import Range
-from bogglelab.results.distribution import Distribution
 from bogglelab.results.estimates import moments_from_sums
 from bogglelab.results.expressions import Values
 from bogglelab.results.metrics import STANDARD, Metric
 from bogglelab.results.moments import Moments
-from bogglelab.results.tally import Tally
+from bogglelab.results.tally import Histogram, Tally
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import ManifestEntry
 from bogglelab.store.shards import ranges_of
@@ -58,6 +65,13 @@ class RunVariant(VariantData):
         self.labels = {name: entry.labels.get(name) for name in output.label_types}
         self.phrases, self.metrics = settings.phrases, folder.manifest.metrics
         self.columns = [column.name for column in output.columns if column.is_numeric]
+        self.every_column = [
+            *(column.name for column in output.columns),
+            *self.labels,
+            *self.metrics,
+        ]
+        if folder.manifest.race:
+            self.stopped_early = folder.manifest.is_stopped_early(entry)
         self.averaged = [column.name for column in output.columns if column.tally == "mean"]
         tallied = [column.name for column in output.columns if column.tally == "histogram"]
         others = [name for name in tallied if name not in (*STANDARD, *LENGTHS, "longest_length")]
@@ -80,19 +94,31 @@ class RunVariant(VariantData):
     @property
     def summary_extras(self) -> dict[str, Any]:
         best = self.tally.best[0].board if self.boards else None
-        return {"best_board": best, "boards_planned": self.planned, "settings": self.description}
+        extras = {"best_board": best, "boards_planned": self.planned, "settings": self.description}
+        if self.stopped_early is not None:
+            extras["stopped_early"] = self.stopped_early
+        return extras
 
     def changes_to(self, other: VariantData) -> list[Difference]:
         if not isinstance(other, RunVariant):
             return super().changes_to(other)
         changes = self.entry.settings.differences(other.entry.settings)
-        if self.planned != other.planned:
+        if self.planned != other.planned and not (self.stopped_early or other.stopped_early):
             changes.append(Difference("boards.count", f"{self.planned:,}", f"{other.planned:,}"))
         return changes
 
     def numbers(self, columns: Iterable[str], boards: range) -> dict[str, Values]:
         rows = read_range(self.folder, self.shards, list(columns), boards)
         return {name: numbers_of(rows[name]) for name in rows.column_names}
+
+    def cells(self, columns: Sequence[str], boards: range) -> pa.Table:
+        def read(stored: list[str]) -> pa.Table:
+            return read_range(self.folder, self.shards, stored, boards)
+
+        return read_typed(self.folder, columns, read)
+
+    def board_keys(self, boards: range) -> pa.ChunkedArray:
+        return read_range(self.folder, self.shards, ["board"], boards)["board"]
 
     def scored_boards(self, boards: range, chosen: Integers) -> tuple[Iterable[Boards], Values]:
         rows = read_range(self.folder, self.shards, ["board", "score"], boards)
@@ -102,9 +128,8 @@ class RunVariant(VariantData):
     def topology(self, shape: Shape) -> Topology:
         return self.entry.settings.rules.topology(shape)
 
-    def tallied_distribution(self, column: str) -> Distribution | None:
-        found = self.tally.histogram(column)
-        return None if found is None else Distribution(found.values, found.counts)
+    def tallied_histogram(self, column: str) -> Histogram | None:
+        return self.tally.histogram(column)
 
     def tallied_moments(self, metric: Metric) -> Moments | None:
         column = metric.expression.text
@@ -125,9 +150,7 @@ class RunVariant(VariantData):
         return counted[key]
 
     def _repeats_in_sample(self) -> float:
-        blocks = sample_blocks(self.spans)
-        texts = [read_range(self.folder, self.shards, ["board"], each)["board"] for each in blocks]
-        return mean_repeats(texts, self.boards)
+        return mean_repeats(list(map(self.board_keys, sample_blocks(self.spans))), self.boards)
 
     def _repeats_among_kept(self) -> float:
         """Count the repeats in the first rows that were kept, since no others can be read."""
@@ -174,8 +197,10 @@ def open_run(run: RunLocation) -> RunFolder:
 
 def unfinished_note(folder: RunFolder) -> str | None:
     """Say how much of an unfinished run an answer covers, or return None for a finished one."""
-    if folder.has_every_shard:
+    if folder.is_finished:
         return None
+    if folder.manifest.awaits_look:
+        return f"{folder} is unfinished: this covers its {folder.boards_done:,} boards so far."
     done, planned = folder.boards_done, folder.manifest.boards
     return f"{folder} is unfinished: this covers {done:,} of its {planned:,} boards."
 

@@ -14,6 +14,7 @@ from bogglelab.analysis.duckdb_files import RunFiles
 from bogglelab.analysis.memory import MemoryBudget
 from bogglelab.analysis.passes import each_piece
 from bogglelab.analysis.run_variants import kept_note, open_run
+from bogglelab.analysis.sql_metrics import metric_columns
 from bogglelab.analysis.sql_types import restore_types, typed_columns, use_carried_zone
 from bogglelab.analysis.stored_rows import RunLocation, require_sound, rows_schema, search_rows
 from bogglelab.errors import InputError, RunError
@@ -139,7 +140,7 @@ def _run_tables(connection: "DuckDBPyConnection", folder: RunFolder, query: str)
     try:
         if not is_words_only:
             _check_rows(folder)
-            _add_rows(connection, folder)
+            _add_rows(connection, folder, query)
         yield
     except duckdb.Error:
         if remote and remote.failure:
@@ -163,16 +164,18 @@ def _check_rows(folder: RunFolder) -> None:
     list(each_piece(check, folder.finished_shards, f"Checking the files of {folder}"))
 
 
-def _add_rows(connection: "DuckDBPyConnection", folder: RunFolder) -> None:
+def _add_rows(connection: "DuckDBPyConnection", folder: RunFolder, query: str) -> None:
     """Add the table of a run's rows, which is named as their folder is: boards, or kept."""
     storage, output, schema = folder.storage, folder.manifest.output, rows_schema(folder)
     use_carried_zone(connection, schema)
-    if not folder.finished_shards:
-        connection.register(output.folder, schema.empty_table())
-        return
-    root = f"{RunFiles.protocol}://"
-    if isinstance(storage, LocalStorage):
-        root = glob.escape(storage.path(""))  # DuckDB takes every local path as a pattern
-    paths = [root + output.name_of(shard) for shard in folder.finished_shards]
-    files = connection.read_parquet(paths, hive_partitioning=False)
-    files.project(typed_columns(connection, schema)).create_view(output.folder)
+    if folder.finished_shards:
+        root = f"{RunFiles.protocol}://"
+        if isinstance(storage, LocalStorage):
+            root = glob.escape(storage.path(""))  # DuckDB takes every local path as a pattern
+        paths = [root + output.name_of(shard) for shard in folder.finished_shards]
+        rows = connection.read_parquet(paths, hive_partitioning=False)
+        stored = typed_columns(connection, schema)
+    else:
+        rows, stored = connection.from_arrow(schema.empty_table()), "*"
+    columns = [stored, *metric_columns(connection, folder, query)]
+    rows.project(", ".join(columns)).create_view(output.folder)

@@ -17,6 +17,11 @@ _INTERVALS = {
 }
 
 
+def quoted(name: str) -> str:
+    """Write a column's name so that SQL takes it as a name, whatever it holds."""
+    return '"' + name.replace('"', '""') + '"'
+
+
 def typed_columns(connection: "DuckDBPyConnection", schema: pa.Schema) -> str:
     """Return the SQL that selects every column of a run's files, each in its own type.
 
@@ -24,7 +29,7 @@ def typed_columns(connection: "DuckDBPyConnection", schema: pa.Schema) -> str:
     """
     changed = []
     for position, field in enumerate(schema):
-        name = '"' + field.name.replace('"', '""') + '"'
+        name = quoted(field.name)
         if pa.types.is_duration(field.type):
             changed.append(f"{_INTERVALS[field.type.unit].format(name)} AS {name}")
         elif _is_period(field.type):

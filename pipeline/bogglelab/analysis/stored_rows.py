@@ -1,23 +1,25 @@
 """A run's rows, streamed from a disk or from S3. Each file is checksummed before it is read."""
 
-import hashlib
 import os
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from bogglelab.errors import RunError
 from bogglelab.game.arrow_arrays import to_numpy
 from bogglelab.results.expressions import Values
-from bogglelab.store.damage import DECODING_ERRORS, decoding
+from bogglelab.results.metrics import Metric, columns_of, require_stored
+from bogglelab.store.damage import DECODING_ERRORS
 from bogglelab.store.folder import SEARCH_ROWS, RunFolder
 from bogglelab.store.locations import storage_at
 from bogglelab.store.parquet import open_parquet
-from bogglelab.store.shard_files import check_shard, open_shard
+from bogglelab.store.shard_files import check_shard, matches_receipt, open_shard
 from bogglelab.store.shards import Shard
 
 if TYPE_CHECKING:
@@ -25,7 +27,6 @@ if TYPE_CHECKING:
 
 RunLocation = str | os.PathLike[str] | RunFolder
 
-_BLOCK_BYTES = 8 << 20
 _SOUND: WeakKeyDictionary[RunFolder, set[Shard]] = WeakKeyDictionary()
 
 
@@ -38,21 +39,12 @@ def require_sound(folder: RunFolder, shard: Shard) -> None:
     sound = _SOUND.setdefault(folder, set())
     if shard in sound:
         return
-    if not _matches_receipt(folder, shard) and not check_shard(folder, shard, thorough=True):
+    if not matches_receipt(folder, shard) and not check_shard(folder, shard, thorough=True):
         # Another version of pyarrow wrote it, so only the checksums of its pages can vouch for it.
         with open_shard(folder, shard) as parquet:
             for group in range(parquet.num_row_groups):
                 parquet.read_row_group(group, use_threads=False)
     sound.add(shard)
-
-
-def _matches_receipt(folder: RunFolder, shard: Shard) -> bool:
-    """Checksum a file against the receipt in the sums, which saves reading the shard's tally."""
-    name, checksum = folder.manifest.output.name_of(shard), hashlib.sha256()
-    with decoding(folder.storage, name), folder.storage.open(name) as file:
-        while block := file.read(_BLOCK_BYTES):
-            checksum.update(block)
-    return checksum.hexdigest() == folder.receipt(shard).sha256
 
 
 def rows_schema(folder: RunFolder) -> pa.Schema:
@@ -64,18 +56,53 @@ def rows_schema(folder: RunFolder) -> pa.Schema:
     return folder.manifest.output.schema
 
 
+def readable_schema(folder: RunFolder) -> pa.Schema:
+    """Return the schema of a run's rows and of its metrics, which can be read as if stored."""
+    metrics = folder.manifest.metrics.values()
+    fields = (pa.field(m.name, pa.bool_() if m.is_share else pa.float64()) for m in metrics)
+    return pa.schema([*rows_schema(folder), *fields])
+
+
+def metric_column(metric: Metric, rows: pa.Table) -> pa.Array:
+    """Compute a metric from rows that hold its columns. It is null where it has no value."""
+    values = metric.values(lambda name: numbers_of(rows[name]), len(rows)).astype(np.float64)
+    return pa.array(values != 0 if metric.is_share else values, mask=np.isnan(values))
+
+
+def read_typed(
+    folder: RunFolder, names: Sequence[str], read: Callable[[list[str]], pa.Table]
+) -> pa.Table:
+    """Return stored columns and metrics, in their own types. `read` reads stored columns."""
+    schema = readable_schema(folder)
+    metrics = {
+        name: folder.manifest.metrics[name] for name in names if name in folder.manifest.metrics
+    }
+    stored = [*(name for name in names if name not in metrics), *columns_of(metrics.values())]
+    rows = read(list(dict.fromkeys(stored)) or ["board_id"])
+    for name, metric in metrics.items():
+        rows = rows.append_column(name, metric_column(metric, rows))
+    # The files hold a duration or a period as a number, and a time in UTC.
+    return rows.select(names).cast(pa.schema([schema.field(name) for name in names]))
+
+
+def require_computable(folder: RunFolder, names: Iterable[str]) -> None:
+    """Refuse any of these names that is a metric of a column that the run did not store."""
+    stored = [column.name for column in folder.manifest.output.columns]
+    for name in names:
+        if name in folder.manifest.metrics:
+            require_stored(folder.manifest.metrics[name], stored)
+
+
 def read_rows(
     folder: RunFolder, shards: Iterable[Shard], columns: list[str], condition: "Expression | None"
 ) -> Iterator[pa.Table]:
     """Yield the rows that meet a condition, in order, a row group at a time. No table is empty."""
-    schema = rows_schema(folder)
-    tested = _columns_in(condition, schema)
+    tested = _columns_in(condition, readable_schema(folder))
     needed = list(dict.fromkeys([*columns, *tested]))
+    require_computable(folder, needed)
 
     def read(parquet: pq.ParquetFile, group: int, names: list[str]) -> pa.Table:
-        # The files hold a duration or a period as a number, and a time in UTC.
-        types = pa.schema([schema.field(name) for name in names])
-        return parquet.read_row_group(group, names, use_threads=False).select(names).cast(types)
+        return read_typed(folder, names, partial(parquet.read_row_group, group, use_threads=False))
 
     for shard in shards:
         require_sound(folder, shard)

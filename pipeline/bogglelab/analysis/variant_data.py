@@ -1,15 +1,17 @@
 """The solved boards of one variant, in a run folder or a DataFrame. Every answer starts here."""
 
 import logging
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import replace
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
+import pyarrow as pa
 
+from bogglelab.analysis.measured_boards import MeasuredBoards
 from bogglelab.analysis.passes import cut_into_pieces, each_piece
+from bogglelab.analysis.value_counts import count_values
 from bogglelab.config.stored import Difference
 from bogglelab.config.variant import Label
 from bogglelab.config.variant_names import own_name
@@ -18,21 +20,19 @@ from bogglelab.game.arrays import Integers
 from bogglelab.game.board import Boards, Shape
 from bogglelab.game.topology import Topology
 from bogglelab.messages import Phrase, describe, quote_names
-from bogglelab.results.columns import LENGTH_COLUMNS
-from bogglelab.results.distribution import Distribution
-from bogglelab.results.estimates import Estimate
-from bogglelab.results.expressions import Expression, Values
-from bogglelab.results.metrics import Metric
+from bogglelab.results.expressions import Numbers, Values
+from bogglelab.results.metrics import NO_METRICS, Metric, Metrics, columns_of, require_stored
 from bogglelab.results.moments import Moments
+from bogglelab.results.tally import Histogram
 
+T = TypeVar("T")
 AnyVariant = TypeVar("AnyVariant", bound="VariantData")
 
-LENGTHS = {name: name.removeprefix("words_").replace("_plus", "+") for name in LENGTH_COLUMNS}
 
 log = logging.getLogger(__name__)
 
 
-class VariantData(ABC):
+class VariantData(MeasuredBoards):
     """One variant's solved boards. Figures come from tallies, or else from a pass over the rows."""
 
     run: str  # the folder or the DataFrame, as messages name it
@@ -40,24 +40,27 @@ class VariantData(ABC):
     index: int  # its position among the variants of its run
     labels: Mapping[str, Label | None]  # its values in the columns that an experiment adds
     phrases: Mapping[str, Phrase]  # the boards, the word list and the rules, in words
-    columns: Sequence[str]  # the numeric ones
     summarised: Sequence[str]  # those that a summary describes in full
     averaged: Sequence[str] = ()  # those of which it gives only the mean
-    boards: int  # finished
+    every_column: Sequence[str]  # that can be read, numeric or not
     planned: int
     spans: Sequence[range]  # the finished boards, as `numbers` counts them
     draws: Set[object]  # what its boards come from; variants that share one of these pair off
     kept: str | None = None  # says which rows were kept, unless all were
-    metrics: Mapping[str, Expression] = {}  # those of its config
-    always_zero: Sequence[str] = ()  # the columns of word lengths that the rules do not allow
-
-    def __init__(self) -> None:
-        self._distributions: dict[str, Distribution] = {}
-        self._moments: dict[Metric, Moments] = {}
+    metrics: Metrics = NO_METRICS  # those of its config
+    stopped_early: bool | None = None  # None unless its run has a stopping rule
 
     @abstractmethod
     def numbers(self, columns: Iterable[str], boards: range) -> dict[str, Values]:
         """Read numeric columns for consecutive boards. An empty cell is NaN."""
+
+    @abstractmethod
+    def cells(self, columns: Sequence[str], boards: range) -> pa.Table:
+        """Read any of `every_column` for consecutive boards, each in its own type."""
+
+    @abstractmethod
+    def board_keys(self, boards: range) -> pa.ChunkedArray:
+        """Read a value for each of some consecutive boards, which equal boards share."""
 
     @abstractmethod
     def scored_boards(self, boards: range, chosen: Integers) -> tuple[Iterable[Boards], Values]:
@@ -67,15 +70,6 @@ class VariantData(ABC):
     @abstractmethod
     def summary_extras(self) -> dict[str, Any]:
         """The columns that end its row in a summary, such as its best board."""
-
-    @abstractmethod
-    def _count_repeats(self) -> float:
-        """Find `repeats`, which is 1 for boards that were rolled."""
-
-    @cached_property
-    def repeats(self) -> float:
-        """How many rows hold a typical row's board. Intervals count those rows as one."""
-        return self._count_repeats()
 
     @property
     def repeats_note(self) -> str | None:
@@ -94,7 +88,7 @@ class VariantData(ABC):
     def topology(self, shape: Shape) -> Topology:
         return Topology(shape)
 
-    def tallied_distribution(self, column: str) -> Distribution | None:
+    def tallied_histogram(self, column: str) -> Histogram | None:
         return None
 
     def tallied_moments(self, metric: Metric) -> Moments | None:
@@ -124,60 +118,49 @@ class VariantData(ABC):
         """What a user may call it besides its label."""
         return {self.name}
 
-    def distribution(self, column: str) -> Distribution:
-        if column not in self.columns:
-            raise InputError(
-                f'There is no numeric column "{column}". Choose from: {quote_names(self.columns)}.'
-            )
-        if column not in self._distributions:
-            found = self.tallied_distribution(column)
-            if found is None:
-                found = self._counted(column)
-            self._distributions[column] = replace(found, repeats=self.repeats)
-        return self._distributions[column]
+    def scan(self, columns: Collection[str], work: Callable[[Numbers, range], T]) -> Iterator[T]:
+        """Make a pass over the rows. `work` gets each piece's numeric columns, and its boards."""
 
-    def measure(self, metrics: Iterable[Metric]) -> None:
-        """Find the sums of these metrics, in one pass over the rows at most."""
-        missing = []
-        for metric in (metric for metric in metrics if metric not in self._moments):
-            if (found := self.tallied_moments(metric)) is None:
-                missing.append(metric)
-            else:
-                self._moments[metric] = found
-        if not missing:
-            return
-        self.require_every_row(f"The metric {missing[0].name}")
-        columns = {column for metric in missing for column in metric.expression.columns}
+        def read(boards: range) -> T:
+            return work(self.numbers(columns, boards).__getitem__, boards)
 
-        def sums(boards: range) -> list[Moments]:
-            numbers = self.numbers(columns, boards)
-            return [
-                Moments.of(metric.values(numbers.__getitem__, len(boards))) for metric in missing
-            ]
+        return each_piece(read, cut_into_pieces(self.spans, len(columns)), self.reading)
 
-        totals = [Moments()] * len(missing)
-        for part in each_piece(sums, cut_into_pieces(self.spans, len(columns)), self._reading):
-            totals = [a + b for a, b in zip(totals, part, strict=True)]
-        self._moments |= dict(zip(missing, totals, strict=True))
+    def require_rows_of(self, metrics: Iterable[Metric], subject: str) -> None:
+        """Refuse unless every board has a row that gives these metrics. `subject` needs that."""
+        if self.kept:
+            raise InputError(f"{subject} needs every row. {self.kept}, which are no fair sample.")
+        for metric in metrics:
+            require_stored(metric, self.columns)
 
-    def moments(self, metric: Metric) -> Moments:
-        self.measure([metric])
-        return self._moments[metric]
+    def _find_moments(self, metrics: Sequence[Metric]) -> list[Moments]:
+        found = {metric: self.tallied_moments(metric) for metric in metrics}
+        missing = [metric for metric in metrics if found[metric] is None]
+        totals = dict.fromkeys(missing, Moments())
 
-    def mean(self, metric: Metric | str) -> Estimate:
-        """The mean of a metric or of a column, with its interval."""
-        metric = Metric.of_column(metric) if isinstance(metric, str) else metric
-        if self.boards and metric.expression.text in self.always_zero:
-            return Estimate(0.0, 0.0, 0.0)
-        sample = self.moments(metric)
-        return metric.mean(sample.discounted(self.repeats))._replace(value=sample.mean)
+        def sums(numbers: Numbers, boards: range) -> list[Moments]:
+            return [Moments.of(metric.values(numbers, len(boards))) for metric in missing]
 
-    @cached_property
-    def by_length(self) -> dict[str, Estimate]:
-        """The mean number of words on a board, by the name of each length's column."""
-        names = [name for name in LENGTHS if name in self.columns]
-        self.measure(map(Metric.of_column, names))
-        return {name: self.mean(name).clipped(0.0) for name in names}
+        if missing:
+            self.require_every_row(f"The metric {missing[0].name}")
+            for part in self.scan(columns_of(missing), sums):
+                totals = {m: totals[m] + more for m, more in zip(missing, part, strict=True)}
+        return [found[metric] or totals[metric] for metric in metrics]
+
+    def _find_histogram(self, metric: Metric) -> tuple[Histogram, bool]:
+        column = metric.expression.text
+        if column in self.columns and (tallied := self.tallied_histogram(column)) is not None:
+            return tallied, False
+        self.require_rows_of([metric], f"The histogram of {metric.name}")
+
+        def scan(count: Callable[[Integers, Values], pa.Table]) -> Iterator[pa.Table]:
+            def work(numbers: Numbers, boards: range) -> pa.Table:
+                return count(np.zeros(len(boards), np.int64), metric.values(numbers, len(boards)))
+
+            return self.scan(metric.expression.columns, work)
+
+        (histogram,), is_rounded = count_values(scan, [self.repeats])
+        return histogram, is_rounded
 
     def require_every_row(self, subject: str) -> None:
         if self.kept:
@@ -193,18 +176,8 @@ class VariantData(ABC):
         return repeats
 
     @property
-    def _reading(self) -> str:
+    def reading(self) -> str:
         return f"Reading the rows of {self.label}"
-
-    def _counted(self, column: str) -> Distribution:
-        self.require_every_row(f"The histogram of {column}")
-        parts = cut_into_pieces(self.spans, 1)
-
-        def count(boards: range) -> Distribution:
-            values = self.numbers([column], boards)[column]
-            return Distribution(*np.unique(values[~np.isnan(values)], return_counts=True))
-
-        return Distribution.total([Distribution(), *each_piece(count, parts, self._reading)])
 
 
 def _repeats_note(boards: int, repeats: float) -> str:

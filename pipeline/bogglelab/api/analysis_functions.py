@@ -6,11 +6,14 @@ from pathlib import Path
 import pandas as pd
 
 from bogglelab.analysis.compare import compare_runs
+from bogglelab.analysis.histograms import make_histogram
 from bogglelab.analysis.load import Filters, load_rows
 from bogglelab.analysis.run_variants import RunOrFrame
-from bogglelab.analysis.summary import count_values, summarise
+from bogglelab.analysis.summary import summarise
 from bogglelab.analysis.word_probabilities import word_probabilities
 from bogglelab.config.keywords import FilePath
+from bogglelab.errors import RunError
+from bogglelab.render.statistics import gate_text
 from bogglelab.results.metrics import GivenMetrics
 
 
@@ -28,8 +31,9 @@ def load(
 
     Args:
         run: A run folder, local or `s3://`.
-        columns: The columns to load. By default, all are loaded.
-        filters: Which rows to load, as `pandas.read_parquet` takes it.
+        columns: The columns to load, and any of the config's metrics. By default, it is every
+            stored column.
+        filters: Which rows to load, as `pandas.read_parquet` takes it. It may name metrics too.
         limit: The most rows to take from each variant, after filtering.
 
     Returns:
@@ -63,15 +67,22 @@ def load_words(run: FilePath, *, variant: str | None = None) -> pd.DataFrame:
 
 
 def summary(
-    run: RunOrFrame, *, at_least: int | None = None, metrics: GivenMetrics = None
+    run: RunOrFrame,
+    *,
+    at_least: int | None = None,
+    metrics: GivenMetrics = None,
+    by: str | None = None,
+    percentiles: bool = False,
 ) -> pd.DataFrame:
     """Compute exact statistics of every finished board.
 
     Args:
         run: A run folder, or a pandas, Polars or Arrow table with a run's columns.
         at_least: A score. It adds `at_least_share`, the share of boards that reach it.
-        metrics: Metrics to add to the config's: a dict of expressions by name, or one or more texts
-            that are each an expression, `NAME=EXPRESSION` or the name of one of the config's.
+        metrics: Metrics to add to the config's: a dict like `[metrics]`, or one or more texts that
+            are each an expression, `NAME=EXPRESSION` or the name of one of the config's.
+        by: A column, such as a log's `day`. Each of its values then gets a row in each variant.
+        percentiles: Whether to read the rows for the percentiles of metrics and weighted tags.
 
     Returns:
         A row for each variant. Each estimate `X` has its 95% interval in `X_low` and `X_high`.
@@ -83,28 +94,36 @@ def summary(
         >>> bool((table["dud_low"] < table["dud"]).all())
         True
     """
-    return pd.DataFrame(summarise(run, at_least, metrics).rows())
+    return pd.DataFrame(summarise(run, at_least, metrics, by=by, percentiles=percentiles).rows())
 
 
-def histogram(run: RunOrFrame, column: str = "score") -> pd.DataFrame:
-    """Count the boards that have each value of a column, over every finished board.
+def histogram(run: RunOrFrame, column: str = "score", *, bins: int | None = None) -> pd.DataFrame:
+    """Count the boards that have each value of a column or a metric, over every finished board.
 
     Args:
         run: A run folder, or a pandas, Polars or Arrow table with a run's columns.
-        column: Any numeric column.
+        column: Any numeric column, a metric's name, or an expression.
+        bins: How many equal bins to count in. By default, whole numbers are counted one by one, and
+            other numbers in 50 bins.
 
     Returns:
-        A row for each variant and value that some board has, with the count in `boards`.
+        A row for each variant and value that some board has, with the count in `boards`. For a bin,
+        the value is its middle, and it runs from `bin_start` up to `bin_end`.
 
     Example:
         >>> int(bogglelab.histogram("outputs/pilot", "word_count")["boards"].sum())
         20000
+        >>> len(bogglelab.histogram("outputs/pilot", "score / word_count", bins=10))
+        20
     """
-    return count_values(run, column)
+    return make_histogram(run, column, bins)
 
 
 def compare(
-    *runs: RunOrFrame, baseline: str | None = None, metrics: GivenMetrics = None
+    *runs: RunOrFrame,
+    baseline: str | None = None,
+    metrics: GivenMetrics = None,
+    fail_if_worse: bool = False,
 ) -> pd.DataFrame:
     """Compare each variant or run with a baseline, on the score, the word count and any metrics.
 
@@ -112,18 +131,24 @@ def compare(
         runs: One experiment, or several run folders or tables of rows.
         baseline: The name of the variant or run to compare with. By default, it is the first.
         metrics: Metrics to add to the configs', as `summary` takes them.
+        fail_if_worse: Whether to raise a `RuntimeError`, which names what got worse, if a variant
+            is clearly worse than the baseline on any metric that has `better`.
 
     Returns:
         A row for each variant and metric. `difference` is the variant's mean less the baseline's,
         with its 95% interval in `difference_low` and `difference_high`. `paired` says whether the
-        boards were matched one by one, as they are where the seed or the boards are the same.
+        boards were matched one by one, as they are where the seed or the boards are the same. If
+        any metric has `better`, `worse` says whether the variant is clearly worse on it.
 
     Example:
         >>> table = bogglelab.compare("outputs/pilot", metrics="dud=word_count < 30")
         >>> table["metric"].tolist(), bool(table["paired"].all())
         (['score', 'word_count', 'dud'], True)
     """
-    return pd.DataFrame(compare_runs(runs, baseline, metrics).rows())
+    result = compare_runs(runs, baseline, metrics, is_gate=fail_if_worse)
+    if fail_if_worse and result.regressions:
+        raise RunError(gate_text(result))
+    return pd.DataFrame(result.rows())
 
 
 def sql(run: FilePath, query: str) -> pd.DataFrame:

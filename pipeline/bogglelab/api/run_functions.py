@@ -1,7 +1,7 @@
 """Making a run, and looking after it."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Unpack
 
@@ -11,6 +11,7 @@ from bogglelab.config.source_keys import InMemory
 from bogglelab.errors import InputError, error_context
 from bogglelab.readers.dataframes import ArrowData
 from bogglelab.render.notebook import RunPath, RunUrl
+from bogglelab.render.run_reports import race_text
 from bogglelab.runner.job import run_boards
 from bogglelab.runner.run_options import RunOptions
 from bogglelab.runner.verify import Verification, verify_run
@@ -26,6 +27,8 @@ def run(
     out: FilePath | None = None,
     workers: int | None = None,
     time_limit: Duration | None = None,
+    until_best: str | None = None,
+    until_precise: str | Mapping[str, float | str] | None = None,
     overwrite: bool = False,
     progress: bool = True,
     **settings: Unpack[RunKeywords],
@@ -41,6 +44,11 @@ def run(
         workers: How many processes to use. By default, there is one for each core.
         time_limit: When to stop, in seconds or as text such as "8h". A warning says if work is
             left, and the same call resumes it.
+        until_best: A metric that has `better`. Variants that are clearly worse on it stop, and the
+            run ends when one is left. `status(run).until` has the answer.
+        until_precise: A metric and a share, as in "dud=1%". Each variant stops once the metric's
+            mean is known to within that share of itself. With either of these two, the count is the
+            most that a variant may get, and a warning says if it runs out first.
         overwrite: Whether to delete the run that is in the folder, and start over.
         progress: Whether to show progress on standard error.
         settings: Keys of the config to override, such as `count=` or `dice=`.
@@ -60,11 +68,14 @@ def run(
         raise InputError("boards= and file= both give the boards. Choose one.")
     with error_context("boards"):
         given = {"output.dir": out, "boards.file": None if boards is None else InMemory(boards)}
-    result = run_boards(Settings.from_keywords(config, None, settings).with_values(given), options)
+    asked = Settings.from_keywords(config, None, settings).with_values(given)
+    result = run_boards(asked.until_answered(until_best, until_precise), options)
     if result.is_out_of_time:
         log.warning(
             "Stopped at the time limit. To resume, call bogglelab.run(%r).", str(result.folder)
         )
+    if result.is_undecided:
+        log.warning("%s", race_text(result.folder))
     location = result.folder.storage.location
     return RunUrl(location) if "://" in location else RunPath(location)
 
@@ -78,9 +89,10 @@ def status(run: FilePath) -> Status:
     Returns:
         An object with `state` ("complete", "running" or "stopped"), `boards_done`, `boards_total`
         and the names of any `damaged` files. `boards_per_second` and `seconds_left` are None unless
-        it is running.
+        it is running. For a run with a stopping rule, `until` has `decided`, the `best` variant and
+        the `contenders`.
 
-    Example:
+            Example:
         >>> found = bogglelab.status("outputs/pilot")
         >>> found.state, found.boards_done
         ('complete', 20000)

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from bogglelab.cli.options import RunArgument, option, with_formats
-from bogglelab.cli.output import Format, print_csv, print_json, show
+from bogglelab.cli.options import RunArgument, option, switch, with_formats
+from bogglelab.cli.output import NO, Format, note, print_csv, print_json, show
 from bogglelab.messages import escape_control_characters
 
 MetricOption = Annotated[
@@ -29,12 +29,19 @@ def summary(
         str | None, option("N", "Add the share of boards that score N or more.")
     ] = None,
     metric: MetricOption = None,
+    by: Annotated[
+        str | None, option("COLUMN", "Give each value of a column its own figures.")
+    ] = None,
+    percentiles: Annotated[
+        bool,
+        switch("--percentiles", "Read the rows for the percentiles of metrics and weighted tags."),
+    ] = False,
 ) -> None:
     """Show exact statistics of every finished board."""
     from bogglelab.analysis.summary import summarise
     from bogglelab.render.statistics import summary_text
 
-    result = summarise(run, at_least, metric)
+    result = summarise(run, at_least, metric, by=by, percentiles=percentiles)
     show(result, form, lambda: summary_text(result))
 
 
@@ -46,16 +53,24 @@ def compare(
     ],
     baseline: BaselineOption = None,
     metric: MetricOption = None,
+    fail_if_worse: Annotated[
+        bool,
+        switch("--fail-if-worse", "Exit with 1 if a metric that has `better` is clearly worse."),
+    ] = False,
 ) -> None:
     """Compare each variant or run with a baseline.
 
     Variants that share a seed are compared in pairs, board by board.
     """
     from bogglelab.analysis.compare import compare_runs
-    from bogglelab.render.statistics import comparison_text
+    from bogglelab.render.statistics import comparison_text, gate_text
 
-    result = compare_runs(runs, baseline, metric)
+    result = compare_runs(runs, baseline, metric, is_gate=fail_if_worse)
     show(result, form, lambda: comparison_text(result))
+    if fail_if_worse:
+        note(gate_text(result))
+        if result.regressions:
+            raise typer.Exit(NO)
 
 
 @with_formats()

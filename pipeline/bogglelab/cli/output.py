@@ -16,6 +16,8 @@ from bogglelab.spreadsheets import csv_lines
 Format = Literal["text", "json", "jsonl", "csv", "plain"]
 
 
+NO, OUT_OF_TIME = 1, 3  # exit codes
+
 _LINES_AT_ONCE = 4096
 
 

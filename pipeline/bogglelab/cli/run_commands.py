@@ -12,13 +12,12 @@ from bogglelab.cli.options import (
     with_formats,
     with_settings,
 )
-from bogglelab.cli.output import Format, note, show
+from bogglelab.cli.output import NO, OUT_OF_TIME, Format, note, show
 from bogglelab.messages import escape_control_characters
 
 if TYPE_CHECKING:
     from bogglelab.config.settings import Settings
 
-NO, OUT_OF_TIME = 1, 3
 _STOPPED = "Stopped at the time limit"
 _HOW_TO_RESUME = "What is finished is safe. To resume, run the same command again"
 
@@ -37,6 +36,13 @@ def run(
     out: Annotated[str | None, option("DIR", "The run folder, local or s3://…")] = None,
     workers: WorkersOption = None,
     count: Annotated[str | None, option("N", "Boards per variant, such as 10M.")] = None,
+    until_best: Annotated[
+        list[str] | None,
+        option("METRIC", "Stop variants that are clearly worse, until one is left."),
+    ] = None,
+    until_precise: Annotated[
+        list[str] | None, option("METRIC=SHARE", "Stop each variant at a precision such as dud=1%.")
+    ] = None,
     dry_run: Annotated[
         bool, switch("--dry-run", "Time a sample, and estimate time and disk.")
     ] = False,
@@ -54,6 +60,7 @@ def run(
     """Solve a config's boards into a run folder.
 
     Running it again finishes what is missing. A higher count or a new swept value extends the run.
+    With --until-best or --until-precise, the count is the most that a variant may get.
     """
     from bogglelab.render.run_reports import closing_text, forecast_text
     from bogglelab.runner.dispatch import OutOfTimeError
@@ -72,6 +79,7 @@ def run(
     settings = settings.for_config(config_or_run).with_values(
         {"output.dir": out, "boards.count": count}
     )
+    settings = settings.until_answered(until_best, until_precise)
     how_to_resume = _HOW_TO_RESUME + (", without --overwrite." if overwrite else ".")
     try:
         if dry_run:
@@ -88,7 +96,7 @@ def run(
     if result.is_out_of_time:
         note(f"{_STOPPED}. {how_to_resume}")
     show(result, form, lambda: escape_control_characters(closing_text(result)))
-    if result.is_out_of_time:
+    if result.is_out_of_time or result.is_undecided:
         raise typer.Exit(OUT_OF_TIME)
 
 

@@ -12,13 +12,13 @@ from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.board import format_bonuses
 from bogglelab.game.rules import RuleKeys, Rules, Tag
 from bogglelab.game.sources import Dice, Letters, Source
-from bogglelab.results.expressions import Expression
+from bogglelab.results.metrics import Metrics
 
 _UNSET: tuple[object, ...] = (None, "", [], {})
 
 
 def to_config(
-    variant: Variant, metrics: Mapping[str, Expression], optional_columns: Sequence[str] = ()
+    variant: Variant, metrics: Metrics, optional_columns: Sequence[str] = ()
 ) -> dict[str, dict[str, object]]:
     """Return a config that resolves to this variant, and that names no file.
 
@@ -29,7 +29,7 @@ def to_config(
         "boards": {"count": variant.count, "seed": variant.seed, **_board_keys(variant.source)},
         "rules": _rule_keys(variant.rules),
         "tags": tags,
-        "metrics": {name: str(expression) for name, expression in metrics.items()},
+        "metrics": {name: metric.to_config() for name, metric in metrics.items()},
         "output": {"columns": list(optional_columns)},
     }
     config = {}
@@ -39,9 +39,7 @@ def to_config(
     return config
 
 
-def to_toml(
-    variant: Variant, metrics: Mapping[str, Expression], name_words: Callable[[StoredWords], str]
-) -> str:
+def to_toml(variant: Variant, metrics: Metrics, name_words: Callable[[StoredWords], str]) -> str:
     """Write a variant as a config file. `name_words` says how it is to refer to each word list."""
     import tomlkit  # slow to import
 

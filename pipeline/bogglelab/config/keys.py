@@ -30,6 +30,8 @@ def parse_setting(path: Sequence[str], value: object, folder: Path) -> Setting:
     with error_context(".".join(path)):
         if key is tag_keys.TAGS and deeper:
             return tag_keys.tag_setting(deeper, value, folder)
+        if key is output_keys.METRICS:
+            return output_keys.metric_setting(deeper, value)
         if not deeper:
             name = None
             if isinstance(value, Named):

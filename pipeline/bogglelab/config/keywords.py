@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from os import PathLike
 from typing import Literal, TypedDict
 
+from bogglelab.results.metrics import MetricTable
+
 FilePath = str | PathLike[str]
 ConfigSource = FilePath | Mapping[str, object]  # a config file, a run folder, or a dict
 Amount = int | float | str  # such as 1_000_000, 1e6 or "1M"
@@ -92,7 +94,7 @@ class ScoreKeywords(SolveKeywords, total=False):
 class MetricKeywords(GameKeywords, total=False):
     """A game, and metrics that other arguments may name."""
 
-    metrics: Mapping[str, str]
+    metrics: Mapping[str, str | MetricTable]
 
 
 class SearchKeywords(ScoreKeywords, MetricKeywords, total=False):

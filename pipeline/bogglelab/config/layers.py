@@ -92,6 +92,8 @@ def _assignments(path: KeyPath, node: object) -> Iterator[tuple[KeyPath, object]
         depth_of_values += 1
     if path[-2:-1] == ("tags",) and isinstance(node, Mapping) and "words" not in node:
         depth_of_values += 1  # a tag's table with no words only changes some options
+    if path[:1] == ("metrics",):  # a metric's `value` and `better` are set one by one
+        depth_of_values += 1
     if not isinstance(node, Mapping) or len(path) >= depth_of_values or (path and not node):
         yield path, node
         return

@@ -1,17 +1,17 @@
 """The keys of [output] and [metrics], which are the same for a whole run."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
 from bogglelab import values
-from bogglelab.config.draft import Draft, Key, TableReader
+from bogglelab.config.draft import Draft, Key, Setting, TableReader
 from bogglelab.errors import InputError, error_context
 from bogglelab.messages import quote_value
 from bogglelab.results.columns import optional_columns
 from bogglelab.results.conditions import RANGES_EXAMPLE, Condition, Range
-from bogglelab.results.expressions import Expression
-from bogglelab.results.metrics import metric_name
+from bogglelab.results.expressions import find_column
+from bogglelab.results.metrics import MetricChange, Metrics
 from bogglelab.values import MAX_BOARDS, whole_number
 
 
@@ -23,14 +23,13 @@ def _columns(value: object) -> tuple[str, ...]:
 
 
 _RANGES = TableReader(values.plain_text, values.bounds, RANGES_EXAMPLE)
-_METRICS = TableReader(metric_name, Expression.parse, '{dud = "word_count < 30"}')
 
 DIR = Key("output.dir", values.path_text)
 SHARD_SIZE = Key("output.shard_size", partial(whole_number, low=1, high=MAX_BOARDS))
 KEEP = Key("output.keep", Condition.parse, entries=_RANGES)
 WORDS = Key("output.words", values.flag, False)
 COLUMNS = Key("output.columns", _columns, ())
-METRICS = Key("metrics", _METRICS.table, entries=_METRICS)
+METRICS = Key("metrics", MetricChange.parse)  # set only an entry at a time, by `metric_setting`
 
 
 def is_for_whole_run(key: Key[Any]) -> bool:
@@ -38,14 +37,27 @@ def is_for_whole_run(key: Key[Any]) -> bool:
     return key is METRICS or key.name.startswith("output.")
 
 
-def keep_of(draft: Draft, numeric: Collection[str]) -> Condition:
+def metric_setting(path: Sequence[str], value: object) -> Setting:
+    """Check `metrics.NAME`, `metrics.NAME.value` or `metrics.NAME.better`."""
+    name, *keys = path
+    if len(keys) > 1:
+        raise InputError("there is no such key. A metric has only `value` and `better`.")
+    change = MetricChange.parse(name, {keys[0]: value} if keys else value)
+    return Setting(METRICS, f"{change.name}.{'better' if change.better else 'value'}", change)
+
+
+def metric_changes(draft: Draft) -> list[MetricChange]:
+    """List what a draft says of its metrics, in order."""
+    return [change for _, change in draft.edits_of(METRICS)]
+
+
+def keep_of(draft: Draft, numeric: Collection[str], metrics: Metrics) -> Condition:
     """Return the draft's `output.keep`, with any single ranges that were set after it."""
-    metrics = dict(draft.edits_of(METRICS))
-    edits = Condition(tuple(Range(column, *ends) for column, ends in draft.edits_of(KEEP)))
+    keep, names = draft[KEEP] or Condition(), [*numeric, *metrics]
     with error_context(KEEP.name):
-        keep = (draft[KEEP] or Condition()).resolved(numeric, metrics)
-        ranges = {each.column: each for each in keep.ranges}
+        ranges = {find_column(each.column, names): each for each in keep.ranges}
         if len(ranges) < len(keep.ranges):
             raise InputError("a column is given twice. Remove one.")
-        ranges |= {each.column: each for each in edits.resolved(numeric, metrics).ranges}
-    return Condition(tuple(ranges[column] for column in sorted(ranges)), keep.expressions)
+        for column, ends in draft.edits_of(KEEP):
+            ranges[find_column(column, names)] = Range(column, *ends)
+        return Condition(tuple(ranges.values()), keep.expressions).resolved(numeric, metrics)

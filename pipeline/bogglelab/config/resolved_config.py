@@ -8,7 +8,7 @@ from functools import cached_property
 
 from bogglelab.config.draft import Draft
 from bogglelab.config.endless_boards import without_endless_boards
-from bogglelab.config.output_keys import COLUMNS, METRICS
+from bogglelab.config.output_keys import COLUMNS, metric_changes
 from bogglelab.config.rule_keys import ADJACENCY, RulesResolver
 from bogglelab.config.source_keys import COUNT, FILE, ON_BAD, SEED, SourceResolver
 from bogglelab.config.variant import Variant
@@ -23,8 +23,7 @@ from bogglelab.game.words import WordList
 from bogglelab.readers.word_tables import ListOptions
 from bogglelab.results.columns import Column, columns_for, numeric_columns, with_weights
 from bogglelab.results.conditions import Condition
-from bogglelab.results.expressions import Expression
-from bogglelab.results.metrics import Metric
+from bogglelab.results.metrics import Metric, Metrics, check_names, define_metrics
 
 log = logging.getLogger(__name__)
 
@@ -106,9 +105,12 @@ class ResolvedConfig:
         seed = draft[SEED] if source.needs_seed else None
         return Variant(source, rules, count, seed, draft.name, draft.swept)
 
-    @property
-    def metrics(self) -> dict[str, Expression]:
-        return dict(self.draft.edits_of(METRICS))
+    @cached_property
+    def metrics(self) -> Metrics:
+        changes, numeric = metric_changes(self.draft), self._numeric_columns
+        with error_context(self.draft.origin):
+            check_names({change.name for change in changes}, numeric, ())
+            return define_metrics(changes)
 
     @property
     def is_hex(self) -> bool:

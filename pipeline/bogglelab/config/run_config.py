@@ -19,14 +19,18 @@ from bogglelab.results.columns import (
     numeric_columns,
     with_weights,
 )
-from bogglelab.results.expressions import Expression
-from bogglelab.results.metrics import Metric, check_metrics
+from bogglelab.results.metrics import Metrics, checked_metrics
+from bogglelab.results.stopping_rule import GivenUntil, StoppingRule
 from bogglelab.values import MAX_BOARDS
 
 MAX_SHARDS = 1_000_000
 
 
-def load_run_config(config: object, overrides: Mapping[str, object] | None = None) -> RunConfig:
+def load_run_config(
+    config: object,
+    overrides: Mapping[str, object] | None = None,
+    until: GivenUntil | None = None,
+) -> RunConfig:
     """Resolve every variant of a config, which is a path, a dict or None.
 
     `overrides` has dotted keys, as in `{"boards.count": 5}`.
@@ -36,25 +40,45 @@ def load_run_config(config: object, overrides: Mapping[str, object] | None = Non
     variants = tuple(ResolvedConfig(draft, resolver=resolver).variant for draft in drafts)
     draft = drafts[0]  # no variant can change [output] or [metrics]
     with error_context(draft.origin):
-        check_size(variants, draft[output_keys.SHARD_SIZE])
         columns = _columns(variants, draft)
-        metrics = dict(draft.edits_of(output_keys.METRICS))
-        numeric = check_run_metrics(metrics, variants[0], columns)
-        keep = output_keys.keep_of(draft, numeric)
+        numeric = numeric_in_run(variants[0], columns)
+        metrics = run_metrics(draft, {}, variants[0], columns)
+        keep = output_keys.keep_of(draft, numeric, metrics)
+    rule = stopping_rule(until or GivenUntil(), variants, numeric, metrics)
+    if rule is None:
+        with error_context(draft.origin):
+            check_size(variants, draft[output_keys.SHARD_SIZE])
     out = _out(draft[output_keys.DIR], config)
-    return RunConfig(variants, out, draft[output_keys.SHARD_SIZE], keep, columns, metrics)
+    return RunConfig(variants, out, draft[output_keys.SHARD_SIZE], keep, columns, metrics, rule)
 
 
-def check_run_metrics(
-    metrics: Mapping[str, Expression], variant: Variant, columns: Sequence[Column]
-) -> list[str]:
-    """Check metrics against a run's columns, and return the names of the numeric ones."""
-    tags = [tag.name for tag in variant.rules.tags]
+def numeric_in_run(variant: Variant, columns: Sequence[Column]) -> list[str]:
+    """List the columns that a run's metrics may use, whether or not it stores them."""
     stored = [column.name for column in columns if column.is_numeric]
-    numeric = list(dict.fromkeys([*numeric_columns(tags), *stored]))
+    return list(dict.fromkeys([*numeric_columns(tag.name for tag in variant.rules.tags), *stored]))
+
+
+def run_metrics(
+    draft: Draft, earlier: Metrics, variant: Variant, columns: Sequence[Column]
+) -> Metrics:
+    """Apply a draft's metrics to any earlier ones, and check them against a run's columns."""
+    tags = [tag.name for tag in variant.rules.tags]
     taken = [*every_column(tags), *(column.name for column in columns), *variant.swept]
-    check_metrics([Metric(*item) for item in metrics.items()], numeric, taken)
-    return numeric
+    changes = output_keys.metric_changes(draft)
+    return checked_metrics(changes, earlier, numeric_in_run(variant, columns), taken)
+
+
+def stopping_rule(
+    until: GivenUntil, variants: Sequence[Variant], numeric: Sequence[str], metrics: Metrics
+) -> StoppingRule | None:
+    """Return the rule that ends a run early, if one was asked for."""
+    rule = until.rule(numeric, metrics, len(variants))
+    if rule and not all(variant.source.is_random for variant in variants):
+        raise InputError(
+            f"{rule.option} needs boards that are rolled: the first rows of a file may be no fair "
+            "sample of it. Solve the whole file, and then use `summary` or `compare`."
+        )
+    return rule
 
 
 def _columns(variants: tuple[Variant, ...], draft: Draft) -> tuple[Column, ...]:

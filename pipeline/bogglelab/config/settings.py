@@ -10,6 +10,7 @@ from bogglelab.config.layers import keys_set_by
 from bogglelab.config.output_keys import is_for_whole_run
 from bogglelab.config.source_keys import CARRY, COLUMN, COUNT, FILE, ON_BAD
 from bogglelab.errors import InputError
+from bogglelab.results.stopping_rule import GivenUntil
 
 # A command that is given one of these directly, and does not use it, refuses it.
 _OPTIONAL_KEYS = frozenset({COUNT, FILE, COLUMN, CARRY, ON_BAD}) | frozenset(
@@ -24,6 +25,7 @@ class Settings:
     config: object = None
     overrides: Mapping[str, object] = field(default_factory=dict)  # by dotted key
     variant: str | None = None  # which one of an experiment
+    until: GivenUntil = field(default_factory=GivenUntil)  # for `run`
 
     @classmethod
     def from_keywords(
@@ -36,6 +38,10 @@ class Settings:
     def for_config(self, config: object) -> "Settings":
         """Return the same overrides on top of this config."""
         return replace(self, config=config)
+
+    def until_answered(self, best: object, precise: object) -> "Settings":
+        """Add `--until-best` and `--until-precise`, either or both of which may be None."""
+        return replace(self, until=GivenUntil(best, precise))
 
     def with_values(self, values: Mapping[str, object]) -> "Settings":
         """Add overrides by dotted key, leaving out those that are None."""

@@ -7,7 +7,8 @@ from bogglelab.game.rules import Rules
 from bogglelab.game.sources import Source
 from bogglelab.results.columns import Column, columns_for
 from bogglelab.results.conditions import Condition
-from bogglelab.results.expressions import Expression
+from bogglelab.results.metrics import Metrics
+from bogglelab.results.stopping_rule import StoppingRule
 
 Label = str | int | float | bool
 
@@ -33,8 +34,8 @@ class RunConfig:
     shard_size: int | None = None
     keep: Condition = field(default_factory=Condition)
     columns: tuple[Column, ...] = field(default_factory=columns_for)
-    metrics: Mapping[str, Expression] = field(default_factory=dict)
-
+    metrics: Metrics = field(default_factory=dict)
+    until: StoppingRule | None = None  # with which each variant's count is only a ceiling
     is_from_folder: bool = False  # whether these are the settings that `out` itself stores
 
     @property

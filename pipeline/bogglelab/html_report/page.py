@@ -9,16 +9,11 @@ import jinja2
 
 from bogglelab.analysis.compare import compare_with
 from bogglelab.analysis.letter_values import CASES, FEWEST_BOARDS
+from bogglelab.analysis.measured_boards import LENGTHS
 from bogglelab.analysis.metric_choice import own_metrics, standard_metrics
 from bogglelab.analysis.run_variants import RunVariant, kept_note, open_run, run_name, variants_of
 from bogglelab.analysis.stored_rows import RunLocation
-from bogglelab.analysis.variant_data import (
-    LENGTHS,
-    VariantData,
-    variant_named,
-    varied_keys,
-    with_boards,
-)
+from bogglelab.analysis.variant_data import VariantData, variant_named, varied_keys, with_boards
 from bogglelab.html_report.details import details_of, settings_of
 from bogglelab.html_report.images import image
 from bogglelab.html_report.rankings import Ranking, extremes
@@ -38,8 +33,10 @@ from bogglelab.render.names import (
     variant_title,
 )
 from bogglelab.results.metrics import STANDARD, GivenMetrics, Metric
+from bogglelab.results.stopping_rule import StoppingRule
 from bogglelab.store.folder import REPORT, RunFolder
 from bogglelab.store.out_files import FileKind, OutFile
+from bogglelab.store.race_state import RaceState
 from bogglelab.version import __version__
 
 _PAGE_FILE = FileKind((".html", ".htm"), takes_any_new_name=True, goes_anywhere=True)
@@ -70,11 +67,14 @@ def _contents(
     (reference,) = with_boards(
         [started[0] if baseline is None else variant_named(variants, baseline)]
     )
-    own = own_metrics(started, given)
+    own = _leading_first(own_metrics(started, given), folder.manifest.race)
     metrics = [*own, *standard_metrics(started)]
     comparisons = compare_with(reference, [o for o in started if o is not reference], metrics)
     sentences = min(len(own) or len(metrics), _MOST_SENTENCES)
-    rankings = [Ranking(metric, started, comparisons, sentences) for metric in metrics]
+    rankings = [
+        Ranking(metric, started, comparisons, sentences, _survivors(folder, metric, started))
+        for metric in metrics
+    ]
     headlines = rankings[: min(len(own), _MOST_HEADLINES)] or rankings
     colours = _colours(started, [*extremes(headlines), reference])
     picked = [data for data in started if data in colours]
@@ -103,6 +103,22 @@ def _contents(
         "details": [made[data] for data in picked],
         "settings": settings_of(variants),
     }
+
+
+def _leading_first(metrics: list[Metric], race: RaceState | None) -> list[Metric]:
+    """Put first the metric that the run stopped by, and then those that have `better`."""
+    raced = race.rule.metric.expression if race else None
+    return sorted(metrics, key=lambda metric: (metric.expression != raced, not metric.better))
+
+
+def _survivors(
+    folder: RunFolder, metric: Metric, variants: Sequence[VariantData]
+) -> list[VariantData] | None:
+    """List the variants that a race on this metric has not ruled out, if there was one."""
+    race = folder.manifest.race
+    if race is None or not race.rule.asks_same_as(StoppingRule(metric)):
+        return None
+    return [data for data in variants if data.index in race.contenders]
 
 
 def _title(variants: Sequence[RunVariant]) -> str:
@@ -140,8 +156,9 @@ def _plots(
     drawn.update(colours)
     plots: dict[object, partial[Any]] = {"lengths": partial(image, overlays.draw_lengths, drawn)}
     for column in STANDARD:
-        plots["distribution", column] = partial(image, overlays.draw_distribution, drawn, column)
-        plots["tail", column] = partial(image, overlays.draw_tail, drawn, column)
+        measured = Metric.of_column(column)
+        plots["distribution", column] = partial(image, overlays.draw_distribution, drawn, measured)
+        plots["tail", column] = partial(image, overlays.draw_tail, drawn, measured)
     if sweeps.kind_of(variants) != "dots":
         height = sweeps.height_of(variants)
         for metric in headlines:

@@ -8,7 +8,7 @@ from heapq import nlargest
 from typing import Generic, NamedTuple, TypeVar
 
 from bogglelab.analysis.compare import Comparison
-from bogglelab.analysis.contenders import contenders
+from bogglelab.analysis.contenders import Contest, contest_tail
 from bogglelab.analysis.variant_data import VariantData
 from bogglelab.render.figures import value_and_interval
 from bogglelab.render.names import readable_settings, value_text, variant_title
@@ -29,7 +29,7 @@ class Bar(NamedTuple, Generic[T]):
 
 
 def bars(estimates: Mapping[T, Estimate], origin: float = 0) -> list[Bar[T]]:
-    """Lay out bars that start from `origin`, the highest first and any without a value last."""
+    """Lay out bars that start from `origin`, in the order given."""
     known = [origin, *(end for each in estimates.values() for end in each if not math.isnan(end))]
     start, width = min(known), (max(known) - min(known)) or 1
 
@@ -39,8 +39,7 @@ def bars(estimates: Mapping[T, Estimate], origin: float = 0) -> list[Bar[T]]:
         places = {"origin": origin, "value": value, "low": low, "high": high}
         return ";".join(f"--{name}:{(x - start) / width:.2%}" for name, x in places.items())
 
-    found = [Bar(subject, estimate, style(estimate)) for subject, estimate in estimates.items()]
-    return sorted(found, key=lambda bar: (math.isnan(bar.estimate.value), -bar.estimate.value))
+    return [Bar(subject, estimate, style(estimate)) for subject, estimate in estimates.items()]
 
 
 class RankingEnd(NamedTuple):
@@ -58,19 +57,39 @@ class Ranking:
     variants: Sequence[VariantData]
     comparisons: Sequence[Comparison]  # with the baseline
     metrics_judged: int  # how many rankings the page draws a conclusion from
+    # If the run raced on this metric, those that it did not rule out. A fresh test would not allow
+    # for the run's many looks.
+    survivors: Sequence[VariantData] | None = None
 
     @cached_property
     def bars(self) -> list[Bar[VariantData]]:
-        return bars(self._means)
+        return bars(self._in_order(self._means))
+
+    @cached_property
+    def best(self) -> RankingEnd:
+        """The variants that may be the best on a metric that has `better`."""
+        if self.survivors is None:
+            return self.highest if self.metric.better == "higher" else self.lowest
+        found = [data for data in self.ranked if data in self.survivors] or self.ranked
+        return RankingEnd(found, _joint_name(found, self.ranked))
+
+    @cached_property
+    def lead(self) -> Estimate:
+        """By how much the first beats the second."""
+        first, second = self.ranked[:2]
+        if self.metric.better == "lower":
+            return self._contest.gap(first, second)
+        return self._contest.gap(second, first)
 
     @cached_property
     def differences(self) -> list[Bar[VariantData]]:
-        return bars(self._differences)
+        return bars(self._in_order(self._differences))
 
     @cached_property
     def ranked(self) -> list[VariantData]:
-        """Those that have a mean, the highest first."""
-        return [bar.subject for bar in self.bars if not math.isnan(bar.estimate.value)]
+        """Those that have a mean: the best first, or without `better` the highest."""
+        ranked = self._contest.ranked(highest=self.metric.better != "lower")
+        return sorted(ranked, key=lambda data: data not in (self.survivors or ranked))
 
     @cached_property
     def is_level(self) -> bool:
@@ -100,14 +119,17 @@ class Ranking:
         )
 
     def _end(self, *, highest: bool) -> RankingEnd:
-        found = contenders(
-            self.ranked,
-            self.metric,
-            highest=highest,
-            metrics_judged=self.metrics_judged,
-            known=self.comparisons,
-        )
+        tail = contest_tail(len(self.ranked), 1 / self.metrics_judged)
+        found = self._contest.contenders(tail, highest=highest)
         return RankingEnd(found, _joint_name(found, self.ranked))
+
+    def _in_order(self, estimates: Mapping[VariantData, Estimate]) -> dict[VariantData, Estimate]:
+        """Order them as they are ranked, with any that have no mean last."""
+        return {data: estimates[data] for data in [*self.ranked, *estimates] if data in estimates}
+
+    @cached_property
+    def _contest(self) -> Contest:
+        return Contest(self.variants, self.metric, self.comparisons)
 
     @cached_property
     def _means(self) -> dict[VariantData, Estimate]:
@@ -152,5 +174,5 @@ def _joint_name(chosen: Sequence[VariantData], variants: Sequence[VariantData]) 
 
 
 def extremes(rankings: Iterable[Ranking]) -> list[VariantData]:
-    """List the highest and the lowest variant of each ranking."""
+    """List the first and the last variant of each ranking."""
     return [each.ranked[end] for each in rankings if each.ranked for end in (0, -1)]

@@ -1,12 +1,14 @@
 """Plots of a run or a DataFrame. Each draws on `ax`, or on a new figure, and returns the axes."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from typing import TYPE_CHECKING
 
 from matplotlib.axes import Axes
 
 from bogglelab.analysis.compare import compare_variants
+from bogglelab.analysis.histograms import bin_count
 from bogglelab.analysis.letter_values import PRESENCE, measure_letters
 from bogglelab.analysis.metric_choice import one_metric
 from bogglelab.analysis.run_variants import RunOrFrame, open_variants
@@ -17,7 +19,7 @@ from bogglelab.plot import intervals, overlays, style, sweeps
 from bogglelab.plot.dice_faces import faces
 from bogglelab.readers.dataframes import ArrowData, is_table, to_pandas
 from bogglelab.render.names import metric_title, sample_coverage
-from bogglelab.results.metrics import GivenMetrics
+from bogglelab.results.metrics import GivenMetrics, Metric
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,14 +75,16 @@ def distribution(
     column: str = "score",
     *,
     variants: str | Sequence[str] | None = None,
+    bins: int | None = None,
     ax: Axes | None = None,
 ) -> Axes:
     """Draw the histogram of a column, up to its 99.8th percentile, with the variants overlaid.
 
     Args:
         run: A run folder, or a table of its rows.
-        column: Any numeric column.
+        column: Any numeric column, a metric's name, or an expression.
         variants: The names of the variants to draw. By default, all are drawn.
+        bins: How many equal bins to use. By default, numbers that are not whole have 50.
         ax: The axes to draw on. By default a new figure is opened.
 
     Returns:
@@ -90,7 +94,9 @@ def distribution(
         >>> bogglelab.plot.distribution("outputs/pilot", "word_count").get_xlabel()
         'Words on a board'
     """
-    return _overlay(overlays.draw_distribution, _chosen(run, variants), ax, column)
+    chosen = _chosen(run, variants)
+    draw = partial(overlays.draw_distribution, bins=None if bins is None else bin_count(bins))
+    return _overlay(draw, chosen, ax, one_metric(chosen, column))
 
 
 def tail(
@@ -105,7 +111,7 @@ def tail(
 
     Args:
         run: A run folder, or a table of its rows.
-        column: Any numeric column.
+        column: Any numeric column, a metric's name, or an expression.
         variants: The names of the variants to draw. By default, all are drawn.
         rarity: A curve from `bogglelab.rarity`, which carries the tail on past the run's boards.
         ax: The axes to draw on. By default a new figure is opened.
@@ -118,15 +124,16 @@ def tail(
         'log'
     """
     chosen = _chosen(run, variants)
+    measured = one_metric(chosen, column)
     if rarity is None:
-        return _overlay(overlays.draw_tail, chosen, ax, column)
-    curve = _checked_curve(rarity, column)
+        return _overlay(overlays.draw_tail, chosen, ax, measured)
+    curve = _checked_curve(rarity, measured.expression.text)
     game = f"{curve.attrs.get('boards')}; {curve.attrs.get('rules')}"
     same_game = [data for data in chosen if data.description == game]
     note = "dashed: estimated by rarity"
     if not same_game and "rules" in curve.attrs:
         note += f" for {game}"
-    ax = _overlay(overlays.draw_tail, chosen, ax, column, note=note)
+    ax = _overlay(overlays.draw_tail, chosen, ax, measured, note=note)
     return overlays.draw_rarity(
         ax, curve, style.colour_of(same_game[0]) if same_game else style.INK
     )
@@ -236,14 +243,14 @@ def _overlay(
     draw: Callable[..., Axes],
     variants: list[VariantData],
     ax: Axes | None,
-    *columns: str,
+    *metrics: Metric,
     note: str = "",
 ) -> Axes:
-    for column, data in product(columns, variants):
-        if not data.distribution(column).boards:  # before a figure is opened
-            raise InputError(f"The column {column} is empty in {data.label}.")
+    for measured, data in product(metrics, variants):
+        if not data.distribution(measured).boards:  # before a figure is opened
+            raise InputError(f"The column {measured.name} is empty in {data.label}.")
     colours = {data: style.colour_of(data) for data in variants}
-    ax = draw(style.axes(ax, variants=len(variants)), colours, *columns)
+    ax = draw(style.axes(ax, variants=len(variants)), colours, *metrics)
     if variants[0].name is not None:
         style.variant_legend(ax, variants)
     return style.caption(ax, variants, note=note)

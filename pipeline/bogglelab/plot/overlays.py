@@ -8,12 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 from numpy.typing import NDArray
 
-from bogglelab.analysis.variant_data import LENGTHS, VariantData
+from bogglelab.analysis.histograms import bin_count, equal_bins
+from bogglelab.analysis.measured_boards import LENGTHS
+from bogglelab.analysis.variant_data import VariantData
 from bogglelab.game.arrays import Integers
 from bogglelab.plot import style
 from bogglelab.render import figures
 from bogglelab.results.distribution import Distribution
 from bogglelab.results.estimates import Estimate, share_intervals
+from bogglelab.results.expressions import Values
+from bogglelab.results.metrics import Metric
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,38 +32,59 @@ _TAIL_POINTS = 200
 _TAIL_STEPS = 30
 
 
-def draw_distribution(ax: Axes, colours: Colours, column: str) -> Axes:
-    """Draw each variant's histogram of a column."""
-    distributions = [data.distribution(column) for data in colours]
+def draw_distribution(ax: Axes, colours: Colours, metric: Metric, bins: int | None = None) -> Axes:
+    """Draw each variant's histogram: by value if the values are whole, and else in equal bins."""
+    distributions = [data.distribution(metric) for data in colours]
+    if bins is not None or not all(found.is_whole for found in distributions):
+        ends = (end for found in distributions for end in (found.min, found.quantile(_BULK).value))
+        edges = equal_bins(ends, bin_count(bins))
+        for colour, found in zip(colours.values(), distributions, strict=True):
+            boards = np.histogram(found.values, edges, weights=found.counts)[0]
+            _draw_steps(ax, boards / found.boards, edges, colour, len(colours))
+        style.number_ticks(ax)
+        return _with_shares(ax, _axis_name(metric), "Share of boards in each bin")
+
     is_log = _scale_x(ax, distributions)
     for colour, found in zip(colours.values(), distributions, strict=True):
         edges = _edges(found, is_log)
         below = np.append(0, found.up_to)[np.searchsorted(found.values, edges)]
         shares = np.diff(below) / found.boards
         heights = shares / np.diff(ax.xaxis.get_transform().transform(edges))
-        if len(colours) <= _MOST_FILLED:
-            ax.stairs(heights, edges, color=colour, linewidth=1.4)
-            ax.stairs(heights, edges, color=colour, fill=True, alpha=0.22 / len(colours))
-        else:
-            dot = "o" if len(heights) == 1 else ""
-            middles, width = (edges[:-1] + edges[1:]) / 2, 0.7 if colour == style.BACKDROP else 1.4
-            ax.plot(middles, heights, color=colour, linewidth=width, marker=dot)
+        _draw_steps(ax, heights, edges, colour, len(colours))
+    if not is_log:
+        return _with_shares(ax, _axis_name(metric), "Share of boards at each value")
     ax.set_ylim(bottom=0)
     ax.margins(x=0.01)
-    if is_log:
-        ax.set_yticks([])
-        return style.label_axes(
-            ax, f"{_AXES.get(column, column)} (log scale)", "Relative frequency"
-        )
+    ax.set_yticks([])
+    return style.label_axes(ax, f"{_axis_name(metric)} (log scale)", "Relative frequency")
+
+
+def _draw_steps(ax: Axes, heights: Values, edges: Values, colour: str, variants: int) -> None:
+    if variants <= _MOST_FILLED:
+        ax.stairs(heights, edges, color=colour, linewidth=1.4)
+        ax.stairs(heights, edges, color=colour, fill=True, alpha=0.22 / variants)
+    else:
+        dot = "o" if len(heights) == 1 else ""
+        middles, width = (edges[:-1] + edges[1:]) / 2, 0.7 if colour == style.BACKDROP else 1.4
+        ax.plot(middles, heights, color=colour, linewidth=width, marker=dot)
+
+
+def _with_shares(ax: Axes, x_label: str, y_label: str) -> Axes:
+    ax.set_ylim(bottom=0)
+    ax.margins(x=0.01)
     ax.yaxis.set_major_formatter(FuncFormatter(style.percent))
     ax.locator_params(axis="y", nbins=5)
     ax.grid(axis="y", color=style.FAINT)
-    return style.label_axes(ax, _AXES.get(column, column), "Share of boards at each value")
+    return style.label_axes(ax, x_label, y_label)
 
 
-def draw_tail(ax: Axes, colours: Colours, column: str) -> Axes:
+def _axis_name(metric: Metric) -> str:
+    return _AXES.get(metric.name) or style.label(metric.name)
+
+
+def draw_tail(ax: Axes, colours: Colours, metric: Metric) -> Axes:
     """Draw the share of each variant's boards that reach each value, on a log scale."""
-    distributions = [data.distribution(column) for data in colours]
+    distributions = [data.distribution(metric) for data in colours]
     is_log = _scale_x(ax, distributions)
     for colour, found in zip(colours.values(), distributions, strict=True):
         values = _tail_points(found, is_log)
@@ -73,7 +98,7 @@ def draw_tail(ax: Axes, colours: Colours, column: str) -> Axes:
             ax.fill_between(values, low, high, color=colour, alpha=0.18, linewidth=0)
     _log_y(ax, FuncFormatter(_odds))
     ax.set_ylim(0.5 / max(10, *(found.boards for found in distributions)), 1.5)
-    name = _AXES.get(column, column)
+    name = _axis_name(metric)
     return style.label_axes(ax, f"{name} (log scale)" if is_log else name, "Boards that reach it")
 
 
@@ -107,7 +132,7 @@ def _scale_x(ax: Axes, distributions: Sequence[Distribution]) -> bool:
     """Choose the scale of x, and return whether it is logarithmic."""
     means = [max(found.moments.mean, 1) for found in distributions]
     if max(means) < _WIDE_RATIO * min(means):
-        style.number_ticks(ax, whole=True)
+        style.number_ticks(ax, whole=all(found.is_whole for found in distributions))
         return False
     ax.set_xscale("symlog", linthresh=1, linscale=0.3)  # which, unlike "log", has room for 0
     ax.xaxis.set_major_formatter(FuncFormatter(style.plain_number))
@@ -117,11 +142,6 @@ def _scale_x(ax: Axes, distributions: Sequence[Distribution]) -> bool:
 def _edges(found: Distribution, is_log: bool) -> NDArray[np.float64]:
     """Bin edges. Each bin holds equally many possible values, or the bars would alternate."""
     bins = int(np.clip(1.5 * found.boards ** (1 / 3), 8, 90))
-    if found.values.dtype.kind == "f":  # a column of the user's own
-        bulk = found.values[0], np.nextafter(found.quantile(_BULK).value, np.inf)
-        return np.histogram_bin_edges(
-            [], bins, bulk if len(found.values) > 1 else (bulk[0], bulk[0] + 1)
-        )
     step = int(np.gcd.reduce(np.diff(found.values))) or 1
     lowest = int(found.values[0])
     steps = int(np.ceil((found.quantile(_BULK).value - lowest) / step)) + 1
@@ -136,7 +156,7 @@ def _edges(found: Distribution, is_log: bool) -> NDArray[np.float64]:
 
 def _tail_points(found: Distribution, is_log: bool) -> Integers:
     """Where to draw the tail: evenly along the axis, and on both sides of its last steps."""
-    if found.values.dtype.kind == "f" or found.values[0] < 0:
+    if not found.is_whole or found.values[0] < 0:
         lowest, highest = found.values[[0, -1]]
         evenly = np.searchsorted(found.values, np.linspace(lowest, highest, _TAIL_POINTS))
         return np.unique(found.values[evenly.clip(max=len(found.values) - 1)])

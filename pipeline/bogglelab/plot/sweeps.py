@@ -51,7 +51,10 @@ def draw_metric(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Ax
 
 
 def _draw_dots(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Axes:
-    ranked = sorted(variants, key=lambda data: np.nan_to_num(data.mean(metric).value, nan=-np.inf))
+    sign = -1 if metric.better == "lower" else 1  # so that the best is at the top
+    ranked = sorted(
+        variants, key=lambda data: np.nan_to_num(sign * data.mean(metric).value, nan=-np.inf)
+    )
     value, low, high = np.transpose([data.mean(metric) for data in ranked])
     rows = np.arange(len(ranked))
     ax.hlines(rows, low, high, color=style.ACCENT, linewidth=1.4)

@@ -18,7 +18,7 @@ from bogglelab.readers.word_tables import (
     WORD_HEADING,
     ListEntries,
     ListOptions,
-    columns_of,
+    columns_where,
     is_number,
     is_word,
 )
@@ -205,7 +205,7 @@ def _delimiter(lines: Sequence[str], sample: Sequence[str], *, is_chosen: bool) 
             or delimiter == "\t"
             or most_pass([row[0] for row in rows], _is_unspaced)
             or most_pass([*chain(*rows)], _is_unspaced)
-            or columns_of(rows[1:] or rows, is_number)
+            or columns_where(rows[1:] or rows, is_number)
         )
         if is_cells and most_pass(rows, lambda row: any(row[1:])):
             return delimiter
@@ -256,10 +256,10 @@ def _is_table(rows: Sequence[Row], by_spaces: bool, is_csv: bool, asked: ListOpt
     filled = [[text for text in row if text] for row in rows]
     first, body = filled[0], rows[1:]
     width = len(first) if len(set(map(len, filled))) == 1 else None
-    has_prose = columns_of(body, lambda text: text and not is_word(text))
+    has_prose = columns_where(body, lambda text: text and not is_word(text))
     commonest = max(Counter(text for row in filled for text in set(row)).values(), default=0)
     repeats = commonest > max(2, len(rows) / 10)  # tags and prose repeat; a word list does not
-    has_others = columns_of(body or rows, is_number) or (has_prose and not by_spaces)
+    has_others = columns_where(body or rows, is_number) or (has_prose and not by_spaces)
     if has_others or width == 1 or (width and repeats):
         return True
     is_headed = any(map(WORD_HEADING.fullmatch, first)) and any(map(OTHER_HEADING.fullmatch, first))
@@ -275,7 +275,7 @@ def _is_table(rows: Sequence[Row], by_spaces: bool, is_csv: bool, asked: ListOpt
 
 def _header_rows(rows: Sequence[Row]) -> int:
     """Count the rows of titles and headings that stand above the data."""
-    numeric = columns_of(rows[1:] or rows, is_number)
+    numeric = columns_where(rows[1:] or rows, is_number)
     has_capitals = any(row[0].istitle() for row in rows[len(rows) // 2 :])
     count = 0
     for position, row in enumerate(rows[:10], 1):
@@ -301,7 +301,7 @@ def _header_rows(rows: Sequence[Row]) -> int:
 def _total(rows: Sequence[Row]) -> Row | None:
     """Find a last row that is called a total, and that has the largest number."""
     if len(rows) > 2 and {"total", "totals", "sum"} & {text.lower() for text in rows[-1]}:
-        for numeric in columns_of(rows, is_number):
+        for numeric in columns_where(rows, is_number):
             digits = [re.sub(r"\D", "", cell(row, numeric).partition(".")[0]) for row in rows]
             *others, last = [(len(number), number) for number in digits]
             if last > max(others):

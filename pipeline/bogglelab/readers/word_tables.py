@@ -97,7 +97,7 @@ def is_number(text: str) -> bool:
     return has_digit(text) and sum(map(str.isalpha, text)) <= 1
 
 
-def columns_of(rows: Sequence[Row], test: Any) -> list[int]:
+def columns_where(rows: Sequence[Row], test: Any) -> list[int]:
     """The columns in which most cells pass the test."""
     return [n for n, texts in enumerate(columns(rows)) if most_pass(texts, test)]
 
@@ -120,7 +120,7 @@ def in_table(
 
 def _word_column(header: Row, sample: Sequence[Row], asked: ListOptions) -> int:
     """Find the column that is headed as words, or else the only one that holds them."""
-    found, cells = columns_of(sample, is_word), columns(sample)
+    found, cells = columns_where(sample, is_word), columns(sample)
     named = [n for n, heading in enumerate(header) if WORD_HEADING.fullmatch(heading)]
     if named:
         return min(named, key=lambda n: (n not in found, "name" in header[n].lower()))
@@ -132,7 +132,7 @@ def _word_column(header: Row, sample: Sequence[Row], asked: ListOptions) -> int:
     rivals = [n for n in varied if [text.upper() for text in cells[n]] != words]
     rivals = [n for n in rivals if not OTHER_HEADING.fullmatch(cell(header, n))]
     if not header:  # prose comes after a word, so what stands before one may hold words too
-        rivals += [n for n in columns_of(sample, lambda text: " " in text) if n < column]
+        rivals += [n for n in columns_where(sample, lambda text: " " in text) if n < column]
     if rivals:
         first, second = (excerpt(cells[n][-1]) for n in sorted([column, rivals[0]]))
         problem = f"The words could be those like {first}, or like {second}"
@@ -142,7 +142,7 @@ def _word_column(header: Row, sample: Sequence[Row], asked: ListOptions) -> int:
 
 def _by_frequency(rows: list[Row], header: Row, words: int) -> list[Row] | None:
     """Sort by the column headed as counts or ranks, or else by any numbers that are not ids."""
-    numeric = columns_of(rows[:50], is_number)
+    numeric = columns_where(rows[:50], is_number)
     counts = [n for n in numeric if re.search("(?i)count|freq|zipf|occurr", cell(header, n))]
     ranks = [n for n in numeric if "rank" in cell(header, n).lower()]
     for column in counts + ranks + numeric:

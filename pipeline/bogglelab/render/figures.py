@@ -22,6 +22,14 @@ def number(value: float | None, decimals: int | None = None, *, signed: bool = F
     return (text.rstrip("0").rstrip(".") if decimals is None else text).replace("-", "−")
 
 
+def significant(value: float | None, digits: int = 4) -> str:
+    """Format a number of any size with so many significant digits, and no needless zeros."""
+    if not value or math.isnan(value):
+        return number(value)
+    text = number(value, _decimals_for(value, digits))
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
 def value_of(estimate: Estimate, *, signed: bool = False) -> str:
     """Format an estimate's value, with as many decimals as its margin can bear."""
     return number(estimate.value, _decimals(estimate), signed=signed)

@@ -88,6 +88,8 @@ def coverage(data: VariantData) -> str:
     """Say how many boards a variant's figures cover."""
     if data.boards < data.planned:
         return f"{data.boards:,} of {data.planned:,} boards (unfinished)"
+    if data.stopped_early:
+        return f"{counted(data.boards, 'board')} (stopped early)"
     return counted(data.boards, "board")
 
 

@@ -41,6 +41,8 @@ def closing_text(result: "RunResult") -> str:
         lines += ["", str(entry), *_headline(folder, entry)]
     if started:
         lines += [*_and_more(started, _MOST_VARIANTS, "variant"), "", *_how_to_load(folder)]
+    if folder.manifest.race:  # last, where a terminal leaves it in view
+        lines += ["", race_text(folder)]
     return "\n".join(lines)
 
 
@@ -48,7 +50,6 @@ def _headline(folder: RunFolder, entry: ManifestEntry) -> list[str]:
     from bogglelab.analysis.run_variants import variants_of
     from bogglelab.render.figures import brief, plus_minus
     from bogglelab.render.names import coverage
-    from bogglelab.results.metrics import Metric
 
     data = variants_of(folder)[entry.index]
     score, words = (plus_minus(data.mean(column)) for column in ("score", "word_count"))
@@ -56,7 +57,7 @@ def _headline(folder: RunFolder, entry: ManifestEntry) -> list[str]:
     shown = best.board + (f" with bonuses {best.bonuses}" if best.bonuses else "")
     if len(best.board) > _LONGEST_BOARD:
         shown = f"board {best.board_id:,}"
-    metrics = (Metric(*named) for named in folder.manifest.metrics.items())
+    metrics = folder.manifest.metrics.values()
     tallied = [m for m in metrics if (sums := data.tallied_moments(m)) and sums.count]
     return [
         f"  mean of {coverage(data)}: {score} points, {words} words",
@@ -81,6 +82,43 @@ def _rows_of(folder: RunFolder) -> str:
     return counted(sum(r.rows for r in folder.storage.map(folder.receipt, shards)), "kept row")
 
 
+def race_text(folder: RunFolder) -> str:
+    """Say what a run with a stopping rule has found: its answer, or what is still open."""
+    from bogglelab.analysis.run_variants import variants_of
+    from bogglelab.render.figures import value_and_interval
+
+    race = folder.manifest.race
+    assert race is not None
+    metric, variants = race.rule.metric, variants_of(folder)
+
+    def with_figure(index: int) -> str:
+        data = variants[index]
+        sums = data.tallied_moments(metric)  # saying this must not set off a pass over the rows
+        name = data.name or metric.name
+        if not (sums and sums.count):
+            return name
+        value, interval = value_and_interval(data.mean(metric), is_share=metric.is_share)
+        return f"{name} at {value} ({interval})" if interval else f"{name} at {value}"
+
+    def listed(indexes: Sequence[int]) -> str:
+        shown = [with_figure(index) for index in indexes[:_MOST_VARIANTS]]
+        return "\n  ".join(["", *shown, *_and_more(indexes, _MOST_VARIANTS, "variant")])
+
+    if race.rule.precision is None:
+        if race.is_decided:
+            return f"Decided: the best on {metric.name} is {with_figure(race.contenders[0])}."
+        still_open = f"these cannot yet be told apart as the best on {metric.name}"
+    else:
+        within = f"within {100 * race.rule.precision:g}% of its mean"
+        if race.is_decided:
+            return f"Decided: {metric.name} is known to {within}.{listed(range(len(variants)))}"
+        still_open = f"{metric.name} is not yet known to {within}"
+    if race.is_over:
+        advice = "To go on, raise the count and run the same command."
+        return f"Undecided when the count ran out: {still_open}.{listed(race.contenders)}\n{advice}"
+    return f"Undecided so far: {still_open}.{listed(race.contenders)}"
+
+
 def forecast_text(forecast: "Forecast") -> str:
     """Say what a dry run expects in time and disk."""
     (manifest, shards, _), seconds = forecast.work, forecast.seconds
@@ -88,12 +126,13 @@ def forecast_text(forecast: "Forecast") -> str:
     lines = [f"{e}: {counted(e.count, 'board')}" for e in manifest.entries]
     if not shards:
         return "\n".join([*lines, f"{forecast.folder} has these boards already."])
+    to_solve = "To solve, at most" if forecast.is_ceiling else "To solve"
     free = "" if forecast.free is None else f", of {size(forecast.free)} free"
     return "\n".join(
         [
             *lines,
             "",
-            f"To solve: {counted(boards, 'board')} into {forecast.folder}, "
+            f"{to_solve}: {counted(boards, 'board')} into {forecast.folder}, "
             f"in {counted(len(shards), 'file')}",
             f"Time: about {duration(seconds)} on "
             f"{counted(forecast.workers, 'worker')}, at "
@@ -112,11 +151,15 @@ def status_text(status: Status) -> str:
         line = f"  {entry}"
         if folder.manifest.is_experiment:
             line += f": {board_progress(folder.boards_of(entry), entry.count)}"
+        if folder.manifest.is_stopped_early(entry):
+            line += ", stopped early"
         lines.append(line)
     lines += _and_more(folder.entries, _MOST_VARIANTS, "variant")
     shown = status.damage[:_MOST_FAULTS]
     lines += [f"{folder.storage.shown(error.name)} {error.fault}." for error in shown]
     lines += _and_more(status.damage, _MOST_FAULTS, "damaged file")
+    if folder.manifest.race:
+        lines.append(race_text(folder))
     lines += [f"At work: {process}" for process in status.processes]
     if status.state == "stopped":
         lines.append(f"To finish it: {_finishing_command(folder)}")
@@ -138,7 +181,7 @@ def verification_text(result: "Verification") -> str:
         lines.append(f"Any damaged file is now in {aside}. Run the config again to refill the run.")
     elif faults:
         lines.append("Verify with --repair, and then run the config again.")
-    elif not folder.has_every_shard:
+    elif not folder.is_finished:
         so_far = board_progress(folder.boards_done, folder.manifest.boards)
         lines.append(f"The run is unfinished: it has {so_far}.")
     return "\n".join(lines)

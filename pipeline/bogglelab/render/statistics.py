@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from bogglelab.analysis.measured_boards import LENGTHS, MeasuredBoards
 from bogglelab.analysis.run_variants import RunVariant
 from bogglelab.analysis.summary import Summary
-from bogglelab.analysis.variant_data import LENGTHS, VariantData
+from bogglelab.analysis.variant_data import VariantData
 from bogglelab.messages import counted, escape_control_characters
 from bogglelab.render import figures
-from bogglelab.render.names import comparison_method, coverage, metric_noun
+from bogglelab.render.names import and_joined, comparison_method, coverage, metric_noun
 from bogglelab.render.terminal import bold, paragraphs, text_table
 from bogglelab.results.distribution import Distribution
 from bogglelab.results.metrics import STANDARD, Metric
@@ -24,11 +25,15 @@ def summary_text(summary: Summary) -> str:
     variants, metrics, blocks = summary.variants, summary.metrics, []
     for data in variants:
         blocks.append(_heading(data, coverage(data)))
-        if data.boards:
+        if data.boards and summary.by is not None:
+            blocks.append(_groups(data, summary))
+        elif data.boards:
             blocks += [_statistics(data), _other_columns(data), _by_length(data)]
             blocks += [_extremes(data, summary), _metrics(data, metrics)]
+            if summary.percentiles:
+                blocks.append(_percentiles(data, metrics))
     if any(data.boards for data in variants):
-        if len(variants) > 1:
+        if len(variants) > 1 and summary.by is None:
             blocks += [_overview(variants), *(_ranking(variants, metric) for metric in metrics)]
         blocks.append("Intervals in brackets and after ± are 95%.")
     return paragraphs(blocks)
@@ -47,13 +52,32 @@ def comparison_text(result: "CompareResult") -> str:
     heading = _heading(baseline, f"the baseline, {coverage(baseline)}")
     blocks = [f"{heading}\n{escape_control_characters(', '.join(means))}"]
     for comparison in result.comparisons:
-        title = bold(escape_control_characters(comparison.variant.label))
+        title = bold(escape_control_characters(_marked(comparison.variant)))
         changes = "\n".join(escape_control_characters(str(each)) for each in comparison.changes)
         blocks.append(f"{title}: {comparison_method(comparison)}\n{changes or 'the same settings'}")
         blocks.append(_differences(comparison))
     if any(metric.is_share for metric in metrics):
         blocks.append("A difference of shares is in percentage points.")
     return paragraphs(blocks)
+
+
+def gate_text(result: "CompareResult") -> str:
+    """Name what is clearly worse than the baseline and by how much, or say that nothing is."""
+    baseline, lines = result.comparisons[0].baseline.label, []
+    for comparison, metric in result.regressions:
+        value, interval = figures.value_and_interval(
+            comparison.difference(metric), is_share=metric.is_share, signed=True
+        )
+        if metric.is_share:
+            value = value.removesuffix("%") + " percentage points"
+        lines.append(
+            f"Worse: {comparison.variant.label} differs from {baseline} by {value} on "
+            f"{metric.name} ({interval}), where {metric.better} is better."
+        )
+    if lines:
+        return "\n".join(lines)
+    names = and_joined(metric.name for metric in result.judged)
+    return f"Nothing is clearly worse than {baseline} on {names}."
 
 
 def _heading(data: VariantData, detail: str) -> str:
@@ -67,18 +91,63 @@ def _overview(variants: Sequence[VariantData]) -> str:
     for data in variants:
         means = (data.mean(column) for column in STANDARD)
         cells = (show(mean) for mean in means for show in (figures.value_of, figures.margin_of))
-        rows.append([data.label, data.boards, *cells])
+        rows.append([_marked(data), data.boards, *cells])
     return text_table(["variant", "boards", "mean score", "", "mean words", ""], rows)
 
 
 def _ranking(variants: Sequence[VariantData], metric: Metric) -> str:
+    """List the variants from the best or the highest, but last any that stopped early."""
     known = [data for data in variants if data.moments(metric).count]
-    known.sort(key=lambda data: -data.moments(metric).mean)
-    rows = [[data.label, *_mean_cells(data, metric)] for data in known]
+    known.sort(key=lambda data: data.moments(metric).mean, reverse=metric.better != "lower")
+    known.sort(key=lambda data: bool(data.stopped_early))
+    rows = [[_marked(data), *_mean_cells(data, metric)] for data in known]
     return text_table(["variant", metric.name, ""], rows)
 
 
-def _mean_cells(data: VariantData, metric: Metric) -> tuple[str, str]:
+def _marked(data: VariantData) -> str:
+    return f"{data.label} (stopped early)" if data.stopped_early else data.label
+
+
+def _groups(data: VariantData, summary: Summary) -> str:
+    """A line for each value of the column that the boards are grouped by."""
+    spread = _with_percentiles(data, summary.metrics) if summary.percentiles else []
+    headers = [str(summary.by), "boards", "mean score", "", "mean words", ""]
+    headers += [cell for metric in summary.metrics for cell in (metric.name, "")]
+    headers += [f"median {metric.name}" for metric in spread]
+    if summary.at_least is not None:
+        headers += [f"{summary.at_least:,} or more", ""]
+    rows = []
+    for group in summary.groups[data]:
+        row: list[object] = ["(empty)" if group.value is None else str(group.value), group.boards]
+        for column in STANDARD:
+            row += figures.value_and_margin(group.distribution(column).mean)
+        row += [cell for metric in summary.metrics for cell in _mean_cells(group, metric)]
+        row += [
+            figures.significant(group.distribution(each).quantile(0.5).value) for each in spread
+        ]
+        if summary.at_least is not None:
+            percent, interval = figures.percentage(group.reaching(summary.at_least)[1])
+            row += [percent, _bracketed(interval)]
+        rows.append(row)
+    return text_table(headers, rows)
+
+
+def _with_percentiles(data: VariantData, metrics: Sequence[Metric]) -> list[Metric]:
+    """List the weighted tags' columns, and the metrics that are more than 0 or 1."""
+    return [*map(Metric.of_column, data.averaged), *(m for m in metrics if not m.is_share)]
+
+
+def _percentiles(data: VariantData, metrics: Sequence[Metric]) -> str:
+    rows = []
+    for metric in _with_percentiles(data, metrics):
+        found = data.distribution(metric)
+        quantiles = (found.quantile(level).value for level in _QUANTILES.values())
+        values = [found.std, found.min, *quantiles, found.max]
+        rows.append([metric.name, *map(figures.significant, values)])
+    return text_table(["", "std", "min", *_QUANTILES, "max"], rows) if rows else ""
+
+
+def _mean_cells(data: MeasuredBoards, metric: Metric) -> tuple[str, str]:
     value, interval = figures.value_and_interval(data.mean(metric), is_share=metric.is_share)
     return value, _bracketed(interval)
 
@@ -88,7 +157,7 @@ def _metrics(data: VariantData, metrics: Sequence[Metric]) -> str:
     for metric in metrics:
         left_out = data.moments(metric).left_out
         remark = f"leaving out {counted(left_out, 'board')} where it has no value"
-        definition = f"{metric.expression}, {remark}" if left_out else str(metric.expression)
+        definition = f"{metric.definition}, {remark}" if left_out else str(metric.definition)
         rows.append([metric.name, *_mean_cells(data, metric), definition])
     return text_table(["metric", "mean", "", "of"], rows) if rows else ""
 
@@ -148,7 +217,7 @@ def _extremes(data: VariantData, summary: Summary) -> str:
         board = f"{best.board} with bonuses {best.bonuses}" if best.bonuses else best.board
         lines.append(f"Best: {board} ({totals}, board_id {best.board_id})")
     if summary.at_least is not None:
-        hits, reaching = summary.reaching(data)
+        hits, reaching = data.reaching(summary.at_least)
         percent, interval = figures.percentage(reaching)
         line = f"Scoring {summary.at_least:,} or more: {counted(hits, 'board')}, "
         line += f"{percent} ({interval})"

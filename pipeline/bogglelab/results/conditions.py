@@ -13,7 +13,8 @@ from numpy.typing import NDArray
 
 from bogglelab.errors import InputError, error_context
 from bogglelab.messages import quote_value
-from bogglelab.results.expressions import Expression, Numbers, find_column
+from bogglelab.results.expressions import MAX_EXPANDED_LENGTH, Expression, Numbers, find_column
+from bogglelab.results.metrics import Metrics
 from bogglelab.values import bounds, one_or_many, plain_text
 
 Floats = NDArray[np.float64]
@@ -81,18 +82,32 @@ class Condition:
                 expressions.append(Expression.parse(text))
         return cls(tuple(ranges), tuple(expressions))
 
-    def resolved(self, numeric: Collection[str], metrics: Mapping[str, Expression]) -> "Condition":
-        """Look up its names among the numeric columns and the metrics, and refuse unknown ones."""
-        ranges = [each._replace(column=find_column(each.column, numeric)) for each in self.ranges]
-        expressions = tuple(each.substituted(metrics) for each in self.expressions)
-        for expression in expressions:
+    def resolved(self, numeric: Collection[str], metrics: Metrics) -> "Condition":
+        """Look up its names among the numeric columns and the metrics, and refuse unknown ones.
+
+        A metric is written out, and a range of one becomes a comparison.
+        """
+        named = {name: metric.expression for name, metric in metrics.items()}
+        ranges, expressions = [], []
+        for given in self.expressions:
+            expression = given.substituted(named)
             if not expression.is_condition:
                 raise InputError(
                     f"{quote_value(expression.written)} is neither a condition, such as "
                     '"score >= 1000", nor COLUMN=LOW..HIGH, such as score=100..200.'
                 )
+            given.check_columns([*numeric, *metrics])
+            expressions.append(expression)
+        for column, low, high in self.ranges:
+            name = find_column(column, [*numeric, *metrics])
+            if name in numeric:
+                ranges.append(Range(name, low, high))
+            else:
+                chain = " <= ".join(str(part) for part in (low, "x", high) if part is not None)
+                expressions.append(Expression.parse(chain).substituted({"x": named[name]}))
+        for expression in expressions:
             expression.check_columns(numeric)
-        return Condition(tuple(sorted(ranges, key=lambda each: each.column)), expressions)
+        return Condition(tuple(sorted(ranges, key=lambda each: each.column)), tuple(expressions))
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -152,7 +167,8 @@ def as_threshold(node: ast.expr) -> Threshold | None:
         return None
     if (operator := _OPERATORS.get(type(node.ops[0]))) is None:
         return None
-    left, right = (Expression.parse(ast.unparse(side)) for side in (node.left, *node.comparators))
+    sides = (ast.unparse(side) for side in (node.left, *node.comparators))
+    left, right = (Expression.parse(side, MAX_EXPANDED_LENGTH) for side in sides)
     if right.columns:
         left, right, operator = right, left, _MIRRORED[operator]
     if right.columns:

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect_left
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -19,6 +19,8 @@ from bogglelab.results.estimates import (
 from bogglelab.results.moments import Moments
 from bogglelab.results.tally import Histogram
 
+QUANTILES = (0.01, 0.05, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99, 0.999)  # that a summary gives
+
 _MOST_SUMMED_EXACTLY = 50_000  # distinct values, in Python's integers
 
 
@@ -27,11 +29,21 @@ class Distribution(Histogram):
     """A histogram, with the mean, spread and quantiles that follow from it."""
 
     repeats: float = 1  # how often each board is counted, which the intervals allow for
+    # Of too many different values, most are rounded. Then these are their moments before that, and
+    # the extremes and `QUANTILES` are still exact.
+    unrounded: Moments | None = None
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether it lists whole numbers, each with its exact count."""
+        return self.values.dtype.kind == "i"
 
     @cached_property
     def moments(self) -> Moments:
+        if self.unrounded:
+            return self.unrounded
         nonzero = int(self.counts[self.values != 0].sum())
-        if self.values.dtype.kind == "i" and len(self.values) <= _MOST_SUMMED_EXACTLY:
+        if self.is_whole and len(self.values) <= _MOST_SUMMED_EXACTLY:
             sums = self.sums()
             return moments_from_sums(self.boards, sums.total, sums.squares, nonzero)
         total = float((self.values * self.counts.astype(np.float64)).sum())
@@ -78,22 +90,26 @@ class Distribution(Histogram):
         """
         if not self.boards:
             return Estimate(math.nan)
-        position = share * (self.boards - 1)
-        below, above = self._ranked(math.floor(position)), self._ranked(math.ceil(position))
-        independent = max(round(self.boards / self.repeats), 1)
-        low = _binomial_quantile(TAIL, independent, share)
-        high = _binomial_quantile(1 - TAIL, independent, share)
-        return Estimate(
-            below + (above - below) * (position % 1),
-            self._ranked(low * self.boards // independent - 1),
-            self._ranked(high * self.boards // independent),
+        below, above, low, high = map(
+            self._ranked, quantile_ranks(share, self.boards, self.repeats)
         )
+        return Estimate(below + (above - below) * (share * (self.boards - 1) % 1), low, high)
 
     def _ranked(self, rank: int) -> float:
         """The value at a position, from 0, in the sorted column."""
         if not 0 <= rank < self.boards:
             return math.nan
         return float(self.values[np.searchsorted(self.up_to, rank, side="right")])
+
+
+@lru_cache(maxsize=1024)
+def quantile_ranks(share: float, boards: int, repeats: float) -> tuple[int, int, int, int]:
+    """Return the ranks on each side of a quantile, and then those of its interval's ends."""
+    position = share * (boards - 1)
+    independent = max(round(boards / repeats), 1)
+    low = _binomial_quantile(TAIL, independent, share) * boards // independent - 1
+    high = _binomial_quantile(1 - TAIL, independent, share) * boards // independent
+    return math.floor(position), math.ceil(position), low, high
 
 
 def _binomial_quantile(probability: float, trials: int, chance: float) -> int:

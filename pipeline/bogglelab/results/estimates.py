@@ -58,6 +58,11 @@ class Estimate(NamedTuple):
         return Estimate(*(min(max(part, least), most) for part in self))
 
 
+def shared_tail(claims: float) -> float:
+    """Share a 5% chance of error among so many one-sided claims, by Bonferroni's rule."""
+    return 2 * TAIL / max(claims, 1)
+
+
 def moments_from_sums(count: int, total: int, squares: int, nonzero: int | None = None) -> Moments:
     """Build moments from exact sums of whole numbers and of their squares.
 

@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from bogglelab.errors import InputError
+from bogglelab.errors import InputError, error_context
 from bogglelab.messages import nearest
 
 MAX_EXPRESSION_LENGTH = 500
+MAX_EXPANDED_LENGTH = 5_000  # with the metrics that it names written out
 _LARGEST = 1e100  # beyond which a value counts as none, so that sums of squares stay finite
 
 Values = NDArray[Any]
@@ -64,12 +65,12 @@ class Expression:
     tree: ast.expr = field(compare=False, repr=False)
 
     @classmethod
-    def parse(cls, written: object) -> "Expression":
+    def parse(cls, written: object, limit: int = MAX_EXPRESSION_LENGTH) -> "Expression":
         if not isinstance(written, str) or not written.strip():
             raise InputError('give an expression in quotes, such as "word_count < 30".')
         written = " ".join(written.split())
-        if len(written) > MAX_EXPRESSION_LENGTH:
-            raise InputError(f"an expression has at most {MAX_EXPRESSION_LENGTH} characters.")
+        if len(written) > limit:
+            raise InputError(f"an expression has at most {limit:,} characters.")
         try:
             with warnings.catch_warnings(action="ignore"):
                 tree = ast.parse(written, mode="eval").body
@@ -84,6 +85,11 @@ class Expression:
             raise
         except (ValueError, RecursionError, MemoryError):
             raise _mistake(written, 0, "this cannot be read", _ALLOWED) from None
+
+    @classmethod
+    def of_column(cls, name: str) -> "Expression":
+        """Return the expression that is one column, whose name may be any text."""
+        return cls(name, name, ast.Name(name, col_offset=0, end_col_offset=len(name.encode())))
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -118,7 +124,8 @@ class Expression:
             if name.id in named:
                 inner = f"({named[name.id]})".encode()
                 text = text[: name.col_offset] + inner + text[name.end_col_offset :]
-        return Expression.parse(text.decode())
+        with error_context("with the metrics that it names written out"):
+            return Expression.parse(text.decode(), MAX_EXPANDED_LENGTH)
 
     def evaluate(self, numbers: Numbers, count: int) -> Values:
         """Its value on `count` boards: booleans, integers, or floats with NaN where it has none.

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,3 +48,38 @@ class Moments:
         total, scatter = self.total + other.total, self.scatter + other.scatter + between
         others = self.nonzero + other.nonzero, self.left_out + other.left_out
         return type(self)(count, total, scatter, *others)
+
+
+class GroupedMoments(NamedTuple):
+    """The `Moments` of many groups at once: each field has a number for every group."""
+
+    counts: NDArray[Any]
+    totals: NDArray[Any]
+    scatters: NDArray[Any]
+    nonzeros: NDArray[Any]
+    left_outs: NDArray[Any]
+
+    @classmethod
+    def of(cls, groups: NDArray[Any], values: NDArray[Any], size: int) -> "GroupedMoments":
+        """`groups` gives each value's group, from 0 to `size`. NaN is left out."""
+        boards = np.bincount(groups, minlength=size)
+        counts = boards
+        if values.dtype.kind == "f":
+            is_known = ~np.isnan(values)
+            groups, values = groups[is_known], values[is_known]
+            counts = np.bincount(groups, minlength=size)
+        totals = np.bincount(groups, values, size)
+        distances = values - (totals / np.maximum(counts, 1))[groups]
+        scatters = np.bincount(groups, np.square(distances), size)
+        nonzeros = np.bincount(groups[values != 0], minlength=size)
+        return cls(counts, totals, scatters, nonzeros, boards - counts)
+
+    def joined(self, other: "GroupedMoments") -> "GroupedMoments":
+        """Add each group's moments to its own in `other`."""
+        added = GroupedMoments(*(a + b for a, b in zip(self, other, strict=True)))
+        gaps = self.totals / np.maximum(self.counts, 1) - other.totals / np.maximum(other.counts, 1)
+        between = gaps**2 * self.counts * other.counts / np.maximum(added.counts, 1)
+        return added._replace(scatters=added.scatters + between)
+
+    def each(self) -> list[Moments]:
+        return [Moments(*fields) for fields in zip(*(part.tolist() for part in self), strict=True)]

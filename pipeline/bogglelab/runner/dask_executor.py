@@ -53,10 +53,14 @@ class DaskExecutor:
         return f"the Dask cluster at {self._address}"
 
     @property
-    def capacity(self) -> int:
+    def workers(self) -> int:
         if time.monotonic() >= self._next_count:
             self._count_workers()
-        return 2 * max(sum(n for w, n in self._threads.items() if w not in self._unfit), 1)
+        return max(sum(n for worker, n in self._threads.items() if worker not in self._unfit), 1)
+
+    @property
+    def capacity(self) -> int:
+        return 2 * self.workers
 
     def check_workers(self, location: str, owner: str) -> None:
         """Refuse to start unless every worker that is there can do the work."""

@@ -3,6 +3,7 @@
 import gc
 import logging
 import math
+import multiprocessing
 import os
 import signal
 import threading
@@ -18,6 +19,7 @@ from typing import Any, NamedTuple, Protocol
 from joblib.externals import loky
 
 from bogglelab.messages import counted
+from bogglelab.runner.run_options import RunOptions
 from bogglelab.runner.shard import (
     ProgressUpdate,
     Task,
@@ -48,6 +50,9 @@ class Executor(Protocol):
     """Runs tasks somewhere, and hands them back as they end."""
 
     @property
+    def workers(self) -> int: ...
+
+    @property
     def capacity(self) -> int:
         """How many tasks to have under way."""
 
@@ -62,7 +67,7 @@ class Executor(Protocol):
 class InProcessExecutor:
     """This process as the one worker, which is the quickest to start."""
 
-    capacity = 1
+    workers = capacity = 1
 
     def __init__(self, report: Callable[[ProgressUpdate], None]) -> None:
         self._report = report
@@ -94,7 +99,7 @@ class ProcessExecutor:
 
     def __init__(self, workers: int, report: Callable[[ProgressUpdate], None]) -> None:
         self.capacity = 2 * workers - 1  # so that workers seldom wait for the parent
-        self._workers, self._report = workers, report
+        self.workers, self._report = workers, report
         self._finished: SimpleQueue[tuple[Task, Future[None]]] = SimpleQueue()
         self._said: set[str] = set()
         self._compiling: list[Future[None]] | None = None
@@ -102,11 +107,11 @@ class ProcessExecutor:
         self._start()
 
     def __str__(self) -> str:
-        return counted(self._workers, "worker")
+        return counted(self.workers, "worker")
 
     def submit(self, task: Task) -> None:
         if self._compiling is None:
-            jobs = compiling_jobs(task) if self._workers > 1 else []
+            jobs = compiling_jobs(task) if self.workers > 1 else []
             self._compiling = [self._call(job) for job in jobs]
         self._waiting.append(task)
         self._hand_out()
@@ -151,7 +156,7 @@ class ProcessExecutor:
                 resource_tracker.ensure_running()
             self._messages = loky.backend.get_context().SimpleQueue()
             self._pool = loky.ProcessPoolExecutor(
-                self._workers,
+                self.workers,
                 initializer=_start_worker,
                 initargs=(os.getpid(), self._messages),
                 env=_WORKER_VARIABLES,
@@ -165,6 +170,19 @@ class ProcessExecutor:
                 case (level, note) if note not in self._said:  # every worker has the same to say
                     self._said.add(note)
                     log.log(level, "%s", note)
+
+
+def start_executor(
+    options: RunOptions, most_tasks: float, report: Callable[[ProgressUpdate], None]
+) -> Executor:
+    """Start this machine's workers, but no more of them than there can be tasks."""
+    if multiprocessing.current_process().daemon:  # a worker of a Pool, which may start no process
+        return InProcessExecutor(report)
+    workers = int(min(options.worker_count, most_tasks))
+    # Only another process can be stopped at a time limit whatever it is doing.
+    if workers == 1 and not options.has_time_limit:
+        return InProcessExecutor(report)
+    return ProcessExecutor(workers, report)
 
 
 @contextmanager

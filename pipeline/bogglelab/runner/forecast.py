@@ -24,6 +24,7 @@ from bogglelab.parallel import Deadline
 from bogglelab.runner.board_supply import BoardSupply
 from bogglelab.runner.dispatch import enforce_deadline
 from bogglelab.runner.plan import plan
+from bogglelab.runner.races import require_raceable
 from bogglelab.runner.rows import RowMaker, ShardWriter
 from bogglelab.runner.run_options import RunOptions
 from bogglelab.runner.schedule import batches, shared_passes, work_per_board
@@ -62,6 +63,7 @@ class Forecast(NamedTuple):
     seconds: float
     bytes: float
     free: int | None
+    is_ceiling: bool  # which a stopping rule may end the run well short of
 
     def to_json(self) -> Json:
         manifest, _, done = self.work
@@ -83,12 +85,16 @@ def forecast_run(settings: Settings, options: RunOptions) -> Forecast:
     config = open_run_settings(settings)
     storage = storage_for(config)
     work = work_left(config, options, storage)
+    if config.until:  # the most that it can come to
+        work = work_left(replace(config, until=None, shard_size=None), options, storage)
     seconds, needed = estimate_cost(config, work, Deadline(options.time_limit))
     free = _room(options, storage)
     if free is not None and needed > free:
         log.warning("%s", _shortage(storage, needed, free))
     workers = min(options.worker_count, len(work.shards)) or 1
-    return Forecast(storage.label, work, workers, seconds / workers, needed, free)
+    return Forecast(
+        storage.label, work, workers, seconds / workers, needed, free, bool(config.until)
+    )
 
 
 def storage_for(settings: RunConfig, owner: str = "") -> Storage:
@@ -108,6 +114,11 @@ def work_left(settings: RunConfig, options: RunOptions, storage: Storage) -> Rem
                 "--part needs boards.seed, so that every part rolls the same boards. "
                 "Add `seed = 1` under [boards]."
             )
+    if options.part and settings.until:
+        raise InputError(
+            f"{settings.until.option} cannot go with --part: each look needs every part's boards, "
+            "and parts may run days apart. Use --workers, or --scheduler for several machines."
+        )
     if options.overwrite and settings.is_from_folder:
         raise InputError(
             f"--overwrite would delete the settings that {storage.label} is to be run from. "
@@ -117,6 +128,8 @@ def work_left(settings: RunConfig, options: RunOptions, storage: Storage) -> Rem
     manifest = plan(settings, standing, storage.label)
     if standing is None:
         return RemainingWork(manifest, list(options.shards_of(manifest)), 0)
+    if settings.until:
+        require_raceable(settings.until, RunFolder(storage, standing))
     folder = RunFolder(storage, manifest)
     return RemainingWork(manifest, options.share_of(folder), folder.boards_done)
 
@@ -134,6 +147,26 @@ def check_room(
         if not options.has_time_limit:
             raise InputError(message)
         log.warning("%s", message)
+
+
+def warn_of_ceiling(folder: RunFolder) -> None:
+    """Warn if a race would not fit, were every contender to reach its count. Its shards tell."""
+    race, free = folder.manifest.race, folder.storage.free_bytes()
+    if race is None or free is None:
+        return
+    needed = 0.0
+    for index in race.contenders:
+        entry = folder.entries[index]
+        last = folder.finished(entry)[-1]
+        needed += (race.ceilings[index] - entry.count) * folder.receipt(last).bytes / last.boards
+    if needed > free:
+        log.warning(
+            "If no variant stops before its count, the run will not fit: it would need about %s of "
+            "disk space, and %s has %s free.",
+            size(needed),
+            folder,
+            size(free),
+        )
 
 
 def _room(options: RunOptions, storage: Storage) -> int | None:
@@ -225,7 +258,7 @@ def _sample(
     # Fresh rules, so that what they cache is freed with the solver.
     rules = [replace(variant.rules) for variant in variants]
     pause = partial(enforce_deadline, deadline)
-    maker = RowMaker(rules, manifest.output, manifest.metrics.values(), pause=pause)
+    maker = RowMaker(rules, manifest.output, manifest.tallied, pause=pause)
 
     def written(*batch: BoardBatch) -> list[ShardWriter]:
         with ExitStack() as stack:

@@ -1,11 +1,13 @@
 """One start of `run`: commit the plan, solve what is missing, and complete the run if we can."""
 
-import multiprocessing
+import math
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 
+from bogglelab.analysis.looks import Look
 from bogglelab.config.settings import Settings
 from bogglelab.config.stored import Json
 from bogglelab.config.variant import RunConfig
@@ -14,10 +16,11 @@ from bogglelab.messages import counted
 from bogglelab.parallel import Deadline
 from bogglelab.progress import board_progress
 from bogglelab.runner.dask_executor import DaskExecutor
-from bogglelab.runner.dispatch import DISK_FULL, Outages, OutOfTimeError, dispatch
-from bogglelab.runner.executors import Executor, InProcessExecutor, ProcessExecutor
-from bogglelab.runner.forecast import check_room, storage_for, work_left
-from bogglelab.runner.plan import commit_plan
+from bogglelab.runner.dispatch import DISK_FULL, Outages, OutOfTimeError, dispatch, enforce_deadline
+from bogglelab.runner.executors import Executor, start_executor
+from bogglelab.runner.forecast import check_room, storage_for, warn_of_ceiling, work_left
+from bogglelab.runner.plan import commit_look, commit_plan
+from bogglelab.runner.races import describe_look, look_at
 from bogglelab.runner.run_log import RunLog
 from bogglelab.runner.run_options import RunOptions
 from bogglelab.runner.schedule import task_ranges
@@ -53,6 +56,13 @@ class RunResult:
     seconds: float  # of solving
     seconds_starting: float  # before that: starting workers, compiling and building tries
     is_out_of_time: bool
+    has_stopping_rule: bool
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether a stopping rule has yet to get its answer."""
+        race = self.folder.manifest.race
+        return self.has_stopping_rule and race is not None and not race.is_decided
 
     def to_json(self) -> Json:
         return Status.of(self.folder).to_json()
@@ -69,6 +79,8 @@ class Job:
         self._storage = storage_for(settings, self._heartbeat.owner)
         self._log = RunLog(self._storage, self._heartbeat.owner)
         self._outages = Outages(self._deadline, self._log.note)
+        self._executor: Executor | None = None  # started when there is first a shard to solve
+        self._unsummed: list[Shard] = []
 
     def run(self) -> RunResult:
         """Do this start's share. Whatever can be refused is refused before anything is written."""
@@ -97,27 +109,89 @@ class Job:
                 return self._work(manifest, cluster)
 
     def _work(self, manifest: Manifest, cluster: DaskExecutor | None) -> RunResult:
-        shards = self._outages.wait_out(lambda: self._shards_to_solve(manifest))
-        total = self._options.boards_of(manifest)
-        done = total - sum(shard.boards for shard in shards)
-        if 0 < done < total:
-            self._log.note(f"Resuming at {board_progress(done, total)}.")
-        tracker = ProgressTracker(done, total, self._log, is_shown=self._options.progress)
+        tracker = ProgressTracker(self._log, is_shown=self._options.progress)
         with closing(tracker):
-            if shards:
-                with suppress(OutOfTimeError):
-                    self._solve(manifest, shards, cluster, tracker)
+            with ExitStack() as workers:
+                solve = partial(self._solve_share, cluster=cluster, tracker=tracker, stack=workers)
+                is_share_done = (
+                    self._race(manifest, solve, tracker)
+                    if manifest.awaits_look
+                    else solve(manifest)
+                )
             folder = self._outages.wait_out(self._conclude)
-        is_share_done = done + tracker.solved == total
-        if is_share_done and not self._options.part and not folder.has_every_shard:
+        if is_share_done and not self._options.part and not folder.is_finished:
             raise RunError(f"{folder} was extended or repaired meanwhile, and has work left.")
         self._log.record(
             f"Solved {counted(tracker.solved, 'board')}. The run has "
             f"{board_progress(folder.boards_done, folder.manifest.boards)}."
         )
-        is_out_of_time = not (is_share_done or folder.has_every_shard)
+        is_out_of_time = not (is_share_done or folder.is_finished)
         seconds = tracker.seconds, tracker.seconds_starting
-        return RunResult(folder, tracker.solved, *seconds, is_out_of_time)
+        return RunResult(
+            folder, tracker.solved, *seconds, is_out_of_time, bool(self._settings.until)
+        )
+
+    def _race(
+        self, manifest: Manifest, solve: Callable[[Manifest], bool], tracker: ProgressTracker
+    ) -> bool:
+        """Solve and look in turn. Return True once the race is over, or False if time runs out."""
+        rule, wait_out, first_revision = (
+            self._settings.until,
+            self._outages.wait_out,
+            manifest.revision,
+        )
+        assert rule is not None
+
+        def pause() -> None:
+            if tracker.solved:  # or starts with a short limit would never get past a long look
+                enforce_deadline(self._deadline)
+
+        def look_and_plan() -> tuple[Look, Manifest]:
+            folder = RunFolder(self._storage, manifest)
+            if not folder.has_every_shard:
+                raise RunError(f"{folder} was repaired meanwhile, and has work left.")
+            if manifest.revision == first_revision:
+                warn_of_ceiling(folder)
+            look = look_at(folder, pause)
+            return look, commit_look(self._settings, self._storage, manifest, look)
+
+        with suppress(OutOfTimeError):
+            while solve(manifest):
+                boards = counted(max(entry.count for entry in manifest.entries), "board")
+                look, manifest = wait_out(look_and_plan)
+                tracker.activity = describe_look(rule, look, len(manifest.entries))
+                if not manifest.awaits_look:
+                    return solve(manifest)  # nothing, unless another process got further
+                self._log.note(f"At {boards}: {tracker.activity or 'too few values yet'}.")
+                if self._deadline.has_passed:
+                    break
+        return False
+
+    def _solve_share(
+        self,
+        manifest: Manifest,
+        cluster: DaskExecutor | None,
+        tracker: ProgressTracker,
+        stack: ExitStack,
+    ) -> bool:
+        """Solve what is missing of this start's share. Return False if time runs out first."""
+        shards = self._outages.wait_out(lambda: self._shards_to_solve(manifest))
+        total, missing = self._options.boards_of(manifest), sum(shard.boards for shard in shards)
+        tracker.expect(total - missing, total)
+        if not shards:
+            return True
+        if self._executor is None:
+            if missing < total:
+                self._log.note(f"Resuming at {board_progress(total - missing, total)}.")
+            most_tasks = math.inf if manifest.awaits_look else len(shards)
+            self._executor = cluster or start_executor(self._options, most_tasks, tracker.update)
+            stack.enter_context(closing(self._executor))
+            boards = "boards" if manifest.awaits_look else counted(missing, "board")
+            self._log.note(f"Solving {boards} into {self._storage.label}, on {self._executor}.")
+        solved_before = tracker.solved
+        with suppress(OutOfTimeError):
+            self._solve(manifest, shards, self._executor, tracker)
+        return tracker.solved - solved_before == missing
 
     def _shards_to_solve(self, manifest: Manifest) -> list[Shard]:
         """Those of this start's share that are missing, once the plainly damaged are set aside."""
@@ -140,52 +214,38 @@ class Job:
         if manifest.output.keep and manifest.metrics:
             with suppress(RunError):  # whatever is wrong with a tally is dealt with later
                 tally = RunFolder(self._storage, manifest).tally(manifest.entries[0])
-                for name in (name for name, m in manifest.metrics.items() if not tally.metric(m)):
+                metrics = manifest.metrics.values()
+                for name in (each.name for each in metrics if not tally.metric(each.expression)):
                     self._log.note(
                         f"The metric {name} was not tallied for the boards so far, and kept rows "
                         "are no fair sample. To have it, start over with --overwrite."
                     )
 
     def _solve(
-        self,
-        manifest: Manifest,
-        shards: list[Shard],
-        cluster: DaskExecutor | None,
-        tracker: ProgressTracker,
+        self, manifest: Manifest, shards: list[Shard], executor: Executor, tracker: ProgressTracker
     ) -> None:
-        # A worker of a multiprocessing.Pool may start no process.
-        is_pool_worker = multiprocessing.current_process().daemon
-        workers = 1 if is_pool_worker else min(self._options.worker_count, len(shards))
-        work = task_ranges(manifest, shards, cluster.capacity // 2 if cluster else workers)
-        # Only another process can be stopped at a time limit whatever it is doing.
-        is_alone = is_pool_worker or (workers == 1 and not self._options.has_time_limit)
-        executor: Executor = cluster or (
-            InProcessExecutor(tracker.update)
-            if is_alone
-            else ProcessExecutor(workers, tracker.update)
-        )
         where = self._storage.location, self._heartbeat.owner
-        metrics = tuple(manifest.metrics.values())
-        tasks = (Task(*where, manifest.output, metrics, p.entries, p.start, p.stop) for p in work)
-        unsummed: list[Shard] = []
-        with closing(executor):
-            boards = counted(sum(shard.boards for shard in shards), "board")
-            self._log.note(f"Solving {boards} into {self._storage.label}, on {executor}.")
-            for task in dispatch(executor, tasks, self._deadline, self._outages, self._log.note):
-                if task:
-                    tracker.commit(task)
-                    unsummed += task.shards
-                tracker.show()
-                self._heartbeat.boards_per_second = tracker.progress.boards_per_second
-                if len(unsummed) >= _SHARDS_PER_SUM:
-                    with suppress(OutageError):  # the next sums will cover these too
-                        RunFolder(self._storage, manifest).save_sums({s.variant for s in unsummed})
-                    unsummed.clear()
+        tasks = (
+            Task(*where, manifest.output, manifest.tallied, each.entries, each.start, each.stop)
+            for each in task_ranges(manifest, shards, min(executor.workers, len(shards)))
+        )
+        for task in dispatch(executor, tasks, self._deadline, self._outages, self._log.note):
+            if task:
+                tracker.commit(task)
+                self._unsummed += task.shards
+            tracker.show()
+            self._heartbeat.boards_per_second = tracker.progress.boards_per_second
+            if len(self._unsummed) >= _SHARDS_PER_SUM:
+                with suppress(OutageError):  # the next sums will cover these too
+                    RunFolder(self._storage, manifest).save_sums(
+                        {s.variant for s in self._unsummed}
+                    )
+                self._unsummed.clear()
 
     def _conclude(self) -> RunFolder:
-        """Complete the run if it has every shard. Whichever process first finds that does so."""
+        """Complete the run if it is finished. Whichever process first finds that does so."""
         folder = RunFolder.at(self._storage)
-        if folder.has_every_shard and not is_complete(folder):
+        if folder.is_finished and not is_complete(folder):
             folder.save_sums(range(len(folder.entries)))
             write_word_table(folder)
         return folder

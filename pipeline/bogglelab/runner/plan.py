@@ -9,13 +9,15 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from bogglelab.analysis.looks import Look
 from bogglelab.config.run_config import MAX_SHARDS
 from bogglelab.config.stored import Difference, Json, StoredVariant
 from bogglelab.config.variant import RunConfig, Variant
 from bogglelab.config.variant_names import own_name
-from bogglelab.errors import InputError
+from bogglelab.errors import InputError, RunError
 from bogglelab.game.sources import BoardFile
 from bogglelab.messages import counted
+from bogglelab.runner.races import after_look, open_race
 from bogglelab.runner.schedule import new_segments
 from bogglelab.store import board_copy, claim, tallies
 from bogglelab.store.heartbeats import Heartbeat, live_heartbeats
@@ -53,31 +55,69 @@ def plan(settings: RunConfig, standing: Manifest | None, folder: str) -> Manifes
     entries = {name: _with_grown_file(entry, variants.get(name)) for name, entry in entries.items()}
     if standing:
         _refuse_changes(settings, variants, replace(standing, entries=(*entries.values(),)), folder)
-    planned = {name: entries[name].count if name in entries else 0 for name in variants}
-    growing = [variant for name, variant in variants.items() if variant.count > planned[name]]
-    is_same = standing and standing.entries == tuple(entries.values())
-    if standing and is_same and standing.metrics == settings.metrics and not growing:
+    ordered = [variants[name] for name in dict.fromkeys([*entries, *variants])]
+    planned = [entries[v.name].count if v.name in entries else 0 for v in ordered]
+    counts, race = [variant.count for variant in ordered], None
+    if settings.until:
+        race, counts = open_race(
+            settings.until, counts, planned, standing.race if standing else None
+        )
+    elif standing and counts == planned and not standing.awaits_look:
+        race = standing.race  # whose answer still stands
+    is_same = standing and standing.entries == tuple(entries.values()) and counts == planned
+    if standing and is_same and (standing.metrics, standing.race) == (settings.metrics, race):
         return standing
 
     output = _output(settings, list(variants.values()))
     if standing and not _has_other_columns(standing, entries.values()):
         output = standing.output
-    additions = new_segments([(variant, planned[variant.name]) for variant in growing], settings)
-    for variant, segments in zip(growing, additions, strict=True):
-        entry = entries.get(variant.name) or _new_entry(len(entries), variant, output)
-        stored = replace(entry.settings, count=variant.count)
-        entries[variant.name] = replace(
-            entry, settings=stored, segments=(*entry.segments, *segments)
-        )
-    _check_files(list(entries.values()))
     return Manifest(
         version=__version__,
         created=standing.created if standing else f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
         revision=standing.revision + 1 if standing else 0,
         output=output,
-        entries=tuple(entries.values()),
+        entries=_grown(list(entries.values()), ordered, counts, settings, output),
         metrics=settings.metrics,
+        race=race,
     )
+
+
+def commit_look(settings: RunConfig, storage: Storage, standing: Manifest, look: Look) -> Manifest:
+    """Record a look, with the boards that the next one needs. Return the manifest that stands.
+
+    Any other process on the same race proposes the same revision, or has got further.
+    """
+    assert standing.race is not None
+    race, counts = after_look(standing.race, [entry.count for entry in standing.entries], look)
+    by_name = {variant.name: variant for variant in settings.variants}
+    variants = [by_name[entry.name] for entry in standing.entries]
+    entries = _grown(list(standing.entries), variants, counts, settings, standing.output)
+    wanted = replace(standing, revision=standing.revision + 1, entries=entries, race=race)
+    standing = propose(storage, wanted)
+    if plan(settings, standing, storage.label) is not standing:
+        raise RunError(f"{storage.label} was given other settings meanwhile. Run it again.")
+    return standing
+
+
+def _grown(
+    entries: list[ManifestEntry],
+    variants: Sequence[Variant],
+    counts: Sequence[int],
+    settings: RunConfig,
+    output: RowFormat,
+) -> tuple[ManifestEntry, ...]:
+    """Plan each variant up to its count. Those that have no entry yet come last."""
+    planned = [entry.count for entry in entries] + [0] * (len(variants) - len(entries))
+    new = list(enumerate(variants))[len(entries) :]
+    entries = [*entries, *(_new_entry(index, variant, output) for index, variant in new)]
+    growing = [index for index, count in enumerate(counts) if count > planned[index]]
+    wanted = [(replace(variants[index], count=counts[index]), planned[index]) for index in growing]
+    for index, segments in zip(growing, new_segments(wanted, settings), strict=True):
+        entry = entries[index]
+        stored = replace(entry.settings, count=counts[index])
+        entries[index] = replace(entry, settings=stored, segments=(*entry.segments, *segments))
+    _check_files(entries)
+    return tuple(entries)
 
 
 def _has_other_columns(standing: Manifest, entries: Iterable[ManifestEntry]) -> bool:

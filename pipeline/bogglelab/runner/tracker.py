@@ -4,7 +4,7 @@ import sys
 import time
 from contextlib import suppress
 
-from bogglelab.progress import Progress, ProgressDisplay, board_progress
+from bogglelab.progress import Progress, ProgressDisplay
 from bogglelab.runner.run_log import RunLog
 from bogglelab.runner.shard import ProgressUpdate, Task
 from bogglelab.store.shards import Shard
@@ -15,14 +15,20 @@ _QUIET_SECONDS = 0.2
 class ProgressTracker:
     """Counts the boards solved, and times them from when the first worker was ready to solve."""
 
-    def __init__(self, done: int, total: int, run_log: RunLog, *, is_shown: bool) -> None:
+    def __init__(self, run_log: RunLog, *, is_shown: bool) -> None:
         self.solved = 0  # and committed, by this start
+        self.activity = ""  # such as what the last look found
         self._under_way: dict[Shard, int] = {}  # solved but not committed, by task
-        self._done_before, self._total = done, total
+        self._done_before = self._total = 0
         self._started = self._began = self._latest = time.monotonic()
         self._has_begun = False
         show_line = _print_line if is_shown else None
         self._display = ProgressDisplay(show_line, run_log.record, _QUIET_SECONDS)
+
+    def expect(self, done: int, total: int) -> None:
+        """Set how many boards the plan has, and how many of those are finished."""
+        self._done_before, self._total = done - self.solved, total
+        self._under_way.clear()
 
     @property
     def seconds_starting(self) -> float:
@@ -36,7 +42,7 @@ class ProgressTracker:
     def progress(self) -> Progress:
         boards = self.solved + sum(self._under_way.values())
         per_second = boards / self.seconds if self.seconds else 0
-        return board_progress(self._done_before + boards, self._total, per_second)
+        return Progress(self.activity, self._done_before + boards, self._total, "board", per_second)
 
     def update(self, update: ProgressUpdate) -> None:
         if not self._has_begun:

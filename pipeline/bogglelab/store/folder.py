@@ -75,6 +75,11 @@ class RunFolder:
     def has_every_shard(self) -> bool:
         return self.boards_done == self.manifest.boards
 
+    @property
+    def is_finished(self) -> bool:
+        """Whether it has every shard, and no look is to come that may plan more."""
+        return self.has_every_shard and not self.manifest.awaits_look
+
     def tallies(self, shard: Shard) -> TallyFiles:
         return TallyFiles(self.storage, self.entries[shard.variant])
 

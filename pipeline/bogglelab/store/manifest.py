@@ -15,8 +15,10 @@ from bogglelab.errors import InputError, RunError
 from bogglelab.game.arrow_arrays import to_arrow
 from bogglelab.results.columns import LENGTH_COLUMNS, Column, carried_column, every_column
 from bogglelab.results.conditions import Condition, Range
-from bogglelab.results.expressions import Expression
+from bogglelab.results.expressions import MAX_EXPANDED_LENGTH, Expression
+from bogglelab.results.metrics import MetricChange, Metrics, define_metrics
 from bogglelab.results.scored_batch import row_schema
+from bogglelab.store.race_state import RaceState
 from bogglelab.store.shards import Segment, Shard
 from bogglelab.store.storage import Storage
 
@@ -128,7 +130,8 @@ class Manifest:
     revision: int  # one more with each extension
     output: RowFormat
     entries: tuple[ManifestEntry, ...]
-    metrics: Mapping[str, Expression] = field(default_factory=dict)  # the latest config's
+    metrics: Metrics = field(default_factory=dict)  # the latest config's
+    race: RaceState | None = None  # unless every variant simply gets its count
     format: int = FORMAT  # that of the version that wrote this revision
 
     @property
@@ -138,6 +141,23 @@ class Manifest:
     @property
     def boards(self) -> int:
         return sum(entry.count for entry in self.entries)
+
+    @property
+    def tallied(self) -> tuple[Expression, ...]:
+        """The expressions whose moments each new shard tallies."""
+        metrics = [*self.metrics.values(), *([self.race.rule.metric] if self.race else [])]
+        return tuple(dict.fromkeys(metric.expression for metric in metrics))
+
+    @property
+    def awaits_look(self) -> bool:
+        """Whether the plan may grow once its shards are finished."""
+        return self.race is not None and not self.race.is_over
+
+    def is_stopped_early(self, entry: ManifestEntry) -> bool:
+        """Say whether a variant was ruled out, or became precise, before it had its count."""
+        if self.race is None or entry.index in self.race.contenders:
+            return False
+        return entry.count < self.race.ceilings[entry.index]
 
     def shards(self) -> Iterator[Shard]:
         """The whole plan, in order."""
@@ -165,7 +185,7 @@ class Manifest:
                 "labels": self.output.label_types,
                 "attrs": self.output.attrs,
             },
-            "metrics": {name: metric.written for name, metric in self.metrics.items()},
+            "metrics": {name: metric.to_config() for name, metric in self.metrics.items()},
             "variants": [
                 {
                     **entry.settings.to_json(),
@@ -175,6 +195,8 @@ class Manifest:
                 for entry in self.entries
             ],
         }
+        if self.race:
+            data["until"] = self.race.to_json()
         return (json.dumps(data, indent=2) + "\n").encode()
 
 
@@ -279,7 +301,7 @@ def _parse(data: dict[str, Any]) -> Manifest:
         )
     keep = Condition(
         tuple(Range(column, *bounds) for column, bounds in output["keep"].items()),
-        tuple(map(Expression.parse, output.get("conditions", []))),
+        tuple(Expression.parse(text, MAX_EXPANDED_LENGTH) for text in output.get("conditions", [])),
     )
     return Manifest(
         data["version"],
@@ -287,7 +309,8 @@ def _parse(data: dict[str, Any]) -> Manifest:
         data["revision"],
         RowFormat(keep, _columns(output, entries[0].settings), output["labels"], output["attrs"]),
         tuple(entries),
-        {name: Expression.parse(text) for name, text in data.get("metrics", {}).items()},
+        define_metrics(MetricChange.parse(*item) for item in data.get("metrics", {}).items()),
+        RaceState.from_json(data["until"]) if "until" in data else None,
         data["format"],
     )
 

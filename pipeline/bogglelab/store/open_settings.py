@@ -15,7 +15,13 @@ from bogglelab.config.keywords import FilePath
 from bogglelab.config.layers import Layers
 from bogglelab.config.output_keys import METRICS, SHARD_SIZE
 from bogglelab.config.resolved_config import ResolvedConfig, board_count
-from bogglelab.config.run_config import check_run_metrics, check_size, load_run_config
+from bogglelab.config.run_config import (
+    check_size,
+    load_run_config,
+    numeric_in_run,
+    run_metrics,
+    stopping_rule,
+)
 from bogglelab.config.settings import Settings
 from bogglelab.config.source_keys import COUNT
 from bogglelab.config.variant import RunConfig
@@ -51,7 +57,8 @@ def open_run_settings(settings: Settings) -> RunConfig:
     """Open the settings of a whole run. A run folder gives its own, to finish or extend it."""
     folder = _as_run_folder(settings.config)
     if folder is None:
-        return _with_sound_sources(load_run_config(settings.config, settings.overrides))
+        config = load_run_config(settings.config, settings.overrides, settings.until)
+        return _with_sound_sources(config)
 
     layers = Layers.of(settings.overrides, Path())
     refused = [str(each) for each in layers.base if each.key not in _MAY_CHANGE_IN_A_RUN]
@@ -61,13 +68,20 @@ def open_run_settings(settings: Settings) -> RunConfig:
             f"Leave out {refused[0] if refused else 'the sweep or variant'}, or run a config. "
             "Only the count, output.shard_size and metrics can be given with a folder."
         )
-    given, output = Draft().updated(layers.base), folder.manifest.output
+    given, output, race = Draft().updated(layers.base), folder.manifest.output, folder.manifest.race
     variants = folder.variants()
+    metrics = run_metrics(given, folder.manifest.metrics, variants[0], output.columns)
+    numeric = numeric_in_run(variants[0], output.columns)
+    rule = stopping_rule(settings.until, variants, numeric, metrics)
     if given[COUNT]:
         variants = tuple(replace(v, count=board_count(given[COUNT], v.source)) for v in variants)
-    check_size(variants, given[SHARD_SIZE])
-    metrics = {**folder.manifest.metrics, **dict(given.edits_of(METRICS))}
-    check_run_metrics(metrics, variants[0], output.columns)
+    elif race:
+        ceilings = zip(variants, race.ceilings, strict=True)
+        variants = tuple(replace(variant, count=most) for variant, most in ceilings)
+        if rule is None:
+            rule = replace(race.rule, metric=metrics.get(race.rule.metric.name, race.rule.metric))
+    if rule is None:
+        check_size(variants, given[SHARD_SIZE])
     return RunConfig(
         variants,
         str(folder),
@@ -75,6 +89,7 @@ def open_run_settings(settings: Settings) -> RunConfig:
         output.keep,
         output.columns,
         metrics,
+        rule,
         is_from_folder=True,
     )
 

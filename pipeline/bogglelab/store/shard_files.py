@@ -46,6 +46,13 @@ def check_shard(folder: RunFolder, shard: Shard, *, thorough: bool = False) -> b
         return _checked(folder, shard, file, thorough=thorough)[1]
 
 
+def matches_receipt(folder: RunFolder, shard: Shard) -> bool:
+    """Checksum a file against the receipt in the sums, which saves reading the shard's tally."""
+    name = folder.manifest.output.name_of(shard)
+    with decoding(folder.storage, name), folder.storage.open(name) as file:
+        return _checksum(file) == folder.receipt(shard).sha256
+
+
 def check_shards(folder: RunFolder, shards: Sequence[Shard], *, thorough: bool = False) -> None:
     """Raise DamageError unless each file is its shard."""
     list(folder.storage.map(lambda shard: check_shard(folder, shard, thorough=thorough), shards))

@@ -1,6 +1,6 @@
 """How far a run has got, from its files' names and sizes, and its heartbeats."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Literal
 
 from bogglelab.config.keywords import FilePath
@@ -8,10 +8,27 @@ from bogglelab.config.stored import Json
 from bogglelab.store.damage import DamageError
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.heartbeats import Heartbeat, live_heartbeats
+from bogglelab.store.manifest import Manifest
 from bogglelab.store.shard_files import damaged_shards
 from bogglelab.store.word_table import is_complete
 
 State = Literal["complete", "running", "stopped"]
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a run with a stopping rule knows so far. Variants go by their names."""
+
+    decided: bool
+    best: str | None
+    contenders: list[str | None]
+
+    @classmethod
+    def of(cls, manifest: Manifest) -> "Verdict | None":
+        if (race := manifest.race) is None:
+            return None
+        names = [manifest.entries[index].name for index in race.contenders]
+        return cls(race.is_decided, names[0] if race.is_decided and names else None, names)
 
 
 @dataclass(frozen=True)
@@ -44,6 +61,10 @@ class Status:
         left = (total - done) / rate if rate else None
         return cls("running", done, total, rate, left, names, folder, processes, damage)
 
+    @property
+    def until(self) -> Verdict | None:
+        return Verdict.of(self.folder.manifest)
+
     def to_json(self) -> Json:
         data: Json = {
             "state": self.state,
@@ -54,6 +75,8 @@ class Status:
             data |= {"boards_per_second": self.boards_per_second, "seconds_left": self.seconds_left}
         if self.damaged:
             data["damaged"] = self.damaged
+        if self.until:
+            data["until"] = asdict(self.until)
         return data
 
 

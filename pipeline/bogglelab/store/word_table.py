@@ -86,7 +86,7 @@ def covered_boards(storage: Storage, manifest: Manifest) -> list[int]:
 
 def is_complete(folder: RunFolder) -> bool:
     """Say whether a run has every shard, and a word table that covers them all."""
-    if not folder.has_every_shard:
+    if not folder.is_finished:
         return False
     try:
         covered = covered_boards(folder.storage, folder.manifest)

@@ -11,7 +11,7 @@ from bogglelab.errors import InputError
 from bogglelab.game.sources import Dice, Source
 from bogglelab.game.words import WeightedWords, WordList
 from bogglelab.readers.word_lists import BUNDLED, read_word_list
-from bogglelab.results.metrics import Metric
+from bogglelab.results.metrics import Metric, MetricChange, define_metrics
 from bogglelab.store.out_files import FileKind, OutFile
 
 log = logging.getLogger(__name__)
@@ -30,9 +30,8 @@ class DesignFiles:
         self._file, self._rules = OutFile(out, kind, config.draft.input_paths), config.rules
         self._metrics = config.metrics
         if metric.has_own_name or not self._metrics:
-            self._metrics[metric.name if metric.has_own_name else "designed_for"] = (
-                metric.expression
-            )
+            name = metric.name if metric.has_own_name else "designed_for"
+            self._metrics = define_metrics([MetricChange(name, metric.definition)], config.metrics)
         self._missing_lists: dict[Path, WordList] = {}
         if self._file.suffix == ".toml":
             self._config_text(config.source)  # which finds the word lists that it needs

@@ -80,7 +80,8 @@ class Goal:
             metric = config.metric(objective)
         with error_context("keep"):
             asked = config.condition(keep)
-        configured = keep_of(config.draft, numeric_columns(tag.name for tag in rules.tags))
+        numeric = numeric_columns(tag.name for tag in rules.tags)
+        configured = keep_of(config.draft, numeric, config.metrics)
         condition = Condition(
             configured.ranges + asked.ranges, configured.expressions + asked.expressions
         )
