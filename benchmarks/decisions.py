@@ -114,7 +114,7 @@ def race(population, random, rule, variants, pairing, ceiling):
 
 
 def best_trial(population, random, text, variants, pairing, true_means):
-    """Say whether a race ruled out one of the best, named a wrong winner, or named the right one."""
+    """Say whether a race ruled out a best variant, named a wrong winner, or the right one."""
     rule = StoppingRule(metric_of(text, "higher"))
     state, _ = race(population, random, rule, variants, pairing, ceiling=160_000)
     best = {n for n, mean in enumerate(true_means) if mean == max(true_means)}
@@ -123,7 +123,7 @@ def best_trial(population, random, text, variants, pairing, true_means):
 
 
 def precise_trial(population, random, text, precision, truth):
-    """Say whether the summary's interval holds the truth, and whether the mean is as near as asked."""
+    """Say whether the summary's interval holds the truth, and the mean is as near as asked."""
     rule = StoppingRule(metric_of(text), precision)
     state, (data,) = race(population, random, rule, ["new"], "unpaired", ceiling=10**12)
     mean = data.mean(rule.metric)

@@ -49,5 +49,6 @@ def test_the_tutorial_leads_from_its_question_to_the_answer(tmp_path, monkeypatc
     )
     page = re.sub("<[^>]*>", "", Path("outputs/duds/report.html").read_text(encoding="utf-8"))
     duds, long = re.findall(r"[\d.]+%", TUTORIAL.partition("win on both counts")[2])[:2]
-    assert f"rarest with french dice ({duds})" in " ".join(page.split())
-    assert f"commonest with french dice ({long})" in " ".join(page.split())
+    text = " ".join(page.split())
+    assert f"on dud is french dice, with the fewest boards with under 30 words: {duds}" in text
+    assert f"french dice, with the most boards with a word of 9 or more letters: {long}" in text

@@ -120,7 +120,7 @@ def test_other_numbers_are_counted_in_bins_that_variants_share(
         request.getfixturevalue("little_memory")
     edges = np.histogram_bin_edges(rows["rate"].dropna(), bins or 50)
     for dice, found in bogglelab.histogram(run, "rate", bins=bins).groupby("dice"):
-        expected = np.histogram(rows.query("dice == @dice")["rate"].dropna(), edges)[0]
+        expected = np.histogram(rows[rows["dice"] == dice]["rate"].dropna(), edges)[0]
         assert found["boards"].tolist() == expected.tolist()
         assert found["bin_start"].tolist() == pytest.approx(edges[:-1])
 

@@ -171,9 +171,7 @@ def test_a_race_that_dies_between_looks_is_unfinished_and_resumes_from_its_folde
     assert bogglelab.status(out).state == "stopped"
     assert "unfinished" in invoke("summary", out).stderr
     result = invoke("run", out, "--workers", "1")
-    assert re.search(
-        r"At 500 boards: 2 of 3 left \(best; near\), .* is \S+ to \S+ on points", result.stderr
-    )
+    assert re.search(r"At 500 boards: 2 of 3 left \(best; near\), gap \S+ to \S+", result.stderr)
     assert "will not fit" in result.stderr
     assert_same_race(out, decided)
 

@@ -7,11 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 
+from bogglelab.analysis.contenders import Contest
 from bogglelab.analysis.variant_data import VariantData, varied_keys
 from bogglelab.config.variant import Label
 from bogglelab.plot import style
 from bogglelab.render import figures
-from bogglelab.render.names import key_name, metric_title, value_text, variant_title
+from bogglelab.render.names import key_name, marked, metric_title, value_text, variant_title
 from bogglelab.results.estimates import Estimate
 from bogglelab.results.metrics import Metric
 
@@ -51,15 +52,14 @@ def draw_metric(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Ax
 
 
 def _draw_dots(ax: Axes, variants: Sequence[VariantData], metric: Metric) -> Axes:
-    sign = -1 if metric.better == "lower" else 1  # so that the best is at the top
-    ranked = sorted(
-        variants, key=lambda data: np.nan_to_num(sign * data.mean(metric).value, nan=-np.inf)
-    )
+    best_first = Contest(variants, metric).ranked(highest=metric.better != "lower")
+    ranked = [*(data for data in variants if data not in best_first), *reversed(best_first)]
     value, low, high = np.transpose([data.mean(metric) for data in ranked])
     rows = np.arange(len(ranked))
     ax.hlines(rows, low, high, color=style.ACCENT, linewidth=1.4)
     ax.plot(value, rows, "o", color=style.ACCENT, markersize=5)
-    ax.set_yticks(rows, [style.label(variant_title(data), 36) for data in ranked], parse_math=False)
+    names = [marked(style.label(variant_title(data), 36), data) for data in ranked]
+    ax.set_yticks(rows, names, parse_math=False)
     ax.set_ylim(-0.7, len(ranked) - 0.3)
     ax.grid(axis="y", color=style.FAINT, linewidth=0.6)
     style.number_ticks(ax)

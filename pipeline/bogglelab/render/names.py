@@ -84,13 +84,16 @@ def variant_title(data: VariantData) -> str:
     return readable_settings(data.factors) or data.label
 
 
+def marked(name: str, data: VariantData) -> str:
+    """Add to a variant's name, or its count, that it stopped early, if it did."""
+    return f"{name} (stopped early)" if data.stopped_early else name
+
+
 def coverage(data: VariantData) -> str:
     """Say how many boards a variant's figures cover."""
     if data.boards < data.planned:
         return f"{data.boards:,} of {data.planned:,} boards (unfinished)"
-    if data.stopped_early:
-        return f"{counted(data.boards, 'board')} (stopped early)"
-    return counted(data.boards, "board")
+    return marked(counted(data.boards, "board"), data)
 
 
 def sample_coverage(values: "LetterValues") -> str:

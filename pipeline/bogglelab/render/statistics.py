@@ -9,7 +9,7 @@ from bogglelab.analysis.summary import Summary
 from bogglelab.analysis.variant_data import VariantData
 from bogglelab.messages import counted, escape_control_characters
 from bogglelab.render import figures
-from bogglelab.render.names import and_joined, comparison_method, coverage, metric_noun
+from bogglelab.render.names import and_joined, comparison_method, coverage, marked, metric_noun
 from bogglelab.render.terminal import bold, paragraphs, text_table
 from bogglelab.results.distribution import Distribution
 from bogglelab.results.metrics import STANDARD, Metric
@@ -52,7 +52,9 @@ def comparison_text(result: "CompareResult") -> str:
     heading = _heading(baseline, f"the baseline, {coverage(baseline)}")
     blocks = [f"{heading}\n{escape_control_characters(', '.join(means))}"]
     for comparison in result.comparisons:
-        title = bold(escape_control_characters(_marked(comparison.variant)))
+        title = bold(
+            escape_control_characters(marked(comparison.variant.label, comparison.variant))
+        )
         changes = "\n".join(escape_control_characters(str(each)) for each in comparison.changes)
         blocks.append(f"{title}: {comparison_method(comparison)}\n{changes or 'the same settings'}")
         blocks.append(_differences(comparison))
@@ -91,7 +93,7 @@ def _overview(variants: Sequence[VariantData]) -> str:
     for data in variants:
         means = (data.mean(column) for column in STANDARD)
         cells = (show(mean) for mean in means for show in (figures.value_of, figures.margin_of))
-        rows.append([_marked(data), data.boards, *cells])
+        rows.append([marked(data.label, data), data.boards, *cells])
     return text_table(["variant", "boards", "mean score", "", "mean words", ""], rows)
 
 
@@ -100,12 +102,8 @@ def _ranking(variants: Sequence[VariantData], metric: Metric) -> str:
     known = [data for data in variants if data.moments(metric).count]
     known.sort(key=lambda data: data.moments(metric).mean, reverse=metric.better != "lower")
     known.sort(key=lambda data: bool(data.stopped_early))
-    rows = [[_marked(data), *_mean_cells(data, metric)] for data in known]
+    rows = [[marked(data.label, data), *_mean_cells(data, metric)] for data in known]
     return text_table(["variant", metric.name, ""], rows)
-
-
-def _marked(data: VariantData) -> str:
-    return f"{data.label} (stopped early)" if data.stopped_early else data.label
 
 
 def _groups(data: VariantData, summary: Summary) -> str:

@@ -92,7 +92,7 @@ def describe_look(rule: StoppingRule, look: Look, entered: int) -> str:
         return text
     low, high = (mean_text(end, is_share=metric.is_share) for end in look.interval.ci95)
     if rule.seeks_best:
-        return f"{text}, the second less the first is {low} to {high} on {metric.name}"
+        return f"{text}, gap {low} to {high}"
     if entered > 1:
         return f"{text}, {metric.name} is {low} to {high} in {look.subject.label}"
     return f"{metric.name} is {low} to {high}"
