@@ -54,10 +54,9 @@ class Population:
             c: np.concatenate([p[c].to_numpy(np.int16) for p in parts]) for c in COLUMNS
         }
 
-    def mean(self, variant, metric):
+    def values(self, variant, metric):
         first = list(VARIANTS).index(variant) * POPULATION
-        values = metric.values(lambda c: self.columns[c][first : first + POPULATION], POPULATION)
-        return np.nanmean(values)
+        return metric.values(lambda c: self.columns[c][first : first + POPULATION], POPULATION)
 
     def draw(self, random, variants, boards, pairing):
         """Choose each variant's rows. With "dealt", a coin deals out each board's results."""
@@ -178,7 +177,10 @@ def print_races(population, trials):
         "Right winner",
     )
     for name, text, variants, pairing in cases:
-        means = [0 if pairing == "dealt" else population.mean(v, metric_of(text)) for v in variants]
+        means = [
+            0 if pairing == "dealt" else population.values(v, metric_of(text)).mean()
+            for v in variants
+        ]
         trial = partial(
             best_trial, population, text=text, variants=variants, pairing=pairing, true_means=means
         )
@@ -187,10 +189,13 @@ def print_races(population, trials):
 
 
 def print_precisions(population, trials):
-    cases = [("score", 0.0062), (SKEWED, 0.1), (DUD, 0.026), (RARE, 0.2), (RARE, 0.9)]
+    """Ask for just what some look can give, so that chance decides whether it stops there."""
+    cases = [("score", 20_000), (SKEWED, 20_000), (DUD, 20_000), (RARE, 160_000), (RARE, 640_000)]
     heading("Metric", "Precision", "The interval covers", "As near as asked", "Mean boards")
-    for text, precision in cases:
-        truth = population.mean("new", metric_of(text))
+    for text, boards in cases:
+        values = population.values("new", metric_of(text))
+        truth = values.mean()
+        precision = float(f"{2.2414 * values.std() / truth / boards**0.5:.3g}")
         trial = partial(precise_trial, population, text=text, precision=precision, truth=truth)
         covered, near, boards = mean_of_trials(trial, trials)
         row(f"`{text}`", f"{100 * precision:g}%", f"{covered:.1%}", f"{near:.1%}", f"{boards:,.0f}")
@@ -204,8 +209,8 @@ def print_gates(population, trials):
         ("2 equal", TWENTY, ["new"] * 2, "unpaired"),
         ("3 equal", TWENTY, ["new", "classic", "one face"], "dealt"),
         ("classic against new dice", [DUD], ["new", "classic"], "unpaired"),
-        ("One face changed", [DUD], ["one face", "new"], "paired"),
-        ("One face changed", TWENTY, ["one face", "new"], "paired"),
+        ("One face changed", [DUD], ["new", "one face"], "paired"),
+        ("One face changed", TWENTY, ["new", "one face"], "paired"),
     ]
     heading("Gate on 10,000 boards", "Metrics", "Paired", "It fails")
     for name, texts, variants, pairing in cases:

@@ -21,7 +21,7 @@ from pathlib import Path
 from measuring import COMMAND, bogglelab, heading, processor, row, seconds
 from soak import differences, finish, kill, start
 
-# Each replaces the Z of one die. The best two differ by about a thousandth of their duds.
+# Each replaces the Z of one die. The best two, P and D, differ by 4 duds in 10,000 boards.
 FACES = "ZJXKVWFBCGPD"
 CONFIG = """
 boards = {seed = 1}

@@ -45,7 +45,9 @@ def test_an_improvement_passes_and_a_plain_comparison_never_fails(run):
 @pytest.mark.parametrize("margin", [0.99, 1.01])
 def test_the_error_is_shared_among_variants_and_metrics(others, metrics, better, margin):
     noise = np.random.default_rng(2).normal(100, 10, 200)
-    needed = stats.t.isf(0.05 / others / metrics, 398) * noise.std(ddof=1) * np.sqrt(2 / 200)
+    needed = (
+        stats.t.isf(0.05 / max(others * metrics, 2), 398) * noise.std(ddof=1) * np.sqrt(2 / 200)
+    )
     shift = margin * needed if better == "lower" else -margin * needed
     frames = [pd.DataFrame({"score": each}) for each in [*[noise] * others, noise + shift]]
     given = {f"m{n}": {"value": "score", "better": better} for n in range(metrics)}

@@ -121,7 +121,8 @@ class CompareResult:
     @cached_property
     def regressions(self) -> list[Regression]:
         """What is clearly worse. If nothing differs, there is any at most 5% of the time."""
-        tail, found = shared_tail(len(self.comparisons) * len(self.judged)), []
+        # No more than TAIL, so that the interval beside a regression never includes zero.
+        tail, found = min(shared_tail(len(self.comparisons) * len(self.judged)), TAIL), []
         for comparison in self.comparisons:
             for metric in self.judged:
                 worse = comparison.variant if metric.better == "lower" else comparison.baseline
