@@ -40,6 +40,15 @@ def inline(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
+def recursive(function: Function) -> Function:
+    """Compile a function that only kernels call, and that calls itself.
+
+    Numba cannot cache two functions that call each other. Nor may a recursive call pass a literal,
+    which would make it another function.
+    """
+    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+
+
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
     """Define an operation in LLVM's terms: from argument types to (signature, emitter)."""
     return cast(Callable[..., Any], numba_intrinsic(definition))

@@ -1,6 +1,7 @@
 """What a set of dice can show. Each die shows one face, so this is bipartite matching."""
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,9 +9,20 @@ from numpy.typing import NDArray
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.game.sources import Die
 from bogglelab.game.tiling import Cut, Tiling
-from bogglelab.jit import kernel
+from bogglelab.jit import inline, kernel
 
 _NONE = -1
+
+
+class MatchTables(NamedTuple):
+    """Which dice carry each tile, and the state of a matching."""
+
+    carriers: NDArray[np.int64]  # the dice that carry each tile…
+    starts: NDArray[np.int64]  # …and where each tile's begin
+    showing: NDArray[np.int64]  # [die]: a tile, or _NONE
+    queue: NDArray[np.int64]
+    freed_die: NDArray[np.int64]  # [tile]: the die that it would give up…
+    freed_for: NDArray[np.int64]  # …and the tile that would get it; _NONE if not reached
 
 
 class DiceMatcher:
@@ -35,15 +47,18 @@ class DiceMatcher:
             return set()
         return {self._tiles[code] for code in np.flatnonzero(freed_for != _NONE).tolist()}
 
+    def tables(self) -> MatchTables:
+        """Return what a kernel needs, with scratch arrays of its own so that threads can share us."""
+        queue, freed_die, freed_for = np.empty((3, len(self._tiles)), np.int64)
+        showing = np.empty(self._dice_count, np.int64)
+        return MatchTables(self._carriers, self._starts, showing, queue, freed_die, freed_for)
+
     def _match(
         self, codes: NDArray[np.int16], *, stop_at_first: bool
     ) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-        # The scratch arrays are made for each call, so that threads can share one matcher.
-        unmatched, showing = np.zeros(len(codes), np.int64), np.empty(self._dice_count, np.int64)
-        queue, freed_die, freed_for = np.empty((3, len(self._tiles)), np.int64)
-        tables = self._carriers, self._starts
-        _match(codes, unmatched, stop_at_first, *tables, showing, queue, freed_die, freed_for)
-        return unmatched, freed_for
+        unmatched, tables = np.zeros(len(codes), np.int64), self.tables()
+        _match_rows(tables, codes, stop_at_first, unmatched)
+        return unmatched, tables.freed_for
 
 
 def bottleneck(dice: Sequence[Die], tiles: Collection[str]) -> set[str]:
@@ -82,45 +97,45 @@ class Speller:
 
 
 @kernel
-def _match(
-    codes: NDArray[np.int16],
-    unmatched: NDArray[np.int64],
-    stop_at_first: bool,
-    carriers: NDArray[np.int64],  # the dice that carry each tile…
-    starts: NDArray[np.int64],  # …and where each tile's begin
-    showing: NDArray[np.int64],  # [die]: a tile, or _NONE
-    queue: NDArray[np.int64],
-    freed_die: NDArray[np.int64],  # [tile]: the die that it would give up…
-    freed_for: NDArray[np.int64],  # …and the tile that would get it; _NONE if not reached
+def _match_rows(
+    tables: MatchTables, codes: NDArray[np.int16], stop_at_first: bool, unmatched: NDArray[np.int64]
 ) -> None:
-    """Match tiles to dice by augmenting paths.
+    for row in range(len(codes)):
+        unmatched[row] = count_unmatched(tables, codes[row], stop_at_first)
+
+
+@inline
+def count_unmatched(tables: MatchTables, codes: NDArray[np.int16], stop_at_first: bool) -> int:
+    """Match tiles to dice by augmenting paths, and count the tiles that are left without one.
 
     For each tile, it searches breadth first for a chain of tiles that can each move to another die,
     and that ends at a free die.
     """
-    for row in range(len(codes)):
-        showing.fill(_NONE)
-        for cell in range(codes.shape[1]):
-            tile = wanted = codes[row, cell]
-            freed_for.fill(_NONE)
-            queue[0] = freed_for[wanted] = wanted
-            taken, queued, free = 0, 1, _NONE
-            while free == _NONE and taken < queued:
-                tile, taken = queue[taken], taken + 1
-                for at in range(starts[tile], starts[tile + 1]):
-                    other = showing[carriers[at]]
-                    if other == _NONE:
-                        free = carriers[at]
-                        break
-                    if freed_for[other] == _NONE:
-                        freed_die[other], freed_for[other] = carriers[at], tile
-                        queue[queued], queued = other, queued + 1
-            if free == _NONE:
-                unmatched[row] += 1
-                if stop_at_first:
-                    return
-                continue
-            showing[free] = tile
-            while tile != wanted:
-                showing[freed_die[tile]] = freed_for[tile]
-                tile = freed_for[tile]
+    carriers, starts, showing, queue, freed_die, freed_for = tables
+    showing.fill(_NONE)
+    unmatched = 0
+    for cell in range(len(codes)):
+        tile = wanted = codes[cell]
+        freed_for.fill(_NONE)
+        queue[0] = freed_for[wanted] = wanted
+        taken, queued, free = 0, 1, _NONE
+        while free == _NONE and taken < queued:
+            tile, taken = queue[taken], taken + 1
+            for at in range(starts[tile], starts[tile + 1]):
+                other = showing[carriers[at]]
+                if other == _NONE:
+                    free = carriers[at]
+                    break
+                if freed_for[other] == _NONE:
+                    freed_die[other], freed_for[other] = carriers[at], tile
+                    queue[queued], queued = other, queued + 1
+        if free == _NONE:
+            unmatched += 1
+            if stop_at_first:
+                break
+            continue
+        showing[free] = tile
+        while tile != wanted:
+            showing[freed_die[tile]] = freed_for[tile]
+            tile = freed_for[tile]
+    return unmatched

@@ -21,6 +21,48 @@ def popcount(_: Any, value: Any) -> Any:
 
 
 @intrinsic
+def lowest_bit(_: Any, value: Any) -> Any:
+    """Return the position of the lowest bit that is set. There must be one."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], cgutils.true_bit)
+
+    return value(value), emit
+
+
+@intrinsic
+def leading_zeros(_: Any, value: Any) -> Any:
+    """Count the bits above the highest that is set. There must be one."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctlz(arguments[0], cgutils.true_bit)
+
+    return value(value), emit
+
+
+@intrinsic
+def pointer_to(_: Any, array: Any) -> Any:
+    """Return an array's address, which is cheaper to pass and to index than the array is."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.make_array(array)(context, builder, arguments[0]).data
+
+    return types.CPointer(array.dtype)(array), emit
+
+
+@intrinsic
+def pointer_as(_: Any, pointer: Any, index: Any, kind: Any) -> Any:
+    """Return the address of `pointer[index]`, as that of numbers of another NumPy type."""
+    result = types.CPointer(kind.instance_type)
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.gep(arguments[0], [arguments[1]])
+        return builder.bitcast(address, context.get_value_type(result))
+
+    return result(pointer, types.int64, kind), emit
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Ask the cache for `array[index]`, which need not exist."""
 
@@ -35,3 +77,22 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, types.int64), emit
+
+
+def emit_byte_shuffle(context: Any, builder: Any, table: Any, positions: Any) -> Any:
+    """Emit the look-up of 16 positions, each below 16, in a table of 16 bytes."""
+    triple, _, features = context.codegen().magic_tuple()
+    name = None
+    if triple.startswith(("aarch64", "arm64")):
+        name = "llvm.aarch64.neon.tbl1.v16i8"
+    elif "+ssse3" in features.split(","):
+        name = "llvm.x86.ssse3.pshuf.b.128"
+    if name:
+        kind = ir.FunctionType(table.type, [table.type, positions.type])
+        function = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(function, [table, positions])
+    picked = table.type(ir.Undefined)
+    for lane in map(cgutils.int32_t, range(16)):
+        byte = builder.extract_element(table, builder.extract_element(positions, lane))
+        picked = builder.insert_element(picked, byte, lane)
+    return picked

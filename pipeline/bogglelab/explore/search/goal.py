@@ -18,7 +18,7 @@ from bogglelab.config.source_keys import FILE, given_dice, layout_for_dice
 from bogglelab.config.word_keys import word_lists
 from bogglelab.errors import InputError, error_context
 from bogglelab.explore.search.symmetry import Symmetry
-from bogglelab.game.board import tile_set
+from bogglelab.game.board import TileSet, tile_set
 from bogglelab.game.rules import Rules
 from bogglelab.game.sources import Die, Letters, Source
 from bogglelab.game.tiling import Tiling
@@ -61,6 +61,9 @@ class Goal:
     wants_variety: bool  # if so, the highest board is no better than another
 
     input_paths: tuple[Path, ...] = ()  # the files that it was read from
+    cells: tuple[
+        TileSet, ...
+    ] = ()  # the tiles allowed in each cell, if not all of the source's are
 
     @classmethod
     def of(
@@ -121,7 +124,17 @@ class Goal:
 
     @cached_property
     def symmetry(self) -> Symmetry:
-        return Symmetry(self.topology, self.source)
+        return Symmetry(self.topology, self.source, self.cell_codes if self.cells else ())
+
+    @cached_property
+    def cell_codes(self) -> list[tuple[int, ...]]:
+        """For each cell, the codes of the tiles that it may hold."""
+        source, fixed = self.source, dict(self.source.fixed)
+        allowed = self.cells or [tile_set(source.supply())] * source.shape.cells
+        return [
+            tuple(map(source.tiles.index, [fixed[cell]] if cell in fixed else tiles))
+            for cell, tiles in enumerate(allowed)
+        ]
 
     @cached_property
     def usable_cells(self) -> int:

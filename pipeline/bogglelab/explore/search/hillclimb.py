@@ -82,6 +82,7 @@ class Climber:
             self._mover.move(tiles, moves, rng)
             codes = tiles.astype(np.uint8)
         seed = int(rng.integers(1 << 63)) if source.random_bonuses else None
+        self._keep_to_cells(codes, rng)
         return packed(with_bonuses(Boards(source.shape, source.tiles, codes), source, seed, 0))
 
     def _changed(self, pool: PackedBoards, rng: np.random.Generator) -> PackedBoards:
@@ -100,7 +101,15 @@ class Climber:
                 self._swap_bonuses(bonuses, boards[moves_bonus], rng)
             self._change_tiles(tiles, boards[~moves_bonus], rng)
             boards = boards[rng.random(len(boards)) < _AGAIN_CHANCE]
+        self._keep_to_cells(tiles, rng)
         return tiles << BONUS_BITS | bonuses
+
+    def _keep_to_cells(self, tiles: PackedBoards, rng: np.random.Generator) -> None:
+        """Replace each tile that its cell may not hold with one that it may."""
+        if self._goal.cells:
+            for cell, allowed in enumerate(self._goal.cell_codes):
+                is_barred = ~np.isin(tiles[:, cell], allowed)
+                tiles[is_barred, cell] = rng.choice(allowed, is_barred.sum())
 
     def _change_tiles(
         self, tiles: PackedBoards, boards: NDArray[np.int64], rng: np.random.Generator

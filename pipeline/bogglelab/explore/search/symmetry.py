@@ -1,5 +1,7 @@
 """Recognises boards that are turns or reflections of each other, and so hold the same words."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -28,19 +30,23 @@ def unpacked(cells: PackedBoards, source: Source) -> Boards:
 class Symmetry:
     """The symmetries of a topology that leave a source's layout and fixed bonuses in place.
 
+    If `allowed` lists each cell's tiles, they leave those in place too.
+
     In any-order play these are all the orderings of the open cells that have equal bonuses.
     """
 
-    def __init__(self, topology: Topology, source: Source) -> None:
+    def __init__(self, topology: Topology, source: Source, allowed: Sequence[object] = ()) -> None:
         self._any_order, self._open = topology.is_any_order, np.array(source.open_cells, np.int64)
         self._kinds = np.array(source.fixed_bonuses or [0] * source.shape.cells)
         for cell, tile in source.fixed:
             self._kinds[cell] += 1 + source.tiles.index(tile) << BONUS_BITS
+        for cell, tiles in enumerate(allowed):
+            self._kinds[cell] += allowed.index(tiles) << 16
         groups = [topology.symmetries[:1] if self._any_order else topology.symmetries]
         if source.holes and topology.is_hex:
             groups.append(_symmetries_without(source.holes, topology))
         kept = (views[(self._kinds[views] == self._kinds).all(axis=1)] for views in groups)
-        self._views = max(kept, key=len)
+        self.views = max(kept, key=len)
 
         # Zobrist hashing: a board's hash sums a random number for each (cell, tile), times one
         # for the cell's bonus.
@@ -54,7 +60,7 @@ class Symmetry:
     def keys(self, cells: PackedBoards) -> NDArray[np.uint64]:
         """A 64-bit hash of each board, the same in all its forms."""
         keys = np.empty(len(cells), np.uint64)
-        _least_hashes(cells, self._views, self._numbers, self._factors, keys)
+        _least_hashes(cells, self.views, self._numbers, self._factors, keys)
         return keys
 
     def canonical(self, cells: PackedBoards) -> PackedBoards:
@@ -65,12 +71,12 @@ class Symmetry:
                 forms[:, self._kinds == kind] = np.sort(cells[:, self._kinds == kind], axis=1)
         else:
             for form in forms:
-                form[:] = min(form[self._views].tolist())
+                form[:] = min(form[self.views].tolist())
         return forms
 
     def is_unlike(self, board: PackedBoards, others: PackedBoards) -> bool:
         """Say whether, in every form, half its open cells or more differ from each other board."""
-        forms = np.ascontiguousarray(board[self._views[:, self._open]] >> BONUS_BITS)
+        forms = np.ascontiguousarray(board[self.views[:, self._open]] >> BONUS_BITS)
         theirs = others.take(self._open, axis=1) >> BONUS_BITS
         if self._any_order:
             tiles, counts = np.unique(forms, return_counts=True)
