@@ -18,7 +18,7 @@ if TYPE_CHECKING:
         summary,
     )
     from bogglelab.api.board_functions import check, dice, roll, score_boards, solve, tiles
-    from bogglelab.api.explore_functions import design, faces, odds, rarity, search
+    from bogglelab.api.explore_functions import design, faces, odds, prove, rarity, search
     from bogglelab.api.run_functions import run, status, verify
 
 __all__ = [
@@ -34,6 +34,7 @@ __all__ = [
     "load_words",
     "odds",
     "plot",
+    "prove",
     "rarity",
     "report",
     "roll",
@@ -60,7 +61,7 @@ _FUNCTIONS = {
         "summary",
     ),
     "board_functions": ("check", "dice", "roll", "score_boards", "solve", "tiles"),
-    "explore_functions": ("design", "faces", "odds", "rarity", "search"),
+    "explore_functions": ("design", "faces", "odds", "prove", "rarity", "search"),
     "run_functions": ("run", "status", "verify"),
 }
 

@@ -35,7 +35,7 @@ class Progress:
     done: int = 0
     total: int = 0
     unit: str = ""  # what is counted, such as "board"; without one only the percentage shows
-    boards_per_second: float = 0
+    per_second: float = 0
 
     @property
     def is_under_way(self) -> bool:
@@ -47,9 +47,10 @@ class Progress:
         text = f"{100 * self.done // self.total}%"  # rounded down, so that 100% means all
         if self.unit:
             text = f"{self.done:,} of {counted(self.total, self.unit)} ({text})"
-        if self.boards_per_second:
-            left = duration((self.total - self.done) / self.boards_per_second)
-            text += f", {rate(self.boards_per_second)}, {left} left"
+        if self.per_second:
+            if self.unit:
+                text += f", {rate(self.per_second)}"
+            text += f", {duration((self.total - self.done) / self.per_second)} left"
         return f"{self.activity}: {text}" if self.activity else text
 
 

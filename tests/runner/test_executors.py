@@ -14,7 +14,7 @@ from bogglelab import InputError
 from bogglelab.errors import RunError
 from bogglelab.runner import dispatch
 from bogglelab.runner.run_options import Part
-from bogglelab.runner.shard import Task, run_shards
+from bogglelab.runner.shard import ShardTask, run_shards
 from bogglelab.store.locations import storage_at
 from tests.runner.runs import (
     assert_same,
@@ -187,7 +187,7 @@ def test_a_task_whose_run_has_ended_writes_nothing(config, out):
     manifest = run(config, out, part=Part(0, 3)).folder.manifest
     *_, last = manifest.shards()
     with pytest.raises(RunError, match="cannot see the run"):
-        run_shards(Task(str(out), "ended", manifest.output, (), manifest.entries, *last[1:]))
+        run_shards(ShardTask(str(out), "ended", manifest.output, (), manifest.entries, *last[1:]))
     assert len(shards(out)) == 1
 
 
@@ -208,7 +208,7 @@ def test_a_missing_extra_gives_the_command_that_installs_it(config, out, monkeyp
 
 
 def test_a_shard_that_outlasts_the_time_limit_is_abandoned(config, out, gate, monkeypatch):
-    monkeypatch.setattr(dispatch, "_GRACE_SECONDS", 0)
+    monkeypatch.setattr(dispatch, "GRACE_SECONDS", 0)
     gate.allow(0)
     assert run(config, out, time_limit=1e-9).is_out_of_time
     assert [*shards(out), *out.glob("_tmp/*")] == []
@@ -223,7 +223,7 @@ def test_a_passing_storage_fault_is_retried(config, out, tmp_path, monkeypatch, 
         run_shards(*arguments)
 
     run(config, tmp_path / "expected")
-    monkeypatch.setattr("bogglelab.runner.executors.run_shards", flaky)
+    monkeypatch.setattr("bogglelab.runner.shard.run_shards", flaky)
     with caplog.at_level(logging.INFO):
         run(config, out)
     assert "done again, after this: a draft has gone" in caplog.text

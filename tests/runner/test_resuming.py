@@ -12,7 +12,7 @@ from bogglelab import InputError
 from bogglelab.errors import RunError
 from bogglelab.runner import plan
 from bogglelab.runner.run_options import Part
-from bogglelab.runner.shard import Task, run_shards
+from bogglelab.runner.shard import ShardTask, run_shards
 from bogglelab.store import local, parquet
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.heartbeats import Heartbeat
@@ -187,7 +187,7 @@ def test_a_shard_that_is_done_twice_keeps_its_first_receipt(config, out, monkeyp
     heartbeat.write(storage_at(out))
     before, options = snapshot(out), parquet._options
     monkeypatch.setattr(parquet, "_options", lambda *a: options(*a) | {"compression_level": 19})
-    run_shards(Task(str(out), heartbeat.owner, manifest.output, (), manifest.entries, 0, 100))
+    run_shards(ShardTask(str(out), heartbeat.owner, manifest.output, (), manifest.entries, 0, 100))
     assert snapshot(out) == before
 
 

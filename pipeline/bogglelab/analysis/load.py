@@ -16,10 +16,10 @@ from bogglelab.analysis.memory import MemoryBudget
 from bogglelab.analysis.run_variants import RunVariant, kept_note, unfinished_note, variants_of
 from bogglelab.analysis.stored_rows import (
     RunLocation,
+    found_rows,
     read_rows,
     readable_schema,
     rows_schema,
-    search_rows,
 )
 from bogglelab.errors import InputError
 from bogglelab.messages import quote_names
@@ -45,7 +45,7 @@ def load_rows(
     """Read a run's rows, or a search's, into a DataFrame. Refuse what would not fit in memory."""
     if limit is not None and not (isinstance(limit, Integral) and limit >= 0):
         raise InputError(f"limit is {limit!r}. Give a whole number of rows, 0 or more.")
-    if (found := search_rows(run)) is not None:
+    if (found := found_rows(run)) is not None:
         names, condition = _chosen(found.schema, columns).names, _condition(found.schema, filters)
         boards = to_frame(ds.dataset(found).to_table(names, condition)[:limit])
         boards.attrs = json.loads(found.schema.metadata[b"PANDAS_ATTRS"])

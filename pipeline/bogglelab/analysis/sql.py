@@ -16,7 +16,7 @@ from bogglelab.analysis.passes import each_piece
 from bogglelab.analysis.run_variants import kept_note, open_run
 from bogglelab.analysis.sql_metrics import metric_columns
 from bogglelab.analysis.sql_types import restore_types, typed_columns, use_carried_zone
-from bogglelab.analysis.stored_rows import RunLocation, require_sound, rows_schema, search_rows
+from bogglelab.analysis.stored_rows import RunLocation, found_rows, require_sound, rows_schema
 from bogglelab.errors import InputError, RunError
 from bogglelab.parallel import ThreadPool
 from bogglelab.store.folder import RunFolder
@@ -78,7 +78,7 @@ def open_query(run: RunLocation, query: str) -> Iterator[ResultSet]:
     ):
         connection.execute("SET enable_progress_bar = false")
         tables: AbstractContextManager[object]
-        if (found := search_rows(run)) is None:
+        if (found := found_rows(run)) is None:
             folder = open_run(run)
             tables, stored = _run_tables(connection, folder, query), rows_schema(folder)
             hint = _tables_hint(folder)

@@ -1,5 +1,7 @@
 """A run's rows, streamed from a disk or from S3. Each file is checksummed before it is read."""
 
+import json
+import logging
 import os
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -16,7 +18,7 @@ from bogglelab.game.arrow_arrays import to_numpy
 from bogglelab.results.expressions import Values
 from bogglelab.results.metrics import Metric, columns_of, require_stored
 from bogglelab.store.damage import DECODING_ERRORS
-from bogglelab.store.folder import SEARCH_ROWS, RunFolder
+from bogglelab.store.folder import PROOF_ROWS, SEARCH_ROWS, RunFolder
 from bogglelab.store.locations import storage_at
 from bogglelab.store.parquet import open_parquet
 from bogglelab.store.shard_files import check_shard, matches_receipt, open_shard
@@ -26,6 +28,8 @@ if TYPE_CHECKING:
     from pyarrow.dataset import Expression
 
 RunLocation = str | os.PathLike[str] | RunFolder
+
+log = logging.getLogger(__name__)
 
 _SOUND: WeakKeyDictionary[RunFolder, set[Shard]] = WeakKeyDictionary()
 
@@ -150,16 +154,24 @@ def read_range(
     return pa.concat_tables(tables).combine_chunks()
 
 
-def search_rows(run: RunLocation) -> pa.Table | None:
-    """Read what `search --out` wrote there, or return None if the folder holds no search."""
-    if isinstance(run, RunFolder) or not (storage := storage_at(run)).exists(SEARCH_ROWS):
+def found_rows(run: RunLocation) -> pa.Table | None:
+    """Read the boards of a search or a proof, or return None if the folder holds neither."""
+    if isinstance(run, RunFolder):
         return None
-    data = pa.py_buffer(storage.read(SEARCH_ROWS))
+    storage = storage_at(run)
+    name = next(filter(storage.exists, (SEARCH_ROWS, PROOF_ROWS)), None)
+    if name is None:
+        return None
+    data = pa.py_buffer(storage.read(name))
     try:
         parquet = open_parquet(data)
-        return parquet.read(use_threads=False).replace_schema_metadata(parquet.metadata.metadata)
+        rows = parquet.read(use_threads=False).replace_schema_metadata(parquet.metadata.metadata)
+        attrs = json.loads(rows.schema.metadata[b"PANDAS_ATTRS"])
     except DECODING_ERRORS as error:
-        raise RunError(f"{storage.shown(SEARCH_ROWS)} is damaged. Search again.") from error
+        raise RunError(f"{storage.shown(name)} is damaged. Run its command again.") from error
+    if attrs.get("proved") is False:
+        log.warning("The proof in %s is unfinished: these are its boards so far.", storage.label)
+    return rows
 
 
 def numbers_of(column: pa.ChunkedArray) -> Values:

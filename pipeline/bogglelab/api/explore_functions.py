@@ -1,5 +1,6 @@
 """Questions that go beyond a run. Each function imports its own method, since some are slow to."""
 
+import logging
 from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Literal, Unpack
 
@@ -25,6 +26,9 @@ if TYPE_CHECKING:
 
 # A mean's range, such as "150..220", "..5%" or (150, None).
 MeanRange = str | tuple[float | None, float | None]
+
+
+log = logging.getLogger(__name__)
 
 
 def search(
@@ -100,6 +104,91 @@ def search(
         words=words,
     )
     result.ending.raise_write_error()
+    return result.to_frame()
+
+
+def prove(
+    *,
+    config: ConfigSource | None = None,
+    top: int | None = None,
+    at_least: int | None = None,
+    objective: Literal["score", "word_count"] = "score",
+    cells: str | None = None,
+    rollable: bool = False,
+    dry_run: bool = False,
+    out: FilePath | None = None,
+    overwrite: bool = False,
+    workers: int | None = None,
+    time_limit: Duration | None = None,
+    part: str | None = None,
+    scheduler: str | None = None,
+    progress: bool = True,
+    words: bool = False,
+    variant: str | None = None,
+    **settings: Unpack[SearchKeywords],
+) -> "pd.DataFrame":
+    """List every board that reaches a score, and prove that there are no others.
+
+    Args:
+        config: A config file, a dict of the same form, or a run folder, to take settings from.
+        top: How many of the best boards to list, with any that tie. The default is 10.
+        at_least: A score. Every board that reaches it is then listed, in place of the best few.
+        objective: What a board is ranked by.
+        cells: The tiles allowed in each cell, such as "pb aei/lr .". It sets the shape.
+        rollable: Whether to allow only boards that the dice can show, or that the bag can fill.
+        dry_run: Whether only to forecast the cost. The result is then one row, with the ends of the
+            ranges of `cpu_seconds` and `bytes_per_worker`.
+        out: A folder in which to keep the work, local or `s3://`. The same call then resumes, and
+            `load` and `sql` open the boards.
+        overwrite: Whether to delete the proof that is in `out`, and start over.
+        workers: How many processes to use. By default, there is one for each core.
+        time_limit: When to stop, in seconds or as text such as "8h".
+        part: One share of a job array, such as "0/16". It needs `out`.
+        scheduler: The address of a Dask cluster to use. It needs `out`.
+        progress: Whether to show progress on standard error.
+        words: Whether to add a column with each board's words.
+        variant: Which variant of an experiment to take. By default, it is the first.
+        settings: Keys of a config, such as `rows=3`. They override `config`.
+
+    Returns:
+        The boards, best first, with a run's columns. `attrs["proved"]` says whether they are all
+        that reach `attrs["at_least"]`. If not, a warning says so too.
+
+    Example:
+        >>> best = bogglelab.prove(cells="aeo rst/aeo rst", top=1, workers=1, progress=False)
+        >>> best["board"].tolist(), best.attrs["proved"]
+        (['AR/ET'], True)
+    """
+    import pandas as pd
+
+    from bogglelab.explore.prove.forecast import ProofForecast
+    from bogglelab.explore.prove.prove import prove_boards
+    from bogglelab.runner.run_options import RunOptions
+
+    options = RunOptions.parse(
+        workers=workers,
+        overwrite=overwrite,
+        progress=progress,
+        time_limit=time_limit,
+        part=part,
+        scheduler=scheduler,
+    )
+    result = prove_boards(
+        Settings.from_keywords(config, variant, settings),
+        options,
+        top=top,
+        at_least=at_least,
+        objective=objective,
+        cells=cells,
+        rollable=rollable,
+        out=out,
+        words=words,
+        dry_run=dry_run,
+    )
+    if isinstance(result, ProofForecast):
+        return pd.DataFrame([result.to_json()])
+    if not result.proved:
+        log.warning("Nothing is proved yet: %d%% is searched.", 100 * result.share_done)
     return result.to_frame()
 
 

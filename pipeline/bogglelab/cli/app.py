@@ -19,6 +19,7 @@ from bogglelab.cli import analysis_commands, board_commands, explore_commands, r
 from bogglelab.cli.init_command import init
 from bogglelab.cli.output import abandon_output, note
 from bogglelab.cli.play_command import play
+from bogglelab.cli.prove_command import prove
 from bogglelab.errors import InputError, RunError
 from bogglelab.version import __version__
 
@@ -26,7 +27,7 @@ FAILED, BAD_INPUT, SIGNALLED = 1, 2, 128
 _SIGPIPE = 13  # which Windows does not define
 
 # These spend much time importing and compiling, a third of it in collections that find no garbage.
-_QUICK_COMMANDS = {"run", "report", "solve", "check", "roll", "play"}
+_QUICK_COMMANDS = {"run", "prove", "report", "solve", "check", "roll", "play"}
 
 # In the order of --help.
 _COMMANDS = (
@@ -45,6 +46,7 @@ _COMMANDS = (
     play,
     board_commands.dice,
     explore_commands.search,
+    prove,
     explore_commands.odds,
     explore_commands.rarity,
     explore_commands.faces,

@@ -33,6 +33,10 @@ BoardArgument = Annotated[
 RunArgument = Annotated[str, typer.Argument(metavar="RUN", help="A run folder, or s3://…")]
 WorkersOption = Annotated[str | None, option("N", "How many cores to use. Default: all.")]
 
+JobTimeLimitOption = Annotated[str | None, option("TIME", "Stop after, say, 8h, with exit code 3.")]
+PartOption = Annotated[str | None, option("I/N", "Do share I, from 0, of a job array of N.")]
+SchedulerOption = Annotated[str | None, option("ADDRESS", "Use a Dask cluster: tcp://HOST:8786.")]
+
 # Each stands for `--set SECTION.NAME=VALUE`.
 _SHORT_FORMS = {
     "dictionary": ("rules", "LIST", "yawl, us, uk or a file. Repeat it for their union."),

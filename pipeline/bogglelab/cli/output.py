@@ -72,6 +72,12 @@ def note(text: str) -> None:
         print(escape_control_characters(text), file=sys.stderr, flush=True)
 
 
+def resuming_advice(*, overwrite: bool) -> str:
+    """Say how to go on with a job that has stopped."""
+    ending = ", without --overwrite." if overwrite else "."
+    return f"What is finished is safe. To resume, run the same command again{ending}"
+
+
 def print_json(document: object, *, one_line: bool = False) -> None:
     """Print one JSON document, indented on a terminal unless it must be `one_line`."""
     print(_encode(document, indent=2 if sys.stdout.isatty() and not one_line else None))

@@ -5,21 +5,23 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bogglelab.cli.options import (
+    JobTimeLimitOption,
+    PartOption,
     RunArgument,
+    SchedulerOption,
     WorkersOption,
     option,
     switch,
     with_formats,
     with_settings,
 )
-from bogglelab.cli.output import NO, OUT_OF_TIME, Format, note, show
+from bogglelab.cli.output import NO, OUT_OF_TIME, Format, note, resuming_advice, show
 from bogglelab.messages import escape_control_characters
 
 if TYPE_CHECKING:
     from bogglelab.config.settings import Settings
 
 _STOPPED = "Stopped at the time limit"
-_HOW_TO_RESUME = "What is finished is safe. To resume, run the same command again"
 
 
 @with_settings(takes_config=False)
@@ -46,16 +48,12 @@ def run(
     dry_run: Annotated[
         bool, switch("--dry-run", "Time a sample, and estimate time and disk.")
     ] = False,
-    time_limit: Annotated[
-        str | None, option("TIME", "Stop after, say, 8h, with exit code 3.")
-    ] = None,
+    time_limit: JobTimeLimitOption = None,
     overwrite: Annotated[
         bool, switch("--overwrite", "Delete the run in the folder, and start over.")
     ] = False,
-    part: Annotated[str | None, option("I/N", "Do share I, from 0, of a job array of N.")] = None,
-    scheduler: Annotated[
-        str | None, option("ADDRESS", "Use a Dask cluster: tcp://HOST:8786.")
-    ] = None,
+    part: PartOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Solve a config's boards into a run folder.
 
@@ -80,7 +78,7 @@ def run(
         {"output.dir": out, "boards.count": count}
     )
     settings = settings.until_answered(until_best, until_precise)
-    how_to_resume = _HOW_TO_RESUME + (", without --overwrite." if overwrite else ".")
+    how_to_resume = resuming_advice(overwrite=overwrite)
     try:
         if dry_run:
             forecast = forecast_run(settings, options)
@@ -108,11 +106,11 @@ def status(
         bool, switch("--require-complete", "Exit with 1 unless the run is complete.")
     ] = False,
 ) -> None:
-    """Show a run's progress, rate and time left."""
+    """Show a run's or a proof's progress, rate and time left."""
     from bogglelab.render.run_reports import status_text
-    from bogglelab.store.status import run_status
+    from bogglelab.store.proof_folder import run_or_proof_status
 
-    result = run_status(run)
+    result = run_or_proof_status(run)
     show(result, form, lambda: escape_control_characters(status_text(result)))
     if require_complete and result.state != "complete":
         raise typer.Exit(NO)

@@ -48,7 +48,7 @@ class DiceMatcher:
         return {self._tiles[code] for code in np.flatnonzero(freed_for != _NONE).tolist()}
 
     def tables(self) -> MatchTables:
-        """Return what a kernel needs, with scratch arrays of its own so that threads can share us."""
+        """Return what a kernel needs, with new scratch arrays, so that threads can share us."""
         queue, freed_die, freed_for = np.empty((3, len(self._tiles)), np.int64)
         showing = np.empty(self._dice_count, np.int64)
         return MatchTables(self._carriers, self._starts, showing, queue, freed_die, freed_for)

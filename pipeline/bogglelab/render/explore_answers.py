@@ -1,10 +1,10 @@
-"""What `odds`, `rarity`, `faces`, `design` and `search` say to people."""
+"""What `odds`, `rarity`, `faces`, `design`, `search` and `prove` say to people."""
 
 import math
 from typing import TYPE_CHECKING
 
 from bogglelab.config.resolved_config import ResolvedConfig
-from bogglelab.messages import counted, escape_control_characters, mean_text
+from bogglelab.messages import counted, duration, escape_control_characters, mean_text, size
 from bogglelab.render import figures
 from bogglelab.render.grids import text_grid
 from bogglelab.render.terminal import bold, records_table, text_table, wrap_words
@@ -15,8 +15,10 @@ if TYPE_CHECKING:  # each imports more than the others' commands need
     from bogglelab.explore.design.design import Design, HeldMean
     from bogglelab.explore.faces.face_values import FacesResult
     from bogglelab.explore.odds.odds import OddsResult
+    from bogglelab.explore.prove.forecast import ProofForecast
+    from bogglelab.explore.prove.prove import ProofResult
     from bogglelab.explore.rarity.rarity import RarityResult
-    from bogglelab.explore.search.search import SearchResult
+    from bogglelab.explore.search.search import FoundBoards
 
 _POINTS_SHOWN = 12
 _PROBABILITY_HEADERS = ["probability", "95% interval", "odds"]
@@ -95,7 +97,7 @@ def design_text(design: "Design") -> list[str]:
     ]
 
 
-def search_text(result: "SearchResult") -> list[str]:
+def search_text(result: "FoundBoards") -> list[str]:
     """Give the best board as a grid, and a table with the usual columns and any that were used."""
     if not result.boards:
         return []
@@ -107,6 +109,36 @@ def search_text(result: "SearchResult") -> list[str]:
     if not goal.wants_variety:
         grids.append(text_grid(next(iter(result.boards)), is_hex=goal.topology.is_hex))
     return [*grids, table, escape_control_characters(str(goal))]
+
+
+def proof_text(result: "ProofResult") -> list[str]:
+    """Give the boards as a search does, and then say whether there can be any others."""
+    count, reach = len(result.boards), f"a {result.goal.objective} of {result.at_least:,} or more"
+    if not result.proved:
+        percent = math.floor(100 * result.share_done)
+        verdict = f"Not proved: {percent}% is searched, and other boards may have {reach}."
+    elif count:
+        these = "this board has" if count == 1 else f"these {count:,} boards have"
+        verdict = f"Proved: only {these} {reach}, counting symmetric boards once."
+    else:
+        verdict = f"Proved: no board has {reach}."
+    return [*(search_text(result) or [escape_control_characters(str(result.goal))]), verdict]
+
+
+def proof_forecast_text(forecast: "ProofForecast") -> str:
+    """Say what a dry run of a proof expects in time and memory."""
+    (low, high), workers = forecast.cpu_seconds, forecast.workers
+    lines = [
+        escape_control_characters(str(forecast.goal)),
+        "",
+        f"To search: {counted(forecast.classes, 'class', 'classes')}, for a "
+        f"{forecast.goal.objective} of {forecast.threshold:,} or more; {forecast.sampled:,} timed",
+        f"CPU time: {duration(low)} to {duration(high)}",
+        f"Time: {duration(low / workers)} to {duration(high / workers)} "
+        f"on {counted(workers, 'worker')}",
+        f"Memory: {' to '.join(map(size, forecast.bytes_per_worker))} a worker",
+    ]
+    return "\n".join(lines)
 
 
 def _probability_cells(probability: Estimate) -> list[str]:

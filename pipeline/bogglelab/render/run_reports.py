@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from bogglelab.messages import counted, duration, rate, size
-from bogglelab.progress import board_progress
+from bogglelab.progress import Progress, board_progress
 from bogglelab.store.claim import SET_ASIDE
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import ManifestEntry
+from bogglelab.store.proof_folder import ProofStatus
 from bogglelab.store.status import Status
 
 if TYPE_CHECKING:
@@ -142,8 +143,10 @@ def forecast_text(forecast: "Forecast") -> str:
     )
 
 
-def status_text(status: Status) -> str:
+def status_text(status: Status | ProofStatus) -> str:
     """Say how far a run has got, what is damaged, and who is at work on it."""
+    if isinstance(status, ProofStatus):
+        return _proof_status_text(status)
     folder = status.folder
     so_far = board_progress(status.boards_done, status.boards_total, status.boards_per_second or 0)
     lines = [f"{folder} is {status.state}: {so_far}"]
@@ -163,6 +166,19 @@ def status_text(status: Status) -> str:
     lines += [f"At work: {process}" for process in status.processes]
     if status.state == "stopped":
         lines.append(f"To finish it: {_finishing_command(folder)}")
+    return "\n".join(lines)
+
+
+def _proof_status_text(status: ProofStatus) -> str:
+    so_far = Progress("", status.done, status.total, per_second=status.per_second)
+    cpu = duration(status.cpu_seconds)
+    lines = [
+        f"{status.folder} is a proof, and is {status.state}: {so_far}, after {cpu} of CPU time"
+    ]
+    lines += [f"{name} is damaged." for name in status.damaged[:_MOST_FAULTS]]
+    lines += _and_more(status.damaged, _MOST_FAULTS, "damaged file")
+    if status.state == "stopped":
+        lines.append("To finish it, run the same `bogglelab prove` command again.")
     return "\n".join(lines)
 
 

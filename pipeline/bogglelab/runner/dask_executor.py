@@ -11,7 +11,7 @@ from typing import Any
 
 from bogglelab.errors import InputError, RunError
 from bogglelab.runner.executors import Attempt, WorkerLostError
-from bogglelab.runner.shard import Task, require_owner, run_shards
+from bogglelab.runner.tasks import Task, no_report, require_owner
 from bogglelab.store.locations import storage_at
 from bogglelab.version import __version__
 
@@ -73,7 +73,7 @@ class DaskExecutor:
     def submit(self, task: Task) -> None:
         fit = [worker for worker in self._threads if worker not in self._unfit]
         where = {"workers": fit, "allow_other_workers": True} if self._unfit and fit else {}
-        call = self._dumps((run_shards, task))
+        call = self._dumps((task.run, no_report))
         try:
             future = self._client.submit(_guarded(), call, pure=False, **where)
         except Exception as error:  # Dask raises a bare Exception once its scheduler has gone
@@ -137,7 +137,7 @@ def _guarded() -> Callable[[bytes], tuple[str, str] | None]:
     """
     version = __version__
 
-    def solve_shards(call: bytes, dask_worker: Any = None) -> tuple[str, str] | None:
+    def bogglelab_task(call: bytes, dask_worker: Any = None) -> tuple[str, str] | None:
         from distributed import get_worker
 
         address = (dask_worker or get_worker()).address
@@ -148,7 +148,7 @@ def _guarded() -> Callable[[bytes], tuple[str, str] | None]:
         if found != version:
             reason = f"It has bogglelab {found}, and this is {version}. Install the same on all."
             return address, reason
-        from bogglelab.runner.shard import UnseenRunError
+        from bogglelab.runner.tasks import UnseenRunError
         from bogglelab.store.storage import AccessError
 
         function, *arguments = pickle.loads(call)
@@ -158,7 +158,7 @@ def _guarded() -> Callable[[bytes], tuple[str, str] | None]:
             return address, str(error)
         return None
 
-    return solve_shards
+    return bogglelab_task
 
 
 def _require_folder(location: str, owner: str) -> None:

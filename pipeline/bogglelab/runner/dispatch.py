@@ -1,24 +1,26 @@
-"""Keeps an executor busy until the shards are done, time is up, or a fault will not go away."""
+"""Keeps an executor busy until the tasks are done, time is up, or a fault will not go away."""
 
 import errno
 import math
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar, cast
 
 from bogglelab.errors import RunError
 from bogglelab.messages import duration
 from bogglelab.parallel import Deadline
 from bogglelab.runner.executors import Attempt, Executor, WorkerLostError
-from bogglelab.runner.shard import Task
-from bogglelab.store.shards import Shard
+from bogglelab.runner.tasks import Task
 from bogglelab.store.storage import OutageError, T
+
+SomeTask = TypeVar("SomeTask", bound=Task)
 
 MAX_ATTEMPTS = 5
 DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 _POLL_SECONDS = 0.1
-_GRACE_SECONDS = 3  # for shards that are under way at the time limit
+GRACE_SECONDS = 3  # for tasks that are under way at the time limit
 _LONGEST_OUTAGE_SECONDS = 3600
 _LONGEST_PAUSE_SECONDS = 15  # between tries during an outage
 
@@ -30,9 +32,9 @@ class OutOfTimeError(RunError):
         return "The time limit has passed."
 
 
-def enforce_deadline(deadline: Deadline) -> None:
+def enforce_deadline(deadline: Deadline, grace: float = GRACE_SECONDS) -> None:
     """Raise OutOfTimeError once the time limit, and the grace after it, have passed."""
-    if deadline.seconds_left <= -_GRACE_SECONDS:
+    if deadline.seconds_left <= -grace:
         raise OutOfTimeError
 
 
@@ -85,14 +87,18 @@ class Outages:
 
 def dispatch(
     executor: Executor,
-    tasks: Iterable[Task],
+    tasks: Iterable[SomeTask],
     deadline: Deadline,
     outages: Outages,
     note: Callable[[str], None],
-) -> Iterator[Task | None]:
-    """Yield each task as its shards are committed, and None now and then while none is."""
-    fresh, retries = iter(tasks), deque[Task]()
-    failures = Counter[Shard]()
+    first_grace: float,
+) -> Iterator[SomeTask | None]:
+    """Yield each task as it ends well, and None now and then while none does.
+
+    `first_grace` is how long past the time limit to wait, if no task has ended yet.
+    """
+    fresh, retries = iter(tasks), deque[SomeTask]()
+    failures, grace = Counter[str](), first_grace
     under_way, is_open = 0, True  # however short the time limit, the first tasks are tried
     while True:
         while is_open and outages.may_try and under_way < executor.capacity:
@@ -106,20 +112,21 @@ def dispatch(
             return
         attempt = executor.next_finished(_POLL_SECONDS)
         if attempt is None:
-            enforce_deadline(deadline)
+            enforce_deadline(deadline, grace)
             yield None
             continue
         under_way -= 1
-        task, error = attempt
+        task, error = cast(SomeTask, attempt.task), attempt.error
         if error is None:
             outages.succeeded()
+            grace = GRACE_SECONDS
             yield task
             continue
         if isinstance(error, OutageError):
             outages.failed(error)
         else:
-            failures[task.shards[0]] += 1
-            note(_reason_to_retry(attempt, failures[task.shards[0]]))
+            failures[task.name] += 1
+            note(_reason_to_retry(attempt, failures[task.name]))
         retries.append(task)
 
 
@@ -131,9 +138,9 @@ def _reason_to_retry(attempt: Attempt, failures: int) -> str:
         if failures < MAX_ATTEMPTS:
             return "A worker died. Its work will be done again."
         raise RunError(
-            f"Workers died {failures} times on shard {task.shards[0].stem}. "
+            f"Workers died {failures} times on {task.name}. "
             "If memory is short, use fewer --workers."
         )
     if isinstance(error, OSError) and error.errno not in DISK_FULL and failures < MAX_ATTEMPTS:
-        return f"A shard will be done again, after this: {error}"
+        return f"Some work will be done again, after this: {error}"
     raise error

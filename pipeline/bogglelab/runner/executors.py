@@ -1,4 +1,4 @@
-"""What runs a run's tasks: this process, or worker processes beside it."""
+"""What runs a job's tasks: this process, or worker processes beside it."""
 
 import gc
 import logging
@@ -20,13 +20,7 @@ from joblib.externals import loky
 
 from bogglelab.messages import counted
 from bogglelab.runner.run_options import RunOptions
-from bogglelab.runner.shard import (
-    ProgressUpdate,
-    Task,
-    compiling_jobs,
-    release_solvers,
-    run_shards,
-)
+from bogglelab.runner.tasks import ProgressUpdate, Report, Task
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +30,7 @@ _WORKER_VARIABLES = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"], "
 
 
 class WorkerLostError(Exception):
-    """A worker died, by no fault of its shard as far as we know."""
+    """A worker died, by no fault of its task as far as we know."""
 
 
 class Attempt(NamedTuple):
@@ -69,9 +63,10 @@ class InProcessExecutor:
 
     workers = capacity = 1
 
-    def __init__(self, report: Callable[[ProgressUpdate], None]) -> None:
+    def __init__(self, report: Report) -> None:
         self._report = report
         self._tasks: list[Task] = []
+        self._latest: Task | None = None
 
     def __str__(self) -> str:
         return "1 worker"
@@ -83,21 +78,22 @@ class InProcessExecutor:
         if not self._tasks:
             time.sleep(timeout)
             return None
-        task = self._tasks.pop()
+        task = self._latest = self._tasks.pop()
         try:
-            run_shards(task, self._report)
+            task.run(self._report)
         except Exception as error:
             return Attempt(task, error)
         return Attempt(task, None)
 
     def close(self) -> None:
-        release_solvers()
+        if self._latest is not None:
+            self._latest.release()
 
 
 class ProcessExecutor:
     """joblib's worker processes, which need no `__main__` guard and can be stopped at once."""
 
-    def __init__(self, workers: int, report: Callable[[ProgressUpdate], None]) -> None:
+    def __init__(self, workers: int, report: Report) -> None:
         self.capacity = 2 * workers - 1  # so that workers seldom wait for the parent
         self.workers, self._report = workers, report
         self._finished: SimpleQueue[tuple[Task, Future[None]]] = SimpleQueue()
@@ -111,7 +107,7 @@ class ProcessExecutor:
 
     def submit(self, task: Task) -> None:
         if self._compiling is None:
-            jobs = compiling_jobs(task) if self.workers > 1 else []
+            jobs = task.compiling_jobs() if self.workers > 1 else []
             self._compiling = [self._call(job) for job in jobs]
         self._waiting.append(task)
         self._hand_out()
@@ -172,9 +168,7 @@ class ProcessExecutor:
                     log.log(level, "%s", note)
 
 
-def start_executor(
-    options: RunOptions, most_tasks: float, report: Callable[[ProgressUpdate], None]
-) -> Executor:
+def start_executor(options: RunOptions, most_tasks: float, report: Report) -> Executor:
     """Start this machine's workers, but no more of them than there can be tasks."""
     if multiprocessing.current_process().daemon:  # a worker of a Pool, which may start no process
         return InProcessExecutor(report)
@@ -227,7 +221,7 @@ def _start_worker(parent: int, messages: Any) -> None:
 
 
 def _run_in_worker(task: Task) -> None:
-    run_shards(task, _ParentHandler.messages.put)
+    task.run(_ParentHandler.messages.put)
 
 
 def _die_with(parent: int) -> None:

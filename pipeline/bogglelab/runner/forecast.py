@@ -83,7 +83,7 @@ class Forecast(NamedTuple):
 def forecast_run(settings: Settings, options: RunOptions) -> Forecast:
     """Make a dry run: estimate the time and the disk space from a sample, and write nothing."""
     config = open_run_settings(settings)
-    storage = storage_for(config)
+    storage = storage_at(folder_of(config))
     work = work_left(config, options, storage)
     if config.until:  # the most that it can come to
         work = work_left(replace(config, until=None, shard_size=None), options, storage)
@@ -97,11 +97,11 @@ def forecast_run(settings: Settings, options: RunOptions) -> Forecast:
     )
 
 
-def storage_for(settings: RunConfig, owner: str = "") -> Storage:
-    """Open the folder that a run writes to."""
+def folder_of(settings: RunConfig) -> str:
+    """Return the folder that a run writes to."""
     if settings.out is None:
         raise InputError("A config that is not a file needs out=, the folder to write to.")
-    return storage_at(settings.out, owner)
+    return settings.out
 
 
 def work_left(settings: RunConfig, options: RunOptions, storage: Storage) -> RemainingWork:
@@ -214,7 +214,9 @@ def estimate_cost(
     for position, group in enumerate(groups):
         if position % -(-len(groups) // _PASSES_SAMPLED) == 0:
             members = [variants[entry.name] for entry in group]
-            sample = _sample(members, group, work.manifest, storage_for(settings), deadline)
+            sample = _sample(
+                members, group, work.manifest, storage_at(folder_of(settings)), deadline
+            )
         for entry in group:
             count, shards = boards[entry.index], files[entry.index]
             seconds += count * work_per_board(entry.settings) * sample.seconds_per_work

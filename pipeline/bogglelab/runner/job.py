@@ -1,11 +1,8 @@
 """One start of `run`: commit the plan, solve what is missing, and complete the run if we can."""
 
 import math
-import os
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 
 from bogglelab.analysis.looks import Look
 from bogglelab.config.settings import Settings
@@ -13,28 +10,24 @@ from bogglelab.config.stored import Json
 from bogglelab.config.variant import RunConfig
 from bogglelab.errors import RunError
 from bogglelab.messages import counted
-from bogglelab.parallel import Deadline
 from bogglelab.progress import board_progress
-from bogglelab.runner.dask_executor import DaskExecutor
-from bogglelab.runner.dispatch import DISK_FULL, Outages, OutOfTimeError, dispatch, enforce_deadline
-from bogglelab.runner.executors import Executor, start_executor
-from bogglelab.runner.forecast import check_room, storage_for, warn_of_ceiling, work_left
+from bogglelab.runner.dispatch import OutOfTimeError, enforce_deadline
+from bogglelab.runner.forecast import check_room, folder_of, warn_of_ceiling, work_left
 from bogglelab.runner.plan import commit_look, commit_plan
 from bogglelab.runner.races import describe_look, look_at
-from bogglelab.runner.run_log import RunLog
 from bogglelab.runner.run_options import RunOptions
 from bogglelab.runner.schedule import task_ranges
-from bogglelab.runner.shard import Task
-from bogglelab.runner.tracker import ProgressTracker
+from bogglelab.runner.shard import ShardTask
+from bogglelab.runner.start import JobStart
 from bogglelab.store import claim
 from bogglelab.store.folder import RunFolder
-from bogglelab.store.heartbeats import Heartbeat, beating, clear_leftovers
+from bogglelab.store.heartbeats import Heartbeat
 from bogglelab.store.manifest import Manifest
 from bogglelab.store.open_settings import open_run_settings
 from bogglelab.store.shard_files import damaged_shards
 from bogglelab.store.shards import Shard
 from bogglelab.store.status import Status
-from bogglelab.store.storage import OutageError, Storage
+from bogglelab.store.storage import OutageError
 from bogglelab.store.word_table import is_complete, write_word_table
 from bogglelab.version import __version__
 
@@ -73,52 +66,34 @@ class Job:
 
     def __init__(self, settings: RunConfig, options: RunOptions) -> None:
         self._settings, self._options = settings, options
-        self._deadline = Deadline(options.time_limit)
-        part = str(options.part) if options.part else None
-        self._heartbeat = Heartbeat(part=part, overwriting=options.overwrite)
-        self._storage = storage_for(settings, self._heartbeat.owner)
-        self._log = RunLog(self._storage, self._heartbeat.owner)
-        self._outages = Outages(self._deadline, self._log.note)
-        self._executor: Executor | None = None  # started when there is first a shard to solve
+        start = self._start = JobStart(folder_of(settings), options, "board")
+        self._storage, self._log, self._tracker = start.storage, start.log, start.tracker
         self._unsummed: list[Shard] = []
 
     def run(self) -> RunResult:
         """Do this start's share. Whatever can be refused is refused before anything is written."""
-        settings, storage, options = self._settings, self._storage, self._options
-        heartbeat, wait_out = self._heartbeat, self._outages.wait_out
-        with _explained(storage), ExitStack() as stack:
+        settings, storage, options, start = (
+            self._settings,
+            self._storage,
+            self._options,
+            self._start,
+        )
+        with start.explaining_failures():
             # Storage that does not answer this is more likely a wrong address than an outage.
             work = work_left(settings, options, storage)
-            wait_out(lambda: claim.other_processes(storage, heartbeat))
-            wait_out(lambda: clear_leftovers(storage))  # which may be what fills the disk
-            check_room(settings, options, storage, work)
-            cluster = None
-            if options.scheduler:
-                cluster = stack.enter_context(
-                    closing(DaskExecutor(options.scheduler, self._log.note))
-                )
-            wait_out(lambda: stack.enter_context(beating(storage, heartbeat)))
-            if cluster:
-                cluster.check_workers(storage.location, heartbeat.owner)
-            others = wait_out(
-                lambda: claim.other_processes(storage, heartbeat)
-            )  # now they can see us
-            manifest = wait_out(lambda: commit_plan(settings, storage, heartbeat))
-            with self._log.opened():
-                self._introduce(manifest, others)
-                return self._work(manifest, cluster)
+            with start.claimed(lambda: check_room(settings, options, storage, work)) as others:
+                manifest = start.wait_out(lambda: commit_plan(settings, storage, start.heartbeat))
+                with self._log.opened():
+                    self._introduce(manifest, others)
+                    return self._work(manifest)
 
-    def _work(self, manifest: Manifest, cluster: DaskExecutor | None) -> RunResult:
-        tracker = ProgressTracker(self._log, is_shown=self._options.progress)
-        with closing(tracker):
-            with ExitStack() as workers:
-                solve = partial(self._solve_share, cluster=cluster, tracker=tracker, stack=workers)
-                is_share_done = (
-                    self._race(manifest, solve, tracker)
-                    if manifest.awaits_look
-                    else solve(manifest)
-                )
-            folder = self._outages.wait_out(self._conclude)
+    def _work(self, manifest: Manifest) -> RunResult:
+        tracker = self._tracker
+        is_share_done = (
+            self._race(manifest) if manifest.awaits_look else self._solve_share(manifest)
+        )
+        self._start.stop_workers()
+        folder = self._start.wait_out(self._conclude)
         if is_share_done and not self._options.part and not folder.is_finished:
             raise RunError(f"{folder} was extended or repaired meanwhile, and has work left.")
         self._log.record(
@@ -131,20 +106,14 @@ class Job:
             folder, tracker.solved, *seconds, is_out_of_time, bool(self._settings.until)
         )
 
-    def _race(
-        self, manifest: Manifest, solve: Callable[[Manifest], bool], tracker: ProgressTracker
-    ) -> bool:
+    def _race(self, manifest: Manifest) -> bool:
         """Solve and look in turn. Return True once the race is over, or False if time runs out."""
-        rule, wait_out, first_revision = (
-            self._settings.until,
-            self._outages.wait_out,
-            manifest.revision,
-        )
+        rule, tracker, first_revision = self._settings.until, self._tracker, manifest.revision
         assert rule is not None
 
         def pause() -> None:
             if tracker.solved:  # or starts with a short limit would never get past a long look
-                enforce_deadline(self._deadline)
+                enforce_deadline(self._start.deadline)
 
         def look_and_plan() -> tuple[Look, Manifest]:
             folder = RunFolder(self._storage, manifest)
@@ -156,42 +125,34 @@ class Job:
             return look, commit_look(self._settings, self._storage, manifest, look)
 
         with suppress(OutOfTimeError):
-            while solve(manifest):
+            while self._solve_share(manifest):
                 boards = counted(max(entry.count for entry in manifest.entries), "board")
-                look, manifest = wait_out(look_and_plan)
+                look, manifest = self._start.wait_out(look_and_plan)
                 tracker.activity = describe_look(rule, look, len(manifest.entries))
                 if not manifest.awaits_look:
-                    return solve(manifest)  # nothing, unless another process got further
+                    return self._solve_share(manifest)  # nothing, unless another got further
                 self._log.note(f"At {boards}: {tracker.activity or 'too few values yet'}.")
-                if self._deadline.has_passed:
+                if self._start.deadline.has_passed:
                     break
         return False
 
-    def _solve_share(
-        self,
-        manifest: Manifest,
-        cluster: DaskExecutor | None,
-        tracker: ProgressTracker,
-        stack: ExitStack,
-    ) -> bool:
+    def _solve_share(self, manifest: Manifest) -> bool:
         """Solve what is missing of this start's share. Return False if time runs out first."""
-        shards = self._outages.wait_out(lambda: self._shards_to_solve(manifest))
+        shards = self._start.wait_out(lambda: self._shards_to_solve(manifest))
         total, missing = self._options.boards_of(manifest), sum(shard.boards for shard in shards)
-        tracker.expect(total - missing, total)
+        self._tracker.expect(total - missing, total)
         if not shards:
             return True
-        if self._executor is None:
+        if (executor := self._start.executor) is None:
             if missing < total:
                 self._log.note(f"Resuming at {board_progress(total - missing, total)}.")
-            most_tasks = math.inf if manifest.awaits_look else len(shards)
-            self._executor = cluster or start_executor(self._options, most_tasks, tracker.update)
-            stack.enter_context(closing(self._executor))
+            executor = self._start.start_workers(math.inf if manifest.awaits_look else len(shards))
             boards = "boards" if manifest.awaits_look else counted(missing, "board")
-            self._log.note(f"Solving {boards} into {self._storage.label}, on {self._executor}.")
-        solved_before = tracker.solved
+            self._log.note(f"Solving {boards} into {self._storage.label}, on {executor}.")
+        solved_before = self._tracker.solved
         with suppress(OutOfTimeError):
-            self._solve(manifest, shards, self._executor, tracker)
-        return tracker.solved - solved_before == missing
+            self._solve(manifest, shards, min(executor.workers, len(shards)))
+        return self._tracker.solved - solved_before == missing
 
     def _shards_to_solve(self, manifest: Manifest) -> list[Shard]:
         """Those of this start's share that are missing, once the plainly damaged are set aside."""
@@ -204,7 +165,7 @@ class Job:
 
     def _introduce(self, manifest: Manifest, others: list[Heartbeat]) -> None:
         entries = "\n".join(map(str, manifest.entries))
-        self._log.record(f"bogglelab {__version__}, {self._heartbeat}\n{entries}")
+        self._log.record(f"bogglelab {__version__}, {self._start.heartbeat}\n{entries}")
         seeds = {entry.name: entry.settings.seed for entry in manifest.entries}
         drawn = {seeds[v.name] for v in self._settings.variants if v.seed is None} - {None}
         for seed in drawn:
@@ -221,25 +182,19 @@ class Job:
                         "are no fair sample. To have it, start over with --overwrite."
                     )
 
-    def _solve(
-        self, manifest: Manifest, shards: list[Shard], executor: Executor, tracker: ProgressTracker
-    ) -> None:
-        where = self._storage.location, self._heartbeat.owner
+    def _solve(self, manifest: Manifest, shards: list[Shard], workers: int) -> None:
+        where = self._storage.location, self._start.heartbeat.owner
         tasks = (
-            Task(*where, manifest.output, manifest.tallied, each.entries, each.start, each.stop)
-            for each in task_ranges(manifest, shards, min(executor.workers, len(shards)))
+            ShardTask(*where, manifest.output, manifest.tallied, entries, start, stop)
+            for entries, start, stop in task_ranges(manifest, shards, workers)
         )
-        for task in dispatch(executor, tasks, self._deadline, self._outages, self._log.note):
-            if task:
-                tracker.commit(task)
-                self._unsummed += task.shards
-            tracker.show()
-            self._heartbeat.boards_per_second = tracker.progress.boards_per_second
+        for task in self._start.finish(tasks):
+            self._tracker.commit(task.name, task.boards)
+            self._unsummed += task.shards
             if len(self._unsummed) >= _SHARDS_PER_SUM:
+                variants = {shard.variant for shard in self._unsummed}
                 with suppress(OutageError):  # the next sums will cover these too
-                    RunFolder(self._storage, manifest).save_sums(
-                        {s.variant for s in self._unsummed}
-                    )
+                    RunFolder(self._storage, manifest).save_sums(variants)
                 self._unsummed.clear()
 
     def _conclude(self) -> RunFolder:
@@ -249,19 +204,3 @@ class Job:
             folder.save_sums(range(len(folder.entries)))
             write_word_table(folder)
         return folder
-
-
-@contextmanager
-def _explained(storage: Storage) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno in DISK_FULL:
-            raise RunError(
-                f"There is no room left for {storage.label} ({os.strerror(error.errno)}). "
-                "What is finished is safe. Free some disk space, and run the same command again."
-            ) from error
-        raise RunError(
-            f"{storage.label}: {error}. What is finished is safe: "
-            "run the same command again once that is put right."
-        ) from error

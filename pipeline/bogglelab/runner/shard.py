@@ -8,14 +8,13 @@ from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
 from typing import NamedTuple
 
-from bogglelab.errors import RunError
 from bogglelab.game.words import WordList
 from bogglelab.results.columns import extras_for
 from bogglelab.results.expressions import Expression
 from bogglelab.runner.board_supply import BoardSupply
 from bogglelab.runner.rows import RowMaker, ShardWriter, columns_needed
 from bogglelab.runner.schedule import KEPT_SOLVERS, KEPT_WORDS, batches
-from bogglelab.store.heartbeats import heartbeat_name
+from bogglelab.runner.tasks import ProgressUpdate, Report, no_report, require_owner
 from bogglelab.store.inputs import load_word_list
 from bogglelab.store.locations import storage_at
 from bogglelab.store.manifest import ManifestEntry, RowFormat
@@ -26,10 +25,8 @@ from bogglelab.store.tallies import TallyFiles, WordCounts
 _LONG_JOB_BOARDS = 20_000
 
 
-class Task(NamedTuple):
-    """A range of ids to solve, for variants that share their boards. Its words are in the run
-    folder.
-    """
+class ShardTask(NamedTuple):
+    """A range of ids to solve, for variants that share their boards. The folder has its words."""
 
     location: str
     owner: str  # of the heartbeat of the process that asks
@@ -47,24 +44,27 @@ class Task(NamedTuple):
     def boards(self) -> int:
         return (self.stop - self.start) * len(self.entries)
 
+    @property
+    def name(self) -> str:
+        return f"shard {self.shards[0].stem}"
 
-class ProgressUpdate(NamedTuple):
-    """How many boards of a task are solved so far. The task is known by its first shard."""
+    def run(self, report: Report) -> None:
+        run_shards(self, report)
 
-    shard: Shard
-    boards: int
-    moment: float  # by `time.monotonic`
+    def compiling_jobs(self) -> list[Callable[[], None]]:
+        if self.entries[0].count < _LONG_JOB_BOARDS:
+            return []
+        return [partial(_compile_search, self), partial(_compile_the_rest, self)]
 
-
-class UnseenRunError(RunError):
-    """A worker cannot see the folder of the run that it was asked to work on."""
+    def release(self) -> None:
+        _worker_cache.makers.clear()
 
 
 class _AlreadyThereError(Exception):
     """Another worker committed the shard first."""
 
 
-def run_shards(task: Task, report: Callable[[ProgressUpdate], None] = lambda _: None) -> None:
+def run_shards(task: ShardTask, report: Report = no_report) -> None:
     """Solve a task's boards, and commit a shard for each of its variants."""
     storage = _worker_cache.storage_for(task)
     require_owner(storage, task.owner)
@@ -80,18 +80,11 @@ def run_shards(task: Task, report: Callable[[ProgressUpdate], None] = lambda _: 
             if start == task.start and variant.count >= _LONG_JOB_BOARDS:
                 maker.prepare(batch)
             done = (start - task.start) * len(files)
-            report(ProgressUpdate(task.shards[0], done, time.monotonic()))
+            report(ProgressUpdate(task.name, done, time.monotonic()))
             maker.write(files, batch)
 
 
-def compiling_jobs(task: Task) -> list[Callable[[], None]]:
-    """Split the compiling that a long task needs into halves, for two workers to do at once."""
-    if task.entries[0].count < _LONG_JOB_BOARDS:
-        return []
-    return [partial(_compile_search, task), partial(_compile_the_rest, task)]
-
-
-def _compile_search(task: Task) -> None:
+def _compile_search(task: ShardTask) -> None:
     from bogglelab.solver.solver import compile_sieve
 
     variant = task.entries[0].settings
@@ -101,7 +94,7 @@ def _compile_search(task: Task) -> None:
     )
 
 
-def _compile_the_rest(task: Task) -> None:
+def _compile_the_rest(task: ShardTask) -> None:
     from bogglelab.generate.board_text import board_strings
     from bogglelab.solver.solver import compile_tries
 
@@ -111,20 +104,8 @@ def _compile_the_rest(task: Task) -> None:
     compile_tries(variant.rules.with_words(lambda _: WordList("")), boards.shape, boards.tiles)
 
 
-def require_owner(storage: Storage, owner: str) -> None:
-    """Refuse to write unless the folder has the heartbeat of the process that asked.
-
-    That keeps rows off the wrong disk, and a forgotten task out of a run that has started over.
-    """
-    if not storage.exists(heartbeat_name(owner)):
-        raise UnseenRunError(
-            f"A worker cannot see the run in {storage.location}. Every worker needs that folder, "
-            "on a shared disk or in S3, and it must stay in place during the run."
-        )
-
-
 @contextmanager
-def _committed(storage: Storage, task: Task, maker: RowMaker, n: int) -> Iterator[ShardWriter]:
+def _committed(storage: Storage, task: ShardTask, maker: RowMaker, n: int) -> Iterator[ShardWriter]:
     """Open the file of a task's nth variant. If the block ends well, commit it."""
     shard, tallies = task.shards[n], TallyFiles(storage, task.entries[n])
     name = task.output.name_of(shard)
@@ -145,12 +126,12 @@ class _WorkerCache(threading.local):
         self.storage: tuple[str, Storage] | None = None
         self.makers: list[tuple[object, RowMaker]] = []  # the last used is last
 
-    def storage_for(self, task: Task) -> Storage:
+    def storage_for(self, task: ShardTask) -> Storage:
         if self.storage is None or self.storage[0] != task.owner:
             self.storage = task.owner, storage_at(task.location, task.owner)
         return self.storage[1]
 
-    def maker_for(self, task: Task, storage: Storage) -> RowMaker:
+    def maker_for(self, task: ShardTask, storage: Storage) -> RowMaker:
         stored = [entry.settings.rules for entry in task.entries]
         key = stored, task.output, task.metrics
         self.makers.sort(key=lambda kept: kept[0] == key)
@@ -171,8 +152,3 @@ class _WorkerCache(threading.local):
 
 
 _worker_cache = _WorkerCache()
-
-
-def release_solvers() -> None:
-    """Free the solvers that this thread kept for later tasks."""
-    _worker_cache.makers.clear()

@@ -1,4 +1,4 @@
-"""Adds up what the workers report, into the progress and the rate of a run."""
+"""Adds up what the workers report, into the progress and the rate of a job."""
 
 import sys
 import time
@@ -6,27 +6,32 @@ from contextlib import suppress
 
 from bogglelab.progress import Progress, ProgressDisplay
 from bogglelab.runner.run_log import RunLog
-from bogglelab.runner.shard import ProgressUpdate, Task
-from bogglelab.store.shards import Shard
+from bogglelab.runner.tasks import ProgressUpdate
 
 _QUIET_SECONDS = 0.2
 
 
 class ProgressTracker:
-    """Counts the boards solved, and times them from when the first worker was ready to solve."""
+    """Counts the work done, and times it from when the first worker was ready."""
 
-    def __init__(self, run_log: RunLog, *, is_shown: bool) -> None:
+    def __init__(self, run_log: RunLog, unit: str, *, is_shown: bool) -> None:
+        """`unit` is what is counted, as in `Progress`."""
         self.solved = 0  # and committed, by this start
+        self._unit = unit
         self.activity = ""  # such as what the last look found
-        self._under_way: dict[Shard, int] = {}  # solved but not committed, by task
+        self._under_way: dict[str, int] = {}  # solved but not committed, by task
         self._done_before = self._total = 0
         self._started = self._began = self._latest = time.monotonic()
         self._has_begun = False
         show_line = _print_line if is_shown else None
         self._display = ProgressDisplay(show_line, run_log.record, _QUIET_SECONDS)
 
+    def start_clock(self) -> None:
+        """Note that the workers are being started."""
+        self._started = self._began = self._latest = time.monotonic()
+
     def expect(self, done: int, total: int) -> None:
-        """Set how many boards the plan has, and how many of those are finished."""
+        """Set how much work the plan has, and how much of that is finished."""
         self._done_before, self._total = done - self.solved, total
         self._under_way.clear()
 
@@ -40,20 +45,22 @@ class ProgressTracker:
 
     @property
     def progress(self) -> Progress:
-        boards = self.solved + sum(self._under_way.values())
-        per_second = boards / self.seconds if self.seconds else 0
-        return Progress(self.activity, self._done_before + boards, self._total, "board", per_second)
+        done = self.solved + sum(self._under_way.values())
+        per_second = done / self.seconds if self.seconds else 0
+        return Progress(
+            self.activity, self._done_before + done, self._total, self._unit, per_second
+        )
 
     def update(self, update: ProgressUpdate) -> None:
         if not self._has_begun:
             self._has_begun, self._began = True, update.moment
-        self._under_way[update.shard] = update.boards
+        self._under_way[update.task] = update.done
         self._latest = max(self._latest, update.moment)
         self.show()
 
-    def commit(self, task: Task) -> None:
-        self._under_way.pop(task.shards[0], None)
-        self.solved += task.boards
+    def commit(self, task: str, done: int) -> None:
+        self._under_way.pop(task, None)
+        self.solved += done
         self._latest = time.monotonic()
 
     def show(self) -> None:

@@ -54,13 +54,18 @@ def existing_run(storage: Storage, *, overwrite: bool) -> Manifest | None:
         if overwrite:
             return None
         raise
-    strangers = [name for name in names if name not in _NO_OBSTACLE]
-    if manifest is None and strangers and not storage.names_like(REVISIONS, _OWN_NAMES[REVISIONS]):
+    others = strangers(names)
+    if manifest is None and others and not storage.names_like(REVISIONS, _OWN_NAMES[REVISIONS]):
         raise InputError(
-            f"{storage.label} is not a run folder, and is not empty: it holds {strangers[0]}. "
+            f"{storage.label} is not a run folder, and is not empty: it holds {others[0]}. "
             "Choose another folder with --out."
         )
     return None if overwrite else manifest
+
+
+def strangers(names: Iterable[str]) -> list[str]:
+    """List those of a folder's names that keep it from counting as empty."""
+    return [name for name in names if name not in _NO_OBSTACLE]
 
 
 def other_processes(storage: Storage, own: Heartbeat) -> list[Heartbeat]:

@@ -26,6 +26,7 @@ from bogglelab.store.tallies import TallyFiles, WordCounts
 
 REPORT = "report.html"
 SEARCH_ROWS = "boards/search.parquet"  # what `search --out` writes, with no manifest
+PROOF, PROOF_ROWS = "proof.json", "boards/proof.parquet"  # of `prove --out`
 
 
 class RunFolder:
@@ -133,6 +134,11 @@ def _why_not_a_run(storage: Storage) -> str:
         return (
             f"{storage.label} has lost its {MANIFEST}. Running its config again restores it, and "
             f"so does copying the last file in {storage.shown(REVISIONS)} to that name."
+        )
+    if storage.exists(PROOF):
+        return (
+            f"{storage.label} holds a proof, not a run. `prove` checks and resumes it, and "
+            "`load` and `sql` open its boards once it has ended."
         )
     if storage.exists(SEARCH_ROWS):
         return f"{storage.label} holds a search, not a run. `load` and `sql` open it."

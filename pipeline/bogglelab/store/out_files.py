@@ -11,12 +11,13 @@ from bogglelab.errors import InputError, RunError, error_context
 from bogglelab.messages import one_of, quote_value
 from bogglelab.store.board_copy import REJECTED
 from bogglelab.store.claim import LOGS, SET_ASIDE
-from bogglelab.store.folder import SEARCH_ROWS
+from bogglelab.store.folder import PROOF, SEARCH_ROWS
 from bogglelab.store.heartbeats import LIVE
 from bogglelab.store.inputs import INPUTS
 from bogglelab.store.local import replace_file
 from bogglelab.store.locations import storage_at
 from bogglelab.store.manifest import MANIFEST, REVISIONS, ROW_FOLDERS, read_manifest
+from bogglelab.store.proof_folder import RECORDS
 from bogglelab.store.storage import TEMPORARY, AccessError
 from bogglelab.store.tallies import SUMS, TALLIES
 from bogglelab.store.word_table import WORD_TABLE
@@ -25,7 +26,7 @@ from bogglelab.values import path_text
 _RUN_DEPTH = 3  # how far below its folder a run's own files lie
 _RUN_NAMES = {
     *ROW_FOLDERS,
-    *(MANIFEST, WORD_TABLE, REJECTED, LOGS),
+    *(MANIFEST, WORD_TABLE, REJECTED, LOGS, PROOF, RECORDS),
     *(REVISIONS, TALLIES, SUMS, INPUTS, LIVE, TEMPORARY, SET_ASIDE),
 }
 
@@ -132,7 +133,9 @@ def _is_run_folder(folder: str) -> bool:
         return False
     storage = storage_at(folder)
     try:
-        return bool(storage.names(REVISIONS)) or read_manifest(storage) is not None
+        if storage.names(REVISIONS) or storage.exists(PROOF):
+            return True
+        return read_manifest(storage) is not None
     except AccessError:
         return False
     except InputError:  # a later version wrote it

@@ -88,7 +88,7 @@ def _can_roll(choices: Choices, tiles: NDArray[np.int16]) -> bool:
 
 @inline
 def _decide(memory: Memory, node: int, slot: int, lane: int, goal: int) -> int:
-    """Return the tree that is left once a slot has that lane, or NO_NODE if it cannot beat `goal`."""
+    """Return the tree once a slot has that lane, or NO_NODE if that cannot beat `goal`."""
     header, entries, entry = memory[node], node + 1, 0
     slots = slots_of(header)
     if slots >> slot & 1:  # the earlier slots are decided, so its entry is the first

@@ -56,7 +56,8 @@ class Prover:
         self.neighbours = np.array(
             [sum(1 << n for n, cell in enumerate(self.cells) if cell in each) for each in touching]
         )
-        self.dice = DiceMatcher(goal.dice, source.tiles).tables()
+        self._matcher = DiceMatcher(goal.dice, source.tiles)
+        self.dice = self._matcher.tables()
         self._words = spell_words(rules, source.tiles, len(self.cells))
         self._worth = self._worth_of_words()
         self.grouped = lru_cache(2)(self._grouped)
@@ -74,6 +75,11 @@ class Prover:
         """Choose how many points a bound counts as one."""
         exact = self._worth.unit
         return exact * max(math.ceil(threshold / exact / _MOST_UNITS), 1)
+
+    def are_rollable(self, boards: NDArray[np.uint8]) -> NDArray[np.bool_]:
+        if not self.goal.dice:
+            return np.ones(len(boards), np.bool_)
+        return np.asarray(self._matcher.unmatched(boards[:, self.goal.source.open_cells]) == 0)
 
     def _worth_of_words(self) -> terms.Worth:
         """Find what each spelling is worth, and the largest unit in which that is exact."""
@@ -109,18 +115,23 @@ class ClassSearch:
         self._unit = prover.unit_for(threshold)
         self._cells = prover.cells  # in the order of their slots
         self._lanes = [board_class[cell] for cell in self._cells]  # [slot]: its tiles
-        numbers = (np.zeros(size, np.int64) for size in (1, MAX_SLOTS, MAX_SLOTS))
-        self._cursor = Cursor(*numbers, np.zeros(MAX_SLOTS, np.int16))
+        lanes, nodes = np.zeros((2, MAX_SLOTS), np.int64)
+        self._cursor = Cursor(np.zeros(1, np.int64), lanes, nodes, np.zeros(MAX_SLOTS, np.int16))
         self._choices: Choices | None = None
         self.terms = 0
         self.is_over = False  # because it is finished, or has run out of memory
 
+    @property
+    def is_built(self) -> bool:
+        return self._choices is not None
+
     def step(self, threshold: int) -> NDArray[np.uint8]:
         """Search for a moment, and return the boards whose bound reaches the threshold."""
+        prover = self._prover
         if all(len(tiles) == 1 for tiles in self._class):  # so no tree is needed, however large
             self._cursor.depth[0], self.is_over = FINISHED, True
-            return np.array([[tile for (tile,) in self._class]], np.uint8)
-        prover = self._prover
+            board = np.array([[tile for (tile,) in self._class]], np.uint8)
+            return board[prover.are_rollable(board)]
         found, count = (
             np.empty((_BOARDS_AT_ONCE, len(self._cells)), np.int16),
             np.zeros(1, np.int64),

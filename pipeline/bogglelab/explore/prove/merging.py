@@ -33,7 +33,7 @@ from bogglelab.solver.bits import lowest_bit, popcount
 
 @recursive
 def merge(memory: Memory, depth: int, header: int, entries: int, other: int) -> int:
-    """Make the sum node of all the terms of two. The first is a header, and where its entries are."""
+    """Make one sum node of two. The first is given as a header, and where its entries are."""
     ours, theirs = slots_of(header), slots_of(memory[other])
     points = points_of(header) + points_of(memory[other])
     node = allocate(memory, depth, 1 + popcount(ours | theirs))

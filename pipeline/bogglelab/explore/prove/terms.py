@@ -1,7 +1,7 @@
 """Lists a class's terms. A *term* is the tiles that one path of a word needs, with its points.
 
-The points of the terms that a board satisfies add up to at least its score. They add up to more only
-if a word has several paths.
+The points of the terms that a board satisfies add up to at least its score. They add up to more
+only if a word has several paths.
 """
 
 from typing import NamedTuple

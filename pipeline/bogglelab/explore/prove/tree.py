@@ -151,10 +151,10 @@ def _choice(
 def _bound_of_run(keys: Memory, points: Memory, start: int, stop: int) -> int:
     """Find the bound that the nodes of these terms would have, with no branch on the data.
 
-    Think of each term as a job that takes its points in time. At a slot, the terms that need no tile
-    go first, and then all the tiles' terms go side by side. The bound is when the last job ends. For
-    each slot of the latest term, `begins` holds when the tiles' jobs begin, and `ends` when the last
-    job so far ends.
+    Think of each term as a job that takes its points in time. At a slot, the terms that need no
+    tile go first, and then all the tiles' terms go side by side. The bound is when the last job
+    ends. For each slot of the latest term, `begins` holds when the tiles' jobs begin, and `ends`
+    when the last job so far ends.
     """
     begins, ends = vectors.filled(0), vectors.filled(points[start])
     for term in range(start + 1, stop):

@@ -171,6 +171,8 @@ class Goal:
             parts.append("with fixed bonuses")
         if source.random_bonuses:
             parts.append(f"with {source.random_bonuses} anywhere")
+        if self.cells:
+            parts.append("with chosen tiles in each cell")
         if self.dice_name:
             parts.append(f"rollable with the {self.dice_name} dice")
         if self.required:

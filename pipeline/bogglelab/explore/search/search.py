@@ -6,6 +6,7 @@ import logging
 import math
 import os
 import time
+from abc import ABC, abstractmethod
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -27,7 +28,7 @@ from bogglelab.explore.search.feasibility import refuse_impossible
 from bogglelab.explore.search.goal import Goal
 from bogglelab.explore.search.hillclimb import Climber
 from bogglelab.explore.search.shortlist import Shortlist
-from bogglelab.explore.search.symmetry import unpacked
+from bogglelab.explore.search.symmetry import PackedBoards, unpacked
 from bogglelab.explore.search.variety import Variety, boards_to_avoid
 from bogglelab.game.board import Boards
 from bogglelab.game.words import MAX_WORD_LETTERS
@@ -35,6 +36,7 @@ from bogglelab.messages import counted
 from bogglelab.parallel import ThreadPool
 from bogglelab.progress import Progress
 from bogglelab.results.columns import Column
+from bogglelab.results.conditions import Floats
 from bogglelab.results.frames import to_frame
 from bogglelab.results.scored_batch import ScoredBatch, flat_rows
 from bogglelab.store.folder import SEARCH_ROWS
@@ -61,18 +63,17 @@ _ClimbReport = tuple[int, Candidates | None]
 
 
 @dataclass(frozen=True)
-class SearchResult:
-    """The boards found, best first."""
+class FoundBoards(ABC):
+    """The boards that a search or a proof found, best first."""
 
     goal: Goal
-    seed: int
     boards: Boards
     table: pa.Table  # their rows
-    ending: Ending = field(default_factory=Ending)
 
     @property
+    @abstractmethod
     def attrs(self) -> dict[str, object]:
-        return {"search": str(self.goal), "objective": str(self.goal.objective), "seed": self.seed}
+        """What a DataFrame of them says of where they came from."""
 
     @property
     def columns(self) -> list[str]:
@@ -81,7 +82,8 @@ class SearchResult:
     def rows(self) -> Iterator[dict[str, object]]:
         return flat_rows(self.table)
 
-    def to_json(self) -> Iterator[dict[str, object]]:
+    def solutions(self) -> Iterator[dict[str, object]]:
+        """Describe each board as `solve --json` does."""
         scorer = scorer_for(self.goal.rules)
         return (scorer.solve(board).to_json() for board in self.boards)
 
@@ -89,6 +91,26 @@ class SearchResult:
         frame = to_frame(self.table)
         frame.attrs.update(self.attrs.items())
         return frame
+
+    def to_parquet(self) -> bytes:
+        data, footer = io.BytesIO(), {b"PANDAS_ATTRS": json.dumps(self.attrs)}
+        write_parquet(data, self.table.schema, [self.table], footer)
+        return data.getvalue()
+
+
+@dataclass(frozen=True)
+class SearchResult(FoundBoards):
+    """The boards that a search found, and how it ended."""
+
+    seed: int
+    ending: Ending = field(default_factory=Ending)
+
+    @property
+    def attrs(self) -> dict[str, object]:
+        return {"search": str(self.goal), "objective": str(self.goal.objective), "seed": self.seed}
+
+    def to_json(self) -> Iterator[dict[str, object]]:
+        return self.solutions()
 
 
 def search_boards(
@@ -133,11 +155,11 @@ def search_boards(
     search.run()
     lists_words = words or bool(config.draft[WORDS])
     columns = config.columns(bonuses=goal.source.has_bonuses, words=lists_words, also=goal.columns)
-    found = _confirmed(goal, shortlist.boards, columns)
+    found = confirmed(goal, shortlist.boards.cells, shortlist.boards.value, columns)
     log.info("%s", search.verdict())
 
     result = SearchResult(
-        goal, config.seed, found.boards, found.table(columns), Ending(pool.interrupt)
+        goal, found.boards, found.table(columns), config.seed, Ending(pool.interrupt)
     )
     if out_file is None or not found:
         return result
@@ -166,21 +188,28 @@ def _note_request(goal: Goal) -> None:
             log.info("%s scores nothing under these rules, but every board holds it.", word)
 
 
-def _confirmed(goal: Goal, found: Candidates, columns: Sequence[Column]) -> ScoredBatch:
-    """Put the boards in order, and solve them again with the other solver."""
-    cells = goal.symmetry.canonical(found.cells)
-    order = np.lexsort((*cells.T[::-1], -found.value))
+def best_in_steps(goal: Goal, size: int, seed: int, steps: int, pool: ThreadPool) -> Candidates:
+    """Climb for so many steps, and return the best boards that were met."""
+    shortlist = Shortlist(goal, size, Variety(goal, None, ()))
+    _Search(goal, seed, shortlist, steps, pool).run()
+    return shortlist.boards
+
+
+def confirmed(
+    goal: Goal, cells: PackedBoards, values: Floats, columns: Sequence[Column]
+) -> ScoredBatch:
+    """Put boards in order, and check their values by solving them again with the walk."""
+    cells = goal.symmetry.canonical(cells)
+    order = np.lexsort((*cells.T[::-1], -values))
     evaluator = Evaluator(goal, "walk", also=[column.name for column in columns])
     scored = evaluator.score(cells[order])
-    if not evaluator.confirms(scored, found.value[order]):
+    if not evaluator.confirms(scored, values[order]):
         raise RunError("The two solvers disagree about a board. Please report this as a bug.")
     return scored
 
 
 def _save(result: SearchResult, file: OutFile, folder: object) -> None:
-    data, footer = io.BytesIO(), {b"PANDAS_ATTRS": json.dumps(result.attrs)}
-    write_parquet(data, result.table.schema, [result.table], footer)
-    file.write(data.getvalue())
+    file.write(result.to_parquet())
     log.info("Load them with: bogglelab.load(%r)", str(folder))
 
 
