@@ -241,7 +241,7 @@ def test_rarity_obeys_the_rule(answer):
     assert found["probability"] == pytest.approx(expected, rel=0.1)
 
 
-@pytest.mark.parametrize("command", [["odds", "TEA"], ["search"], ["dice", "--words"]])
+@pytest.mark.parametrize("command", [["odds", "TEA"], ["search"], ["prove"], ["dice", "--words"]])
 def test_what_reasons_about_paths_refuses_the_rule(later, game, command):
     assert refuses_the_rule(later(*command, "--config", game))
 

@@ -8,6 +8,7 @@ from bogglelab.game.sources import Bag, BonusCounts, Dice, Letters
 from bogglelab.generate.board_text import board_strings
 from bogglelab.generate.roller import Roller
 from bogglelab.solver.solver import Solver
+from tests.explore.prove.test_against_brute_force import check_random_game
 from tests.solver.games import EXTRAS, SHAPES, assert_agrees, random_mixture
 from tests.solver.solving import rules_of, solved_rows
 from tests.solver.test_agreement import solved_game
@@ -34,4 +35,6 @@ for source in [
 game = {"rows": 2, "cols": 3, "dictionary": {"tea", "eat"}, "letters": dict.fromkeys("AETX", 1)}
 found = bogglelab.search(keep="word_count == 2", top=2, workers=1, seed=1, **game)
 assert found.word_count.tolist() == [2, 2]
+for seed in range(12):
+    check_random_game(seed)
 print("agreed")
