@@ -7,14 +7,11 @@ times `report` on three awkward runs. The exit code is 1 if a target is missed.
 """
 
 import argparse
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
-from measuring import COMMAND, bogglelab, heading, processor, row
+from measuring import COMMAND, bogglelab, cost_of, heading, processor, row
 
 METRIC = ["--metric", "long=longest_length >= 9 and word_count >= 60"]
 # The arguments, and the seconds and megabytes allowed for 100 million rows.
@@ -61,18 +58,9 @@ def made(folder, config):
 
 
 def measure(*arguments):
-    """Seconds, CPU seconds and peak megabytes of a fresh process, with its start-up."""
-    start = time.perf_counter()
-    command = [*COMMAND, *arguments]
     if arguments[0] == "histogram":  # which is not a command
-        command = [sys.executable, "-c", HISTOGRAM, arguments[1]]
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"{command} failed.")
-    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
-    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes
+        return cost_of(sys.executable, "-c", HISTOGRAM, arguments[1])
+    return cost_of(*COMMAND, *arguments)
 
 
 def large_run(parent, rows):

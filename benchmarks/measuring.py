@@ -7,6 +7,7 @@ import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 COMMAND = [sys.executable, "-m", "bogglelab"]
 
@@ -15,6 +16,24 @@ def seconds(function, *arguments, **keywords):
     started = time.perf_counter()
     function(*arguments, **keywords)
     return time.perf_counter() - started
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float  # the peak of the largest process
+
+
+def cost_of(*command):
+    """Run a fresh process, and return what it cost, with its start-up."""
+    start, words = time.perf_counter(), list(map(str, command))
+    process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"{words} failed.")
+    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
 
 
 def bogglelab(*arguments, **environment):

@@ -14,6 +14,7 @@ MAX_INT64 = 2**63 - 1
 
 _MULTIPLES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9, "t": 10**12}
 _MULTIPLES |= {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _NUMBER = re.compile(
     r"""(?P<digits> [-+]? (?: [1-9]\d{0,2} (?: [,\s'’] \d{3} )+ | \d+ (?: _\d+ )* )
                     (?: \.\d+ )? (?: e[-+]?\d{1,4} )? )
@@ -76,7 +77,7 @@ def whole_number(value: object, low: int, high: int) -> int:
         raise InputError(f"{quote_value(value)} is too small: use {low:,} or more.")
     if exact > high:
         raise InputError(f"{quote_value(value)} is too large: the limit is {high:,}.")
-    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", str(exact)):
+    if _MAY_BE_THOUSANDS.fullmatch(str(exact)):
         grouped = str(exact).replace(".", "")
         raise InputError(
             f"{quote_value(value)} could be read in two ways. For thousands, use {grouped}."
@@ -107,16 +108,16 @@ def path_text(value: object) -> str:
     return plain_text
 
 
-def bounds(value: object) -> tuple[int | None, int | None]:
-    """Parse the ends of "80..150", "1000..", "..5", or of one exact number."""
-    if isinstance(value, str) and ".." in value:
+def bounds(value: object) -> tuple[float | None, float | None]:
+    """Parse the ends of "80..150", "1.5..", "..5", or of one exact number."""
+    if isinstance(value, str) and ".." in value and "..." not in value:
         ends: list[object] = [end.strip() or None for end in value.split("..", 1)]
     elif isinstance(value, list | tuple) and len(value) == 2:
         ends = list(value)
     else:
         ends = [value, value]
     try:
-        low, high = (None if end is None else whole_number(end, 0, MAX_INT64) for end in ends)
+        low, high = (None if end is None else _end_of_range(end) for end in ends)
     except InputError:
         low = high = None
     if low is None and high is None:
@@ -126,6 +127,15 @@ def bounds(value: object) -> tuple[int | None, int | None]:
     if low is not None and high is not None and low > high:
         raise InputError(f'{quote_value(value)} is an empty range. Did you mean "{high}..{low}"?')
     return low, high
+
+
+def _end_of_range(value: object) -> float:
+    """Parse a number, as an int if it is whole."""
+    exact = number(value)
+    is_fraction = exact != exact.to_integral_value() and 0 < exact < MAX_INT64
+    if is_fraction and not _MAY_BE_THOUSANDS.fullmatch(str(exact)):
+        return float(exact)
+    return whole_number(value, 0, MAX_INT64)
 
 
 _SECONDS = {"d": 86_400, "h": 3_600, "m": 60, "s": 1}

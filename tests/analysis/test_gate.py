@@ -1,6 +1,8 @@
 """`compare --fail-if-worse`."""
 
 import json
+import re
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -72,4 +74,22 @@ def test_a_gate_that_could_not_fail_is_refused(experiment, filtered, run, tmp_pa
     partial = unfinished_copy(run, tmp_path / "partial", [3, 4, 5])
     result = invoke("compare", run, partial, "--fail-if-worse")
     assert result.exit_code == 2
+    assert "nothing to compare yet" in result.stderr
+    result = invoke("compare", run, partial, "--fail-if-worse", "--baseline", f"{run}:dice=new")
+    assert result.exit_code == 2
     assert "cannot be judged" in result.stderr
+
+
+def test_a_gate_between_experiments_compares_namesakes(run, tmp_path):
+    same = invoke("compare", run, shutil.copytree(run, tmp_path / "same"), "--fail-if-worse")
+    assert same.exit_code == 0
+    assert same.stdout.count("the baseline") == 2
+    stricter = make_run(tmp_path / "strict", metrics=DUD, rules={"min_length": 4}, **DICE)
+    worse = invoke("compare", run, stricter, "--fail-if-worse")
+    assert re.findall(r"dice=(\w+) differs from \S+dice=(\w+)", worse.stderr) == [
+        ("new", "new"),
+        ("classic", "classic"),
+    ]
+    other = make_run(tmp_path / "other", sweep={"boards.dice": ["new", "french"]})
+    with pytest.raises(InputError, match=r"no variant to compare \S+french with"):
+        bogglelab.compare(run, other, fail_if_worse=True)

@@ -102,3 +102,19 @@ def test_what_cannot_be_grouped_is_refused(plain, filtered):
         bogglelab.summary(plain, by="words")
     with pytest.raises(InputError, match="Grouping needs every row"):
         bogglelab.summary(filtered, by="longest_length")
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        pd.cut([1, 2, 15, 40, 99], [0, 10, 20, 50]),
+        pd.Categorical(["lo", "hi", "lo", "hi", "hi"], ["lo", "mid", "hi"], ordered=True),
+        pd.array([2**60 + 1, 2**60 + 2, None, 2**60 + 1, None], "Int64"),
+    ],
+)
+def test_groups_keep_the_values_and_the_order_that_pandas_gives_them(keys):
+    frame = pd.DataFrame({"score": [1, 2, 3, 4, 5], "key": keys})
+    expected = frame.groupby("key", observed=True, dropna=False)["score"].mean()
+    found = bogglelab.summary(frame, by="key")
+    assert found["key"].dropna().tolist() == expected.index.dropna().tolist()
+    assert found["score_mean"].tolist() == expected.tolist()

@@ -87,11 +87,34 @@ def test_sql_leaves_a_querys_own_names_and_texts_alone(run, rows):
     assert list(plain) == list(rows_of(run))
     query = "SELECT score > 9 AS rich, count(*) AS n FROM boards GROUP BY rich ORDER BY rich"
     assert bogglelab.sql(run, query)["n"][1] == (rows["score"] > 9).sum()
+    query = "SELECT count(*) FROM (SELECT score * 2 rate FROM boards WHERE rate > 300)"
+    assert bogglelab.sql(run, query).iloc[0, 0] == (rows["score"] > 150).sum()
+    query = "SELECT rate FROM boards, (SELECT 7 rate) LIMIT 1"
+    assert bogglelab.sql(run, query)["rate"][0] == 7
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "CREATE TABLE t AS SELECT 1; CREATE TABLE u AS SELECT rich FROM boards; FROM u",
+        "SELECT rich FROM (SELECT * FROM boards)",
+        "SELECT b.RICH FROM boards b JOIN (SELECT 0 rich UNION SELECT 1) USING (rich)",
+        "SELECT sum(rich) rich FROM boards GROUP BY dice HAVING sum(rich) > 0 ORDER BY max(rate)",
+    ],
+)
+def test_sql_finds_a_metric_wherever_it_is_named(run, rows, query):
+    assert bogglelab.sql(run, query).iloc[:, 0].sum() == rows["rich"].sum()
 
 
 @pytest.mark.parametrize(
     ("keep", "query"),
-    [("not rich", "rich == 0"), ({"rate": "4..5"}, "4 <= rate <= 5"), ("long=2..", "long >= 2")],
+    [
+        ("not rich", "rich == 0"),
+        ("rate=4.25..", "rate >= 4.25"),
+        ("score=..99.5", "score < 100"),
+        ({"rate": "4..5"}, "4 <= rate <= 5"),
+        ("long=2..", "long >= 2"),
+    ],
 )
 def test_keep_takes_a_metric_in_every_form(tmp_path, rows, keep, query):
     run = make_run(tmp_path, 1000, rules=RULES, metrics=METRICS, output={"keep": keep})
@@ -206,3 +229,9 @@ def test_set_changes_one_half_of_a_stored_metric(tmp_path):
     shares = (rows_of(run)["word_count"] < 20).groupby(rows_of(run)["dice"]).mean()
     assert found["better"] == "lower"
     assert found["difference"] == pytest.approx(shares["classic"] - shares["new"])
+
+
+@pytest.mark.parametrize("name", ["variant", "dice", "boards"])
+def test_a_histogram_refuses_a_name_that_it_uses_itself(run, name):
+    with pytest.raises(InputError, match=f'its own column "{name}"'):
+        bogglelab.histogram(run, f"{name}=score / 2")

@@ -92,7 +92,7 @@ def test_the_report_gives_the_races_own_answer(decided, tmp_path):
     assert answer(decided).startswith("The best on points is best, with the highest mean")
     assert re.search(r"best\d.* near&nbsp;†.* far&nbsp;†", answer(decided))
     # At this count one fixed test would tell the two apart, and the race could not.
-    tie = race(tmp_path / "tie", count=counts(decided)["best"] // 2)
+    tie = race(tmp_path / "tie", count=counts(decided)["best"] * 5 // 8)
     assert bogglelab.compare(tie, baseline="near").iloc[-1]["difference_low"] > 0
     assert re.match(
         r"On points, best \(.*?\) and near \(.*?\) cannot yet be told apart", answer(tie)
@@ -242,3 +242,17 @@ def test_a_race_cannot_be_a_job_array_or_shrink_a_plan(decided, out):
     next((out / "boards").iterdir()).unlink()
     with pytest.raises(InputError, match="a plan cannot shrink"):
         race(out)
+
+
+def test_a_higher_count_for_an_undecided_folder_keeps_its_rule(out):
+    race(out, TWINS, count=FIRST_LOOK)
+    bogglelab.run(out, count=4 * FIRST_LOOK, progress=False)
+    assert list(counts(out).values()) == [FIRST_LOOK, 4 * FIRST_LOOK, 4 * FIRST_LOOK]
+
+
+def test_a_race_says_when_a_metric_has_too_few_values(out):
+    race(out, {}, count=FIRST_LOOK, until_best=None, until_precise="score > 9000=1%")
+    result = invoke("run", out, "--count", 4 * FIRST_LOOK, "--workers", 1)
+    assert result.exit_code == 3
+    for said in (result.stdout, result.stderr):
+        assert "0 of the 100 boards that are needed" in said

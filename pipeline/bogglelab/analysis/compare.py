@@ -109,7 +109,7 @@ class Regression(NamedTuple):
 
 @dataclass(frozen=True)
 class CompareResult:
-    """The comparison of each variant with one baseline, on the same metrics."""
+    """The comparison of each variant with its baseline, on the same metrics."""
 
     comparisons: Sequence[Comparison]
 
@@ -167,7 +167,8 @@ def compare_runs(
 ) -> CompareResult:
     """Compare every variant of these runs with the first, or with the one named `baseline`.
 
-    A gate is refused unless it can judge every variant on every metric that has `better`.
+    A gate between experiments compares each variant with its namesake in the first instead. A gate
+    is refused unless it can judge every variant on every metric that has `better`.
     """
     variants = open_variants(*runs)
     metrics = [*standard_metrics(variants), *own_metrics(variants, given, for_gate=is_gate)]
@@ -178,10 +179,30 @@ def compare_runs(
             "--fail-if-worse: no metric has `better`, to say which way is worse. Write one as "
             'dud = {value = "word_count < 30", better = "lower"} under [metrics], and run again.'
         )
-    result = CompareResult(compare_variants(variants, baseline, metrics))
+    groups = _namesakes(variants) if is_gate and baseline is None else []
+    comparisons = []
+    for group in groups or [variants]:
+        comparisons += compare_variants(group, baseline, metrics)
+    result = CompareResult(comparisons)
     if is_gate:
         _require_intervals(result)
     return result
+
+
+def _namesakes(variants: Sequence[VariantData]) -> list[list[VariantData]]:
+    """Group each variant of the first run with the later variants that have its name, if any do."""
+    later = next((at for at, data in enumerate(variants) if at and data.index == 0), len(variants))
+    by_name = {data.name: [data] for data in variants[:later]}
+    if later == 1 or not any(data.name in by_name for data in variants[later:]):
+        return []
+    for data in variants[later:]:
+        if data.name not in by_name:
+            raise InputError(
+                f"--fail-if-worse: {variants[0].run} has no variant to compare {data.label} with. "
+                "Add one of that name, or name one for them all with --baseline."
+            )
+        by_name[data.name].append(data)
+    return [group for group in by_name.values() if len(group) > 1]
 
 
 def compare_variants(

@@ -90,6 +90,10 @@ class FrameVariant(VariantData):
             {name: self._converted[name][boards.start : boards.stop] for name in columns}
         )
 
+    def categories(self, column: str) -> Sequence[object] | None:
+        kind = self._rows[column].dtype
+        return list(kind.categories) if isinstance(kind, pd.CategoricalDtype) else None
+
     def board_keys(self, boards: range) -> pa.ChunkedArray:
         block = self._rows["board"].iloc[boards.start : boards.stop]
         return pa.chunked_array([pa.array(_hashes(block), mask=block.isna().to_numpy())])

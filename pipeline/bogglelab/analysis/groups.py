@@ -58,6 +58,7 @@ class Grouping:
     def __init__(self, data: VariantData, column: str) -> None:
         _require_groupable(data, column)
         self.data, self._column = data, column
+        self._categories = data.categories(column)
         self._moments: dict[Metric, list[Moments]] = {}
         self._value_counts: dict[Metric, ValueCounts] = {}
         self._keys, self._sizes = self._find_values()
@@ -158,12 +159,13 @@ class Grouping:
         """Read the column in a form that Arrow can compare. NaN is an empty cell."""
         cells = self.data.cells([self._column], boards)[0].combine_chunks()
         if isinstance(cells, pa.DictionaryArray):
-            cells = cells.dictionary_decode()
+            cells = cells.dictionary_decode() if self._categories is None else cells.indices
         if isinstance(cells, pa.ExtensionArray):
             cells = cells.storage
         if pa.types.is_nested(cells.type):
             raise InputError(f"--by: {self._column} holds lists or tables. Name a plain column.")
         if pa.types.is_floating(cells.type):
+            cells = cells.cast("float32") if cells.type == "float16" else cells
             cells = pc.if_else(pc.is_nan(cells), None, pc.add(cells, 0.0))  # and -0.0 is 0.0
         return cells
 
@@ -191,6 +193,8 @@ class Grouping:
     def _python_values(self) -> list[object]:
         if not self._sizes:
             return []
+        if (categories := self._categories) is not None:
+            return [None if at is None else categories[at] for at in self._keys.to_pylist()]
         keys, kind = self._keys, self.data.cells([self._column], self.data.spans[0][:1])[0].type
         if isinstance(kind, pa.BaseExtensionType):
             keys = pa.ExtensionArray.from_storage(kind, keys)

@@ -22,11 +22,11 @@ _OWN_COLUMNS = ("boards", "bin_start", "bin_end")
 
 def make_histogram(run: RunOrFrame, column: str, bins: object) -> pd.DataFrame:
     """Count each variant's boards by value if the values are whole, and else in equal bins."""
-    if column in _OWN_COLUMNS:
-        raise InputError(f'A histogram has its own column "{column}". Rename that column first.')
     count = bin_count(bins)
     variants = open_variants(run)
     metric = one_metric(variants, column)
+    if metric.name in _OWN_COLUMNS or any(metric.name in data.labels for data in variants):
+        raise InputError(f'A histogram has its own column "{metric.name}". Use another name.')
     found = {data: data.distribution(metric) for data in variants}
     parts: dict[VariantData, dict[str, Values]] = {}
     if bins is None and all(each.is_whole for each in found.values()):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from bogglelab.analysis.contenders import Contest, contest_tail
 from bogglelab.analysis.variant_data import VariantData
 from bogglelab.results.estimates import TAIL, Estimate
-from bogglelab.results.metrics import Metric
+from bogglelab.results.moments import Moments
 from bogglelab.results.stopping_rule import StoppingRule
 
 FIRST_LOOK = 10_000  # boards of each variant; each later look has up to twice the last's
@@ -40,12 +40,24 @@ def error_share(look: int) -> float:
 def take_look(rule: StoppingRule, running: Sequence[VariantData], entered: int, look: int) -> Look:
     """Judge the variants that are still running, of so many that entered, at a look from 0."""
     if rule.precision is None:
-        return _rule_out(running, rule.metric, contest_tail(entered, error_share(look)))
-    return _find_imprecise(running, rule.metric, rule.precision)
+        return _rule_out(running, rule, contest_tail(entered, error_share(look)))
+    return _find_imprecise(running, rule, rule.precision)
 
 
-def _rule_out(running: Sequence[VariantData], metric: Metric, tail: float) -> Look:
-    judged = [data for data in running if data.moments(metric).count >= FEWEST_VALUES]
+def shortfall(rule: StoppingRule, sample: Moments) -> str | None:
+    """Say why a variant has too few values to be judged, or return None if it has enough."""
+    if rule.seeks_best:
+        has, boards = "has a value", sample.count
+    else:
+        has, boards = "has a value other than 0", sample.nonzero
+    if boards >= FEWEST_VALUES:
+        return None
+    return f"{has} on {boards:,.0f} of the {FEWEST_VALUES} boards that are needed"
+
+
+def _rule_out(running: Sequence[VariantData], rule: StoppingRule, tail: float) -> Look:
+    metric = rule.metric
+    judged = [data for data in running if not shortfall(rule, data.moments(metric))]
     waiting = [data for data in running if data not in judged]
     contest = Contest(judged, metric)
     left = contest.contenders(tail, highest=metric.better == "higher")
@@ -54,13 +66,13 @@ def _rule_out(running: Sequence[VariantData], metric: Metric, tail: float) -> Lo
     return Look(left + waiting, left[1], contest.gap(left[0], left[1], tail))
 
 
-def _find_imprecise(running: Sequence[VariantData], metric: Metric, precision: float) -> Look:
-    intervals, widths = {}, {}
+def _find_imprecise(running: Sequence[VariantData], rule: StoppingRule, precision: float) -> Look:
+    metric, intervals, widths = rule.metric, {}, {}
     for data in running:
         sample = data.moments(metric)
         intervals[data] = metric.mean(sample, _PRECISION_TAIL)
         widths[data] = math.inf
-        if sample.nonzero >= FEWEST_VALUES and sample.mean:
+        if sample.mean and not shortfall(rule, sample):
             widths[data] = intervals[data].margin / abs(sample.mean)
     left = [data for data in running if widths[data] > precision]
     if not left:

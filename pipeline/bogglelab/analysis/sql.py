@@ -14,7 +14,7 @@ from bogglelab.analysis.duckdb_files import RunFiles
 from bogglelab.analysis.memory import MemoryBudget
 from bogglelab.analysis.passes import each_piece
 from bogglelab.analysis.run_variants import kept_note, open_run
-from bogglelab.analysis.sql_metrics import metric_columns
+from bogglelab.analysis.sql_metrics import RowsView
 from bogglelab.analysis.sql_types import restore_types, typed_columns, use_carried_zone
 from bogglelab.analysis.stored_rows import RunLocation, found_rows, require_sound, rows_schema
 from bogglelab.errors import InputError, RunError
@@ -25,7 +25,7 @@ from bogglelab.store.word_table import word_tables
 
 if TYPE_CHECKING:
     import pandas as pd
-    from duckdb import DuckDBPyConnection
+    from duckdb import DuckDBPyConnection, Statement
 
 _BATCH_ROWS = 10_000
 _FRAME_VECTORS = 64  # of 2,048 rows
@@ -77,19 +77,21 @@ def open_query(run: RunLocation, query: str) -> Iterator[ResultSet]:
         pool.running(),
     ):
         connection.execute("SET enable_progress_bar = false")
-        tables: AbstractContextManager[object]
+        tables: AbstractContextManager[RowsView | None]
         if (found := found_rows(run)) is None:
             folder = open_run(run)
             tables, stored = _run_tables(connection, folder, query), rows_schema(folder)
             hint = _tables_hint(folder)
         else:
-            tables, stored = nullcontext(connection.register("boards", found)), found.schema
+            connection.register("boards", found)
+            tables, stored = nullcontext(), found.schema
             hint = "The tables are just boards."
         try:
-            with tables:
-                if not connection.extract_statements(query):
+            with tables as view:
+                if not (statements := connection.extract_statements(query)):
                     raise InputError("The query is empty. Try: SELECT * FROM boards LIMIT 5")
-                cursor = pool.call(lambda: connection.execute(query))
+                for statement in statements:
+                    cursor = pool.call(partial(_execute, connection, statement, view))
                 batches = iter(lambda: pool.call(partial(cursor.fetchmany, _BATCH_ROWS)), [])
                 yield ResultSet(
                     [column[0] for column in cursor.description],
@@ -104,6 +106,20 @@ def open_query(run: RunLocation, query: str) -> Iterator[ResultSet]:
             raise kind(str(error).strip()) from error
         finally:
             connection.interrupt()  # or closing would wait for the query to end
+
+
+def _execute(
+    connection: "DuckDBPyConnection", statement: "Statement", view: RowsView | None
+) -> "DuckDBPyConnection":
+    """Execute a statement, with whichever metrics it turns out to need."""
+    import duckdb
+
+    while True:
+        try:
+            return connection.execute(statement)
+        except duckdb.BinderException as error:  # which comes before any work
+            if view is None or not view.add_metrics_named_by(error):
+                raise
 
 
 def _settings(scratch: str) -> dict[str, Any]:
@@ -126,7 +142,9 @@ def _tables_hint(folder: RunFolder) -> str:
 
 
 @contextmanager
-def _run_tables(connection: "DuckDBPyConnection", folder: RunFolder, query: str) -> Iterator[None]:
+def _run_tables(
+    connection: "DuckDBPyConnection", folder: RunFolder, query: str
+) -> Iterator[RowsView | None]:
     """Add the tables of a run that the query may use. A failure of S3 is raised as itself."""
     import duckdb
 
@@ -138,10 +156,11 @@ def _run_tables(connection: "DuckDBPyConnection", folder: RunFolder, query: str)
         remote = RunFiles(folder.storage, folder.manifest.output.folder)
         connection.register_filesystem(remote)
     try:
-        if not is_words_only:
+        if is_words_only:
+            yield None
+        else:
             _check_rows(folder)
-            _add_rows(connection, folder, query)
-        yield
+            yield _add_rows(connection, folder)
     except duckdb.Error:
         if remote and remote.failure:
             raise remote.failure from None
@@ -164,7 +183,7 @@ def _check_rows(folder: RunFolder) -> None:
     list(each_piece(check, folder.finished_shards, f"Checking the files of {folder}"))
 
 
-def _add_rows(connection: "DuckDBPyConnection", folder: RunFolder, query: str) -> None:
+def _add_rows(connection: "DuckDBPyConnection", folder: RunFolder) -> RowsView:
     """Add the table of a run's rows, which is named as their folder is: boards, or kept."""
     storage, output, schema = folder.storage, folder.manifest.output, rows_schema(folder)
     use_carried_zone(connection, schema)
@@ -177,5 +196,4 @@ def _add_rows(connection: "DuckDBPyConnection", folder: RunFolder, query: str) -
         stored = typed_columns(connection, schema)
     else:
         rows, stored = connection.from_arrow(schema.empty_table()), "*"
-    columns = [stored, *metric_columns(connection, folder, query)]
-    rows.project(", ".join(columns)).create_view(output.folder)
+    return RowsView(connection, folder, rows, stored)

@@ -1,6 +1,5 @@
 """Gives a query the metrics that it names, as columns. Each is computed by its own `Expression`."""
 
-import re
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
@@ -11,43 +10,49 @@ from bogglelab.results.metrics import Metric
 from bogglelab.store.folder import RunFolder
 
 if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
-
-_NAMES = re.compile(
-    r"""'(?:[^']|'')*' | --[^\n]* | /\*.*?\*/  # text and comments, which name nothing
-        | (?P<alias> \bas\s+ )?
-          (?: "(?P<quoted> (?:[^"]|"")* )" | (?P<bare> \w+ ) )
-          (?P<call> \s*\( )?""",
-    re.VERBOSE | re.DOTALL | re.IGNORECASE,
-)
+    from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 
-def metric_columns(connection: "DuckDBPyConnection", folder: RunFolder, query: str) -> list[str]:
-    """Return the SQL that selects each metric that a query names. A condition is 0 or 1."""
-    used = _names_in(query)
-    metrics = [metric for name, metric in folder.manifest.metrics.items() if name.lower() in used]
-    require_computable(folder, (metric.name for metric in metrics))
-    schema = folder.manifest.output.schema
-    return [
-        f"{_add_function(connection, f'metric_{number}', metric, schema)} AS {quoted(metric.name)}"
-        for number, metric in enumerate(metrics)
-    ]
+class RowsView:
+    """The table of a run's rows, which gains a metric only when a query fails without it.
 
+    So no metric can take a name from a query that has its own meaning for it, such as an alias.
+    """
 
-def _names_in(query: str) -> set[str]:
-    """Find the names that may be columns. One that the query first gives with AS is its own."""
-    is_own: dict[str, bool] = {}
-    for found in _NAMES.finditer(query):
-        name = found["bare"] or (found["quoted"] or "").replace('""', '"')
-        if name and not found["call"]:
-            is_own.setdefault(name.lower(), bool(found["alias"]))
-    return {name for name, own in is_own.items() if not own}
+    def __init__(
+        self,
+        connection: "DuckDBPyConnection",
+        folder: RunFolder,
+        rows: "DuckDBPyRelation",
+        stored: str,
+    ) -> None:
+        self._connection, self._folder, self._rows = connection, folder, rows
+        self._columns = [stored]
+        self._unused = list(folder.manifest.metrics.values())
+        self._create()
+
+    def add_metrics_named_by(self, error: Exception) -> bool:
+        """Add the metrics that DuckDB says it cannot find. Return False if there are none."""
+        complaint = str(error).partition("\n")[0].lower()
+        named = [metric for metric in self._unused if f'"{metric.name.lower()}"' in complaint]
+        require_computable(self._folder, (metric.name for metric in named))
+        schema = self._folder.manifest.output.schema
+        for metric in named:
+            call = _add_function(self._connection, f"metric_{len(self._columns)}", metric, schema)
+            self._columns.append(f"{call} AS {quoted(metric.name)}")
+            self._unused.remove(metric)
+            self._create()
+        return bool(named)
+
+    def _create(self) -> None:
+        name = self._folder.manifest.output.folder
+        self._rows.project(", ".join(self._columns)).create_view(name)
 
 
 def _add_function(
     connection: "DuckDBPyConnection", function: str, metric: Metric, schema: pa.Schema
 ) -> str:
-    """Add an SQL function that computes a metric, and return the call to it."""
+    """Add an SQL function that computes a metric, and return its call. A condition is 0 or 1."""
     columns = metric.expression.columns or ("board_id",)  # a constant needs a number of rows
     kinds = ("BIGINT" if schema.field(name).type == "int64" else "DOUBLE" for name in columns)
     members = {f"c{n}": kind for n, kind in enumerate(kinds)}

@@ -85,6 +85,10 @@ class VariantData(MeasuredBoards):
         pairs = ((key, value, other.labels.get(key, value)) for key, value in self.labels.items())
         return [Difference(k, str(a), str(b)) for k, a, b in pairs if a != b and k != "variant"]
 
+    def categories(self, column: str) -> Sequence[object] | None:
+        """A categorical column's values, in their own order, if its `cells` all index these."""
+        return None
+
     def topology(self, shape: Shape) -> Topology:
         return Topology(shape)
 

@@ -94,7 +94,13 @@ def summary(
         >>> bool((table["dud_low"] < table["dud"]).all())
         True
     """
-    return pd.DataFrame(summarise(run, at_least, metrics, by=by, percentiles=percentiles).rows())
+    rows = summarise(run, at_least, metrics, by=by, percentiles=percentiles).rows()
+    frame = pd.DataFrame(rows)
+    if by and rows and frame[by].dtype == float:  # as an empty cell makes even long integers
+        values = [row.get(by) for row in rows]
+        if any(isinstance(value, int) for value in values):
+            frame[by] = pd.array(values)
+    return frame
 
 
 def histogram(run: RunOrFrame, column: str = "score", *, bins: int | None = None) -> pd.DataFrame:

@@ -157,7 +157,7 @@ def prove(
     Example:
         >>> best = bogglelab.prove(cells="aeo rst/aeo rst", top=1, workers=1, progress=False)
         >>> best["board"].tolist(), best.attrs["proved"]
-        (['AR/ET'], True)
+        (['AS/ET', 'AT/ES'], True)
     """
     import pandas as pd
 

@@ -42,7 +42,7 @@ def closing_text(result: "RunResult") -> str:
         lines += ["", str(entry), *_headline(folder, entry)]
     if started:
         lines += [*_and_more(started, _MOST_VARIANTS, "variant"), "", *_how_to_load(folder)]
-    if folder.manifest.race:  # last, where a terminal leaves it in view
+    if result.has_stopping_rule:  # last, where a terminal leaves it in view
         lines += ["", race_text(folder)]
     return "\n".join(lines)
 
@@ -85,6 +85,7 @@ def _rows_of(folder: RunFolder) -> str:
 
 def race_text(folder: RunFolder) -> str:
     """Say what a run with a stopping rule has found: its answer, or what is still open."""
+    from bogglelab.analysis.looks import shortfall
     from bogglelab.analysis.run_variants import variants_of
     from bogglelab.render.figures import value_and_interval
 
@@ -96,8 +97,10 @@ def race_text(folder: RunFolder) -> str:
         data = variants[index]
         sums = data.tallied_moments(metric)  # saying this must not set off a pass over the rows
         name = data.name or metric.name
-        if not (sums and sums.count):
+        if sums is None or not data.boards:
             return name
+        if lack := shortfall(race.rule, sums):
+            return f"{name}, which {lack}"
         value, interval = value_and_interval(data.mean(metric), is_share=metric.is_share)
         return f"{name} at {value} ({interval})" if interval else f"{name} at {value}"
 

@@ -1,6 +1,7 @@
 """Summaries and comparisons, as text for people."""
 
 from collections.abc import Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from bogglelab.analysis.measured_boards import LENGTHS, MeasuredBoards
@@ -40,24 +41,15 @@ def summary_text(summary: Summary) -> str:
 
 
 def comparison_text(result: "CompareResult") -> str:
-    """Give the baseline's means, and then each variant's differences from them."""
-    baseline, metrics = result.comparisons[0].baseline, result.comparisons[0].metrics
-    means = []
-    for metric in metrics:
-        if metric.is_share:
-            value, interval = figures.value_and_interval(baseline.mean(metric), is_share=True)
-            means.append(f"{metric_noun(metric)} {value} ({interval})")
-        else:
-            means.append(f"mean {metric_noun(metric)} {figures.plus_minus(baseline.mean(metric))}")
-    heading = _heading(baseline, f"the baseline, {coverage(baseline)}")
-    blocks = [f"{heading}\n{escape_control_characters(', '.join(means))}"]
-    for comparison in result.comparisons:
-        title = bold(
-            escape_control_characters(marked(comparison.variant.label, comparison.variant))
-        )
-        changes = "\n".join(escape_control_characters(str(each)) for each in comparison.changes)
-        blocks.append(f"{title}: {comparison_method(comparison)}\n{changes or 'the same settings'}")
-        blocks.append(_differences(comparison))
+    """Give each baseline's means, and then each variant's differences from them."""
+    metrics, blocks = result.comparisons[0].metrics, []
+    for baseline, comparisons in groupby(result.comparisons, key=lambda each: each.baseline):
+        blocks.append(_baseline(baseline, metrics))
+        for comparison in comparisons:
+            name = marked(comparison.variant.label, comparison.variant)
+            title = f"{bold(escape_control_characters(name))}: {comparison_method(comparison)}"
+            changes = "\n".join(escape_control_characters(str(each)) for each in comparison.changes)
+            blocks += [f"{title}\n{changes or 'the same settings'}", _differences(comparison)]
     if any(metric.is_share for metric in metrics):
         blocks.append("A difference of shares is in percentage points.")
     return paragraphs(blocks)
@@ -65,7 +57,7 @@ def comparison_text(result: "CompareResult") -> str:
 
 def gate_text(result: "CompareResult") -> str:
     """Name what is clearly worse than the baseline and by how much, or say that nothing is."""
-    baseline, lines = result.comparisons[0].baseline.label, []
+    lines = []
     for comparison, metric in result.regressions:
         value, interval = figures.value_and_interval(
             comparison.difference(metric), is_share=metric.is_share, signed=True
@@ -73,13 +65,28 @@ def gate_text(result: "CompareResult") -> str:
         if metric.is_share:
             value = value.removesuffix("%") + " percentage points"
         lines.append(
-            f"Worse: {comparison.variant.label} differs from {baseline} by {value} on "
-            f"{metric.name} ({interval}), where {metric.better} is better."
+            f"Worse: {comparison.variant.label} differs from {comparison.baseline.label} "
+            f"by {value} on {metric.name} ({interval}), where {metric.better} is better."
         )
     if lines:
         return "\n".join(lines)
     names = and_joined(metric.name for metric in result.judged)
-    return f"Nothing is clearly worse than {baseline} on {names}."
+    baselines = {each.baseline.label for each in result.comparisons}
+    if len(baselines) > 1:
+        return f"No variant is clearly worse than its namesake on {names}."
+    return f"Nothing is clearly worse than {baselines.pop()} on {names}."
+
+
+def _baseline(data: VariantData, metrics: Sequence[Metric]) -> str:
+    means = []
+    for metric in metrics:
+        if metric.is_share:
+            value, interval = figures.value_and_interval(data.mean(metric), is_share=True)
+            means.append(f"{metric_noun(metric)} {value} ({interval})")
+        else:
+            means.append(f"mean {metric_noun(metric)} {figures.plus_minus(data.mean(metric))}")
+    heading = _heading(data, f"the baseline, {coverage(data)}")
+    return f"{heading}\n{escape_control_characters(', '.join(means))}"
 
 
 def _heading(data: VariantData, detail: str) -> str:
@@ -100,6 +107,8 @@ def _overview(variants: Sequence[VariantData]) -> str:
 def _ranking(variants: Sequence[VariantData], metric: Metric) -> str:
     """List the variants from the best or the highest, but last any that stopped early."""
     known = [data for data in variants if data.moments(metric).count]
+    if not known:
+        return ""
     known.sort(key=lambda data: data.moments(metric).mean, reverse=metric.better != "lower")
     known.sort(key=lambda data: bool(data.stopped_early))
     rows = [[marked(data.label, data), *_mean_cells(data, metric)] for data in known]

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from bogglelab.errors import InputError, error_context
 from bogglelab.messages import quote_value
 from bogglelab.results.expressions import MAX_EXPANDED_LENGTH, Expression, Numbers, find_column
-from bogglelab.results.metrics import Metrics
+from bogglelab.results.metrics import Metric, Metrics
 from bogglelab.values import bounds, one_or_many, plain_text
 
 Floats = NDArray[np.float64]
@@ -31,8 +31,8 @@ class Range(NamedTuple):
     """Inclusive bounds on one column. None leaves that side open."""
 
     column: str
-    low: int | None
-    high: int | None
+    low: float | None  # an int, once its condition is resolved
+    high: float | None
 
     def __str__(self) -> str:
         low, high = ("" if bound is None else bound for bound in (self.low, self.high))
@@ -85,7 +85,7 @@ class Condition:
     def resolved(self, numeric: Collection[str], metrics: Metrics) -> "Condition":
         """Look up its names among the numeric columns and the metrics, and refuse unknown ones.
 
-        A metric is written out, and a range of one becomes a comparison.
+        A metric is written out. A range of one, or a range of fractions, becomes a comparison.
         """
         named = {name: metric.expression for name, metric in metrics.items()}
         ranges, expressions = [], []
@@ -100,11 +100,12 @@ class Condition:
             expressions.append(expression)
         for column, low, high in self.ranges:
             name = find_column(column, [*numeric, *metrics])
-            if name in numeric:
+            if name in numeric and not (isinstance(low, float) or isinstance(high, float)):
                 ranges.append(Range(name, low, high))
             else:
                 chain = " <= ".join(str(part) for part in (low, "x", high) if part is not None)
-                expressions.append(Expression.parse(chain).substituted({"x": named[name]}))
+                value = named.get(name) or Metric.of_column(name).expression
+                expressions.append(Expression.parse(chain).substituted({"x": value}))
         for expression in expressions:
             expression.check_columns(numeric)
         return Condition(tuple(sorted(ranges, key=lambda each: each.column)), tuple(expressions))

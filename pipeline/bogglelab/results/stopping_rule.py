@@ -49,12 +49,21 @@ class GivenUntil:
             raise InputError("A run stops by one rule. Give --until-best or --until-precise, once.")
         if best:
             with error_context("--until-best"):
-                return _until_best(Metric.parse(best[0], numeric, metrics), variants)
+                return _until_best(_metric(best[0], numeric, metrics), variants)
         if precise:
             with error_context("--until-precise"):
                 text, precision = _split_precision(precise[0])
-                return StoppingRule(Metric.parse(text, numeric, metrics), precision)
+                return StoppingRule(_metric(text, numeric, metrics), precision)
         return None
+
+
+def _metric(text: object, numeric: Collection[str], metrics: Metrics) -> Metric:
+    metric = Metric.parse(text, numeric, metrics)
+    if metric.name in metrics and metric.expression != metrics[metric.name].expression:
+        raise InputError(
+            f"the run already has a metric {metric.name}. Change it there, or use another name."
+        )
+    return metric
 
 
 def _until_best(metric: Metric, variants: int) -> StoppingRule:
@@ -66,7 +75,8 @@ def _until_best(metric: Metric, variants: int) -> StoppingRule:
     if not metric.better:
         raise InputError(
             f"{metric.name} has no `better`, to say which way is best. Name a metric that has, "
-            f'as in NAME = {{value = "{metric.definition}", better = "lower"}} under [metrics].'
+            f'as in NAME = {{value = "{metric.definition}", better = "higher"}} under [metrics], '
+            'or "lower".'
         )
     return StoppingRule(metric)
 

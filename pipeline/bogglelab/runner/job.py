@@ -3,6 +3,8 @@
 import math
 from contextlib import suppress
 from dataclasses import dataclass
+from importlib import import_module
+from threading import Thread
 
 from bogglelab.analysis.looks import Look
 from bogglelab.config.settings import Settings
@@ -124,6 +126,8 @@ class Job:
             look = look_at(folder, pause)
             return look, commit_look(self._settings, self._storage, manifest, look)
 
+        # The first look needs this slow import, which would then keep the workers waiting.
+        Thread(target=import_module, args=["scipy.special"]).start()
         with suppress(OutOfTimeError):
             while self._solve_share(manifest):
                 boards = counted(max(entry.count for entry in manifest.entries), "board")
@@ -184,8 +188,9 @@ class Job:
 
     def _solve(self, manifest: Manifest, shards: list[Shard], workers: int) -> None:
         where = self._storage.location, self._start.heartbeat.owner
+        rows, is_race = (manifest.output, manifest.tallied), manifest.awaits_look
         tasks = (
-            ShardTask(*where, manifest.output, manifest.tallied, entries, start, stop)
+            ShardTask(*where, *rows, entries, start, stop, is_race)
             for entries, start, stop in task_ranges(manifest, shards, workers)
         )
         for task in self._start.finish(tasks):

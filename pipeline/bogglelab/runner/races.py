@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from bogglelab.analysis.looks import FIRST_LOOK, Look, take_look
+from bogglelab.analysis.looks import FIRST_LOOK, Look, shortfall, take_look
 from bogglelab.analysis.metric_choice import require_answerable
 from bogglelab.analysis.run_variants import RunVariant, variants_of
 from bogglelab.analysis.variant_data import label_of
@@ -59,7 +59,8 @@ def _with_next_look(race: RaceState, planned: Sequence[int]) -> tuple[RaceState,
 def require_raceable(rule: StoppingRule, folder: RunFolder) -> None:
     """Refuse a rule that the boards of an existing folder would keep from working."""
     with error_context(rule.option):
-        if folder.manifest.race is None and not folder.has_every_shard:
+        is_past_first_look = any(entry.count > FIRST_LOOK for entry in folder.entries)
+        if is_past_first_look and folder.manifest.race is None and not folder.has_every_shard:
             raise InputError(
                 f"{folder} holds an unfinished run of {counted(folder.manifest.boards, 'board')}, "
                 "and a plan cannot shrink. Finish it first, or start over with --overwrite."
@@ -88,6 +89,9 @@ def describe_look(rule: StoppingRule, look: Look, entered: int) -> str:
         text = f"{len(left):,} of {entered:,} left"
         if names:
             text += f" ({'; '.join(names)})"
+    for data in left:
+        if lack := shortfall(rule, data.moments(metric)):
+            return f"{text}, and {data.label} {lack}" if text else f"{metric.name} {lack}"
     if look.subject is None or math.isnan(look.interval.margin):
         return text
     low, high = (mean_text(end, is_share=metric.is_share) for end in look.interval.ci95)

@@ -35,6 +35,7 @@ class ShardTask(NamedTuple):
     entries: tuple[ManifestEntry, ...]
     start: int
     stop: int
+    is_race: bool = False  # whose plan is short so far, but will grow
 
     @property
     def shards(self) -> list[Shard]:
@@ -48,11 +49,15 @@ class ShardTask(NamedTuple):
     def name(self) -> str:
         return f"shard {self.shards[0].stem}"
 
+    @property
+    def is_in_long_job(self) -> bool:
+        return self.is_race or self.entries[0].count >= _LONG_JOB_BOARDS
+
     def run(self, report: Report) -> None:
         run_shards(self, report)
 
     def compiling_jobs(self) -> list[Callable[[], None]]:
-        if self.entries[0].count < _LONG_JOB_BOARDS:
+        if not self.is_in_long_job:
             return []
         return [partial(_compile_search, self), partial(_compile_the_rest, self)]
 
@@ -77,7 +82,7 @@ def run_shards(task: ShardTask, report: Report = no_report) -> None:
         ]
         for start, stop in batches(variant, task.start, task.stop):
             batch = supply.batch(start, stop)
-            if start == task.start and variant.count >= _LONG_JOB_BOARDS:
+            if start == task.start and task.is_in_long_job:
                 maker.prepare(batch)
             done = (start - task.start) * len(files)
             report(ProgressUpdate(task.name, done, time.monotonic()))

@@ -78,8 +78,8 @@ def open_run_settings(settings: Settings) -> RunConfig:
     elif race:
         ceilings = zip(variants, race.ceilings, strict=True)
         variants = tuple(replace(variant, count=most) for variant, most in ceilings)
-        if rule is None:
-            rule = replace(race.rule, metric=metrics.get(race.rule.metric.name, race.rule.metric))
+    if race and rule is None and (given[COUNT] is None or not race.is_decided):
+        rule = replace(race.rule, metric=metrics.get(race.rule.metric.name, race.rule.metric))
     if rule is None:
         check_size(variants, given[SHARD_SIZE])
     return RunConfig(

@@ -140,7 +140,7 @@ def test_no_other_command_writes_over_a_proof_or_a_proof_over_anything(finished,
 def test_a_class_that_is_stopped_after_every_step_still_reaches_its_end(tmp_path, monkeypatch):
     game = {"cells": "bpst aeo nrt/aeo nrst aeio", "dictionary": set(WORDS), "at_least": 16}
     whole = prove(**game)
-    monkeypatch.setattr(class_search, "_BOARDS_AT_ONCE", 5)
+    monkeypatch.setattr(class_search, "_BOARDS_AT_ONCE", 2)
     monkeypatch.setattr(chunk_task, "_LEAST_SECONDS", 1e-9)
     run = ChunkTask.run
     monkeypatch.setattr(
@@ -158,9 +158,9 @@ def test_a_class_that_is_stopped_after_every_step_still_reaches_its_end(tmp_path
 def test_too_many_boards_stop_a_proof_but_ties_below_the_best_do_not(monkeypatch):
     monkeypatch.setattr(question, "MAX_BOARDS_LISTED", 12)
     game = {"rows": 1, "cols": 4, "dictionary": {"ABC", "ZYX", "ZYXW"}, "at_least": None}
-    with pytest.raises(InputError, match="More than 12 boards reach 1, .* higher score"):
+    with pytest.raises(InputError, match=r"More than 12 boards reach 1, .* higher score"):
         prove(**game | {"at_least": 1})
-    with pytest.raises(InputError, match="More than 12 boards reach 1, .* in place of --top"):
+    with pytest.raises(InputError, match=r"More than 12 boards reach 1, .* in place of --top"):
         prove(**game, top=2)
     monkeypatch.setattr(
         "bogglelab.explore.prove.planning._FEW_BOARDS", 10**9
