@@ -2,11 +2,9 @@
 
 import hashlib
 import logging
-import os
 import pickle
 import re
 import sys
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -16,14 +14,14 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import caching, compiler, serialize
 from numba.extending import intrinsic as numba_intrinsic
-from platformdirs import user_cache_path
+
+from bogglelab.cache_files import cache_folder, read_cached, write_cached
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Kernels fill their caller's arrays, so they need no reference counting.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _IMPORT = re.compile(r"^(?:from ([\w.]+) )?import (\([^)]*\)|.*)", re.MULTILINE)
-_UNKEPT = "Compiled code cannot be kept in %s (%s). Set BOGGLELAB_CACHE_DIR to start sooner."
 _say_once = cache(logging.getLogger(__name__).log)
 
 
@@ -62,10 +60,8 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
 
     def load_overload(self, arguments: Any, context: Any) -> Any:
         with suppress(Exception):  # whatever is wrong with a file, compiling mends it
-            path = self._path(arguments, context)
-            stored = path.read_bytes()
-            if stored[:32] == _checksum(path, stored[32:]):
-                code = compiler.CompileResult._rebuild(context, *pickle.loads(stored[32:]))
+            if content := read_cached(self._path(arguments, context)):
+                code = compiler.CompileResult._rebuild(context, *pickle.loads(content))
                 if code.signature.args == tuple(arguments):
                     return code
         _say_once(logging.INFO, "Compiling for this CPU. Later starts will skip this.")
@@ -74,17 +70,7 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
     def save_overload(self, arguments: Any, code: Any) -> None:
         if code.library.has_dynamic_globals:
             return  # it holds addresses in this process
-        path = self._path(arguments, code.target_context)
-        content, draft = serialize.dumps(code._reduce()), path.with_suffix(f".{uuid.uuid4().hex}")
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(_checksum(path, content) + content)
-            draft.replace(path)
-        except OSError as error:
-            _say_once(logging.WARNING, _UNKEPT, path.parent, error.strerror)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+        write_cached(self._path(arguments, code.target_context), serialize.dumps(code._reduce()))
 
     def _path(self, arguments: Any, context: Any) -> Path:
         function, config = self._function, numba.config
@@ -92,13 +78,7 @@ class _Cache(caching.NullCache):  # type: ignore[misc]
         tools = sys.version, numba.__version__, context.codegen().magic_tuple()
         key = self._sources, function.__code__.co_firstlineno, closure, list(map(str, arguments))
         digest = hashlib.sha256(repr((key, tools, config.BOUNDSCHECK, config.OPT)).encode())
-        folder = os.environ.get("BOGGLELAB_CACHE_DIR") or user_cache_path("bogglelab")
-        name = f"{function.__name__}-{digest.hexdigest()[:32]}"
-        return Path(os.path.expanduser(folder), name)  # noqa: PTH111 (Path's can raise)
-
-
-def _checksum(path: Path, content: bytes) -> bytes:
-    return hashlib.sha256(path.name.encode() + content).digest()
+        return cache_folder() / f"{function.__name__}-{digest.hexdigest()[:32]}"
 
 
 @cache

@@ -47,6 +47,11 @@ class Scorer:
         with self._solver() as solver, _naming_boards(batch):
             solver.prepare(batch.boards, pause=pause)
 
+    def search_for_trie(self, batch: BoardBatch, pause: Pause = no_pause) -> None:
+        """After `prepare`, spend a few seconds on solving a job of many millions sooner."""
+        with self._solver() as solver:
+            solver.search_for_trie(batch.boards.shape, pause=pause)
+
     def score(self, batch: BoardBatch, pause: Pause = no_pause) -> "ScoredBatch":
         """Score a batch under the first set of rules. `pause` is called often, and may raise."""
         return self.score_each(batch, pause, list_words=self._lists_words)[0]

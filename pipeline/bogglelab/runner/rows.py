@@ -62,6 +62,10 @@ class RowMaker:
             board_strings(boards.take(slice(1)))
             self._prepared.add((boards.shape, boards.tiles))
 
+    def search_for_trie(self, batch: BoardBatch) -> None:
+        """After `prepare`, spend a few seconds on a quicker solver, unless that is done."""
+        self._scorer.search_for_trie(batch, self._pause)
+
     def write(self, files: Sequence[ShardWriter], batch: BoardBatch) -> None:
         """Add a batch to the shard of each variant."""
         word_boards = [file.word_boards for file in files]

@@ -13,7 +13,7 @@ from bogglelab.results.columns import extras_for
 from bogglelab.results.expressions import Expression
 from bogglelab.runner.board_supply import BoardSupply
 from bogglelab.runner.rows import RowMaker, ShardWriter, columns_needed
-from bogglelab.runner.schedule import KEPT_SOLVERS, KEPT_WORDS, batches
+from bogglelab.runner.schedule import KEPT_SOLVERS, KEPT_WORDS, batches, work_per_board
 from bogglelab.runner.tasks import ProgressUpdate, Report, no_report, require_owner
 from bogglelab.store.inputs import load_word_list
 from bogglelab.store.locations import storage_at
@@ -23,6 +23,7 @@ from bogglelab.store.storage import Storage
 from bogglelab.store.tallies import TallyFiles, WordCounts
 
 _LONG_JOB_BOARDS = 20_000
+_WORK_TO_SEARCH = 20_000_000  # ordinary boards, over which a searched trie repays the search
 
 
 class ShardTask(NamedTuple):
@@ -84,6 +85,8 @@ def run_shards(task: ShardTask, report: Report = no_report) -> None:
             batch = supply.batch(start, stop)
             if start == task.start and task.is_in_long_job:
                 maker.prepare(batch)
+                if (variant.count - start) * work_per_board(variant) >= _WORK_TO_SEARCH:
+                    maker.search_for_trie(batch)
             done = (start - task.start) * len(files)
             report(ProgressUpdate(task.name, done, time.monotonic()))
             maker.write(files, batch)

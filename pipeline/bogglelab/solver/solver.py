@@ -90,6 +90,12 @@ class Solver:
             else:
                 self._walk_some(first, sheet, pause)
 
+    def search_for_trie(self, shape: Shape, *, pause: Pause = no_pause) -> None:
+        """After `prepare`, spend seconds on a quicker sieve, which later jobs then have for free."""
+        with self._lock:
+            if shape in self._sieves:
+                self._sieves[shape].search_for_trie(pause)
+
     def score(
         self,
         boards: Boards,
@@ -171,7 +177,9 @@ class Solver:
             sample = sample.recoded(tile_set(tiles))
         if len(self._sieves) >= _MOST_SIEVES:
             del self._sieves[next(iter(self._sieves))]
-        self._sieves[boards.shape] = Sieve(self._vocabulary, sample)
+        self._sieves[boards.shape] = Sieve(
+            self._vocabulary, sample, logs_cells="cells_used" in self._extras
+        )
         return self._sieves[boards.shape]
 
 
@@ -184,15 +192,17 @@ def compile_sieve(rules: Rules, shape: Shape, tiles: TileSet, extras: Extras = f
         vocabulary = Vocabulary([rules.with_only(WordList(""))])
         cells = np.zeros((1, shape.cells), np.uint8)
         boards, sheet = Boards(shape, tiles, cells, cells), ScoreSheet(vocabulary, 1, extras)
-        Sieve(vocabulary, boards, NO_TRIE).score_some(boards, sheet, no_pause)
+        sieve = Sieve(vocabulary, boards, logs_cells="cells_used" in extras, trie=NO_TRIE)
+        sieve.score_some(boards, sheet, no_pause)
 
 
 def compile_tries(rules: Rules, shape: Shape, tiles: TileSet) -> None:
     """Compile what `compile_sieve` leaves out, which another process may do meanwhile."""
-    from bogglelab.solver.sieve.tile_trie import build_tile_trie
+    from bogglelab.solver.sieve.tile_trie import TrieSettings, build_tile_trie
 
     if can_sieve(rules, shape):
-        build_tile_trie(WordList(""), rules, rules.topology(shape), tiles, np.ones(len(tiles)))
+        topology, frequencies = rules.topology(shape), np.ones(len(tiles))
+        build_tile_trie(TrieSettings(WordList(""), rules, topology, tiles, frequencies))
 
 
 def best_path(board: Board, word: str, rules: Rules) -> tuple[int, CellPath] | None:

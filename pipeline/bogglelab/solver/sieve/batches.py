@@ -8,18 +8,22 @@ from numpy.typing import NDArray
 
 from bogglelab.game.board import LETTER_FACTORS, WORD_FACTORS, Boards
 from bogglelab.game.points import MAX_POINTS
-from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.solver.choice import SieveWork
 from bogglelab.solver.limits import BATCH_SIZE, SIEVE_CELLS, Pause
 from bogglelab.solver.scores import ScoreSheet
 from bogglelab.solver.sieve import log_passes
 from bogglelab.solver.sieve import path_format as slots
 from bogglelab.solver.sieve.batch_scores import BatchScores, Log
+from bogglelab.solver.sieve.column_traversal import ColumnPass
 from bogglelab.solver.sieve.endings import Endings
+from bogglelab.solver.sieve.kept_orders import KeptOrders
+from bogglelab.solver.sieve.order_search import COLUMN_COSTS, ROW_COSTS, search_order
+from bogglelab.solver.sieve.passes import FULL, JOB, RUN, Pass
 from bogglelab.solver.sieve.path_format import PathFormat
+from bogglelab.solver.sieve.row_traversal import RowPass
+from bogglelab.solver.sieve.row_trie import row_nodes
 from bogglelab.solver.sieve.stack import CAPACITY, LOG_CAPACITY, Stack
-from bogglelab.solver.sieve.tile_trie import TileTrie, build_tile_trie
-from bogglelab.solver.sieve.traversal import FULL, JOB, RUN, sift
+from bogglelab.solver.sieve.tile_trie import TileTrie, TrieSettings, build_tile_trie
 from bogglelab.solver.vocabulary import Vocabulary
 
 _PATHS_PER_CALL = 200_000_000  # a kernel cannot be interrupted, so it pauses this often
@@ -40,19 +44,50 @@ class Sieve:
     """Solves batches of boards that have one shape and one set of tiles."""
 
     def __init__(
-        self, vocabulary: Vocabulary, sample: Boards, trie: TileTrie | None = None
+        self,
+        vocabulary: Vocabulary,
+        sample: Boards,
+        *,
+        logs_cells: bool,
+        trie: TileTrie | None = None,
     ) -> None:
         """Build for the shape and tiles of `sample`, tuned to how often each tile occurs in it."""
         self.tiles, self._batch_size = sample.tiles, BATCH_SIZE
         rules, words = vocabulary.selections[0].rules, vocabulary.words
-        self._topology = rules.topology(sample.shape)
+        topology = rules.topology(sample.shape)
         form = PathFormat.for_boards(sample.shape.cells, len(self.tiles), bool(rules.letter_values))
+        self._stack, self._runs = Stack(form, topology), np.empty(log_passes.MOST_RUNS, RUN)
+        self._tracks = form.has_values or logs_cells
+        self._splits = self._tracks or not topology.is_any_order
+        self._may_use_rows = form.fits_rows and self._splits and not self._tracks
+        self._costs = ROW_COSTS if self._may_use_rows else COLUMN_COSTS
+
         seen = np.bincount(sample.codes.ravel(), minlength=len(self.tiles)) + 1
-        self._trie = trie or build_tile_trie(
-            words, rules, self._topology, self.tiles, seen / seen.sum()
+        self._settings = TrieSettings(words, rules, topology, self.tiles, seen / seen.sum())
+        order = self._kept_orders().find() if self._settings.can_reorder else None
+        self._may_search = self._settings.can_reorder and order is None
+        self._use(trie or build_tile_trie(self._settings, order))
+
+    def search_for_trie(self, pause: Pause) -> None:
+        """Change to a searched trie, unless that is done, or another process is still searching."""
+        if self._may_search:
+            order = self._kept_orders().search_once(
+                lambda: search_order(self._settings, self._costs, pause)
+            )
+            if order is not None:
+                self._use(build_tile_trie(self._settings, order))
+                self._may_search = False
+
+    def _kept_orders(self) -> KeptOrders:
+        words, _, topology, tiles, frequencies = self._settings
+        return KeptOrders((words.digest, topology.neighbours, tiles, self._costs), frequencies)
+
+    def _use(self, trie: TileTrie) -> None:
+        nodes = row_nodes(trie.edges) if self._may_use_rows else None
+        self._pass: Pass = (
+            ColumnPass(self._stack, trie) if nodes is None else RowPass(self._stack, nodes)
         )
-        self._endings = Endings(self._trie.endings, words.lengths)
-        self._stack, self._runs = Stack(form, self._topology), np.empty(log_passes.MOST_RUNS, RUN)
+        self._endings = Endings(trie.endings, self._settings.words.lengths)
 
     def score_some(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> SieveWork:
         """Score the first boards, or none if the very first is too much for the sieve."""
@@ -68,31 +103,31 @@ class Sieve:
         return SieveWork(CAPACITY, CAPACITY)
 
     def _score(self, boards: Boards, sheet: ScoreSheet, pause: Pause) -> SieveWork:
-        stack, (edges, values, _) = self._stack, self._trie
         self._push_boards(boards)
         word_bonuses = self._word_bonuses(boards)
-        scores = BatchScores(self._endings, len(boards), sheet, stack.form.dtype)
-        levels = np.zeros((MAX_WORD_LETTERS + 1, 2), np.int64)
-        levels[0, 1] = len(boards)
-        tracks = stack.form.has_values or "cells_used" in sheet.extras
-        splits, shifts = tracks or not self._topology.is_any_order, stack.shift_count
-        jobs = np.array([(shifts, splits, tracks, _PATHS_PER_CALL, _LOGGED_PER_CALL, 0, 0)], JOB)
-        job, logged, blame = jobs[0], 0, np.zeros(len(boards))
+        scores = BatchScores(self._endings, len(boards), sheet, self._stack.form.dtype)
+        game = self._stack.shift_count, self._splits, self._tracks
+        job = np.array([(*game, _PATHS_PER_CALL, _LOGGED_PER_CALL, 0, 0)], JOB)
+        logged, blame = 0, np.zeros(len(boards))
+        self._pass.start(len(boards), job)
         while True:
             pause()
-            before = int(job["paths"])
-            if (run_count := sift(stack, edges, values, levels, self._runs, jobs)) == FULL:
+            before = int(job["paths"][0])
+            if (run_count := self._pass.go_on(self._runs, job)) == FULL:
                 self._batch_size = max(len(boards) // 2, 1)
                 raise _BatchTooLargeError(len(boards) // 2)
             scores.add(log := self._log(self._runs[:run_count], word_bonuses))
-            logged += len(log.boards)
-            if job["edge"] == len(edges):
+            paths, logged = int(job["paths"][0]), logged + len(log.boards)
+            if self._pass.is_done(job):
                 scores.write()
-                return SieveWork(int(job["paths"]), logged)
+                return SieveWork(paths, logged)
             if before > _PATHS_PER_BOARD:
                 # Put the call's work down to the boards whose paths are to be tested next.
-                owners = stack.slot(slots.BOARD)[slice(*levels[edges["source"][job["edge"]]])]
-                np.add.at(blame, owners, (job["paths"] - before) / max(len(owners), 1))
+                owners = self._pass.boards_tested_next(job)
+                owners = owners[
+                    owners < len(boards)
+                ]  # a row that only pads a block may be anything
+                np.add.at(blame, owners, (paths - before) / max(len(owners), 1))
                 if blame.max() > _PATHS_PER_BOARD:
                     raise _BatchTooLargeError(int(blame.argmax()))
 
@@ -108,7 +143,7 @@ class Sieve:
             contents[slots.DOUBLING] = self._cells_with(boards, LETTER_FACTORS, 2, 3)
             contents[slots.TRIPLING] = self._cells_with(boards, LETTER_FACTORS, 3)
         for slot, content in contents.items():
-            self._stack.slot(slot)[: len(boards)] = content
+            self._pass.first_paths(slot)[: len(boards)] = content
 
     def _word_bonuses(self, boards: Boards) -> NDArray[Any] | None:
         """[board, double or triple]: the cells with such a word bonus."""

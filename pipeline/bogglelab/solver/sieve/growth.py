@@ -16,6 +16,10 @@ from bogglelab.solver.sieve.symbols import Tilings
 
 TURN = 1  # a step is `symbol << 1`, plus this if it is at the other end from the step before
 
+LONGEST_ORDERED = 32
+# [word]: bit k says whether its part of k + 1 letters is made by adding the first of them.
+Order = NDArray[np.uint32]
+
 _ROUNDS = 6
 _PATH_COST = 6.0  # of making a path, in tests of one path for one tile
 _VISIT_COST = 0.001  # of coming to a node at all, in tests per board
@@ -26,28 +30,37 @@ Flags = NDArray[np.bool_]
 
 
 def growth_steps(
-    tilings: Tilings, starts: NDArray[np.int64], longest: int, topology: Topology
-) -> NDArray[np.uint16]:
-    """The steps of each word of up to `longest` letters, laid out like the word list's text."""
-    if topology.is_any_order:
-        return _rarest_first(tilings, starts)
+    tilings: Tilings,
+    starts: NDArray[np.int64],
+    longest: int,
+    topology: Topology,
+    given: Order | None = None,
+) -> tuple[NDArray[np.uint16], Order]:
+    """Return the steps of each word of up to `longest` letters, and the order that they follow.
+
+    The steps are laid out like the word list's text. Any `given` order finds the same words.
+    """
     lengths = np.minimum(np.diff(starts) - 1, longest).astype(np.uint8)
     at_least = np.cumsum(np.bincount(lengths, minlength=longest + 2)[::-1])[::-1]
-    homes = starts[np.argsort(~lengths, kind="stable")]  # longest first
+    longest_first = np.argsort(~lengths, kind="stable")
+    homes, taken = starts[longest_first], np.zeros(len(lengths), np.uint32)
+    wanted = None if given is None else given[longest_first]
     firsts, drops_first = homes.copy(), np.zeros(len(homes), np.bool_)
     padded = np.append(tilings.letters, np.zeros(8, np.uint8))
     eights = np.ndarray(len(tilings.letters), "<u8", padded, strides=(1,))
-    path_counts = _path_counts(topology)
+    paths = path_counts(topology, 8)
     steps = np.zeros(len(tilings.letters), np.uint16)
     for size in range(int(lengths.max(initial=0)), 0, -1):
         count, longer = at_least[size : size + 2]
         first, before = firsts[:count], drops_first[:count]
         last, drops = first + (size - 1), before
-        if size > 8:
+        if wanted is not None and 1 < size <= LONGEST_ORDERED:
+            drops = wanted[:count] >> (size - 1) & 1 == 1
+        elif size > 8:
             drops = tilings.letters[first] > tilings.letters[last]
         elif size > 1:
             strings, words = eights[first], eights[firsts[count : at_least[size - 1]]]
-            drops = _weigh(strings, words, size, before, path_counts[size - 1], tilings.chances)
+            drops = _weigh(strings, words, size, before, paths[size - 1], tilings.chances)
         # The letters of a long tile must follow one another at one end.
         drops = tilings.is_joined[first] | drops & ~tilings.is_joined[last + 1]
         symbols = np.where(drops, tilings.backwards[first], tilings.forwards[last])
@@ -55,10 +68,14 @@ def growth_steps(
         steps[homes[:longer] + size] |= (drops != before)[:longer]
         first += drops
         before[:] = drops
-    return steps
+        if size <= LONGEST_ORDERED:
+            taken[:count] |= drops.astype(np.uint32) << (size - 1)
+    order = np.empty_like(taken)
+    order[longest_first] = taken
+    return steps, order
 
 
-def _rarest_first(tilings: Tilings, starts: NDArray[np.int64]) -> NDArray[np.uint16]:
+def rarest_first(tilings: Tilings, starts: NDArray[np.int64]) -> NDArray[np.uint16]:
     """Sort each word's letters, for any-order play, unless a long tile can cover some of them."""
     steps, lengths = tilings.forwards << np.uint16(1), np.diff(starts) - 1
     for length in np.flatnonzero(np.bincount(lengths)):
@@ -68,10 +85,11 @@ def _rarest_first(tilings: Tilings, starts: NDArray[np.int64]) -> NDArray[np.uin
     return steps
 
 
-def _path_counts(topology: Topology) -> NDArray[np.float64]:
+def path_counts(topology: Topology, most_cells: int) -> NDArray[np.float64]:
     """Roughly how many paths a board has, by their number of cells."""
     fan_out = max(1, sum(map(len, topology.neighbours)) / topology.shape.cells)
-    return np.cumprod(np.array([1, topology.shape.cells, *fan_out * 0.9 ** np.arange(7)], float))
+    choices = fan_out * 0.9 ** np.arange(most_cells - 1)
+    return np.cumprod(np.array([1, topology.shape.cells, *choices], float))
 
 
 def _weigh(

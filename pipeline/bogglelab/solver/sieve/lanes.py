@@ -3,7 +3,7 @@
 An operator here computes nothing. It emits an LLVM instruction, while Numba compiles a kernel.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,9 +11,10 @@ from llvmlite import ir
 from numba.core import cgutils
 from numpy.typing import NDArray
 
-from bogglelab.solver.sieve.path_format import Simd
+from bogglelab.solver.sieve.path_format import Simd, cpu_features
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
+_BYTES = ir.VectorType(ir.IntType(8), 16)
 
 
 def _operator(instruction: str) -> Callable[["Lanes", "Lanes | int"], "Lanes"]:
@@ -32,6 +33,9 @@ class Lanes:
     __and__, __or__, __xor__ = _operator("and_"), _operator("or_"), _operator("xor")
     __add__, __sub__, __mul__ = _operator("add"), _operator("sub"), _operator("mul")
     __lshift__, __rshift__ = _operator("shl"), _operator("lshr")
+
+    def __invert__(self) -> "Lanes":
+        return self.new(self.builder.not_(self.code))
 
     def new(self, code: Any) -> "Lanes":
         return Lanes(self.builder, code)
@@ -56,6 +60,16 @@ class Lanes:
         resize = self.builder.trunc if narrows else self.builder.zext
         return self.new(resize(self.code, ir.VectorType(lane, kind.count) if is_vector else lane))
 
+    def shuffled(self, other: "Lanes", lanes: Iterable[int]) -> "Lanes":
+        """Pick lanes by number, from ours followed by the other's."""
+        order = list(lanes)
+        picks = ir.VectorType(I32, len(order))(order)
+        return self.new(self.builder.shuffle_vector(self.code, other.code, picks))
+
+    def at_most(self, limit: int) -> "Lanes":
+        most = self.like(limit)
+        return self.new(self.builder.select(self.is_below(most), self.code, most.code))
+
     def is_set(self) -> Any:
         return self.builder.icmp_unsigned("!=", self.code, self.code.type(None))
 
@@ -68,6 +82,8 @@ class Lanes:
     def nonzero_bits(self, among: Any = None) -> "Lanes":
         """Bit k says whether lane k is not zero, and is among those wanted."""
         flags = self.is_set() if among is None else self.builder.and_(self.is_set(), among)
+        if "neon" in cpu_features():
+            return _summed_bits(self.new(flags))
         bits = self.builder.bitcast(flags, ir.IntType(self.code.type.count))
         return self.new(bits).resized(64)
 
@@ -97,11 +113,30 @@ class Lanes:
         return self.new(self.builder.gep(module.globals[name], [I64(0), row]))
 
 
-def _call(builder: Any, name: str, *arguments: Any) -> Lanes:
-    """Use an x86 instruction that gives a vector like its first."""
-    signature = ir.FunctionType(arguments[0].type, [argument.type for argument in arguments])
-    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.x86.{name}")
+def _call(builder: Any, name: str, *arguments: Any, gives: Any = None) -> Lanes:
+    """Use an LLVM intrinsic. Unless told otherwise, it gives a vector like its first."""
+    kinds = [argument.type for argument in arguments]
+    signature = ir.FunctionType(gives or kinds[0], kinds)
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}")
     return Lanes(builder, builder.call(function, arguments))
+
+
+def _summed_bits(flags: Lanes) -> Lanes:
+    """Gather a bit from each lane by adding up powers of two, since NEON has no instruction to."""
+    builder, count = flags.builder, flags.code.type.count
+    if count <= 8:
+        kind = ir.VectorType(ir.IntType(128 // count), count)
+        powers = builder.select(flags.code, kind([1 << n for n in range(count)]), kind(None))
+        name = f"vector.reduce.add.v{count}{kind.element}"
+        return _call(builder, name, powers, gives=kind.element).resized(64)
+    kind = ir.VectorType(ir.IntType(8), count)
+    weights = kind([1 << n % 8 for n in range(count)])
+    powers = flags.new(builder.select(flags.code, weights, kind(None)))
+    low, high = (powers.shuffled(powers, range(at, at + 16)).code for at in (0, count - 16))
+    for _ in range(3):  # each adds neighbours, so that eight lanes end in one
+        low = high = _call(builder, "aarch64.neon.addp.v16i8", low, high).code
+    sums = builder.bitcast(low, ir.VectorType(ir.IntType(count), 128 // count))
+    return flags.new(builder.extract_element(sums, I32(0))).resized(64)
 
 
 def _lane_orders(width: int) -> NDArray[np.int64]:
@@ -109,10 +144,15 @@ def _lane_orders(width: int) -> NDArray[np.int64]:
     return np.argsort(~np.arange(1 << width)[:, None] >> np.arange(width) & 1, kind="stable")
 
 
-def chosen_lanes(bits: Lanes, width: int, dtype: np.dtype[Any]) -> Lanes:
-    """Look up the shuffle that moves the lanes whose bits are set to the front."""
-    kind = ir.VectorType(ir.IntType(8 * dtype.itemsize), width)
-    return bits.row_of(_lane_orders(width).astype(dtype)).load(kind)
+def _byte_orders(width: int, lane_bytes: int) -> NDArray[np.uint8]:
+    """[bits]: as `_lane_orders`, but the numbers of those lanes' bytes."""
+    return (_lane_orders(width)[:, :, None] * lane_bytes + np.arange(lane_bytes)).astype(np.uint8)
+
+
+def chosen_lanes(bits: Lanes, numbers: NDArray[Any]) -> Lanes:
+    """Look up a vector of the numbers whose bits are set, followed by the others."""
+    kind = ir.VectorType(ir.IntType(8 * numbers.itemsize), len(numbers))
+    return bits.row_of(numbers[_lane_orders(len(numbers))]).load(kind)
 
 
 def store_chosen_of_two(
@@ -123,12 +163,12 @@ def store_chosen_of_two(
     width, lane_bits = kind.count, kind.element.width
     lanes = ir.VectorType(ir.IntType(8), 2 * width)(list(range(2 * width)))
     mask = builder.bitcast(bits.resized(2 * width).code, ir.VectorType(ir.IntType(1), 2 * width))
-    order = _call(builder, f"avx512.mask.compress.v{2 * width}i8", lanes, lanes, mask).code
+    order = _call(builder, f"x86.avx512.mask.compress.v{2 * width}i8", lanes, lanes, mask).code
 
     def move(start: int) -> None:
         half = ir.VectorType(I32, width)(list(range(start, start + width)))
         sources = bits.new(builder.shuffle_vector(order, order, half)).resized(lane_bits).code
-        name = f"avx512.vpermi2var.{'d' if lane_bits == 32 else 'q'}.512"
+        name = f"x86.avx512.vpermi2var.{'d' if lane_bits == 32 else 'q'}.512"
         for (first, second), address in zip(pairs, to, strict=True):
             packed = _call(builder, name, first.code, sources, second.code)
             address.offset(start * lane_bits // 8).store(packed)
@@ -136,6 +176,13 @@ def store_chosen_of_two(
     move(0)
     with builder.if_then(bits.like(width).is_below(bits.popcount()), likely=False):
         move(width)
+
+
+def store_chosen_shorts(simd: Simd, bits: Lanes, source: Lanes, to: Lanes) -> None:
+    """As `store_chosen`, for the eight 16-bit numbers at `source`. Needs AVX2 or NEON."""
+    name = "aarch64.neon.tbl1.v16i8" if simd == "neon" else "x86.ssse3.pshuf.b.128"
+    order = bits.row_of(_byte_orders(8, 2)).load(_BYTES)
+    to.store(_call(bits.builder, name, source.load(_BYTES).code, order.code))
 
 
 def store_chosen(simd: Simd, bits: Lanes, vectors: Sequence[Lanes], to: Sequence[Lanes]) -> None:
@@ -147,7 +194,7 @@ def store_chosen(simd: Simd, bits: Lanes, vectors: Sequence[Lanes], to: Sequence
         mask = builder.bitcast(bits.resized(width).code, ir.VectorType(ir.IntType(1), width))
         for vector, address in zip(vectors, to, strict=True):
             # Merging into the source avoids the zeroing form, which is slow on AMD.
-            name = f"avx512.mask.compress.v{width}i{lane_bits}"
+            name = f"x86.avx512.mask.compress.v{width}i{lane_bits}"
             address.store(_call(builder, name, vector.code, vector.code, mask))
         return
 
@@ -157,7 +204,19 @@ def store_chosen(simd: Simd, bits: Lanes, vectors: Sequence[Lanes], to: Sequence
         orders = (orders[:, :, None] * pieces + np.arange(pieces)).astype(np.uint32)
         order = bits.row_of(orders).load(eight).code
         for vector, address in zip(vectors, to, strict=True):
-            address.store(_call(builder, "avx2.permd", builder.bitcast(vector.code, eight), order))
+            address.store(
+                _call(builder, "x86.avx2.permd", builder.bitcast(vector.code, eight), order)
+            )
+        return
+
+    if simd == "neon":
+        order = bits.row_of(_byte_orders(width, lane_bits // 8))
+        for vector, address in zip(vectors, to, strict=True):
+            whole = bits.new(builder.bitcast(vector.code, ir.VectorType(ir.IntType(8), 32)))
+            table = [whole.shuffled(whole, range(at, at + 16)).code for at in (0, 16)]
+            for at in (0, 16):
+                places = order.offset(at).load(_BYTES).code
+                address.offset(at).store(_call(builder, "aarch64.neon.tbl2.v16i8", *table, places))
         return
 
     copies = [bits.new(cgutils.alloca_once(builder, ir.IntType(8), 32)) for _ in vectors]

@@ -8,7 +8,8 @@ and `tail` have the cells that touch the path's two ends. Up to 16 cells, a fiel
     | plane 0   plane 1 | plane 2   plane 3 | plane 4   board | head   tail |
 
 With letter values it also has the cells that at least double a letter, those that triple it, and a
-field for its value. The stack keeps each field apart, so a vector holds one field of many paths.
+field for its value. The column kernel keeps each field apart, so a vector holds one field of many
+paths. The row kernel keeps each path together.
 """
 
 import os
@@ -17,18 +18,23 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
-from llvmlite.binding import get_host_cpu_features
+from llvmlite.binding import get_host_cpu_features, get_process_triple
 from numba import config
 
 from bogglelab.errors import InputError
 from bogglelab.solver.limits import SIEVE_CELLS
 
-Simd = Literal["portable", "avx2", "avx512"]
+Simd = Literal["portable", "neon", "avx2", "avx512"]
 
 # Slots, counted from the last plane.
 BOARD, HEAD, TAIL, DOUBLING, TRIPLING, VALUE = range(1, 7)
 
-_NEEDS: dict[Simd, set[str]] = {"portable": set(), "avx2": {"avx2"}, "avx512": {"avx512f"}}
+_NEEDS: dict[Simd, set[str]] = {
+    "portable": set(),
+    "neon": {"neon"},
+    "avx2": {"avx2"},
+    "avx512": {"avx512f"},
+}
 
 
 @dataclass(frozen=True)
@@ -61,6 +67,21 @@ class PathFormat:
         return (512 if self.simd == "avx512" else 256) // self.field_bits
 
     @property
+    def slot_dtype(self) -> np.dtype[np.unsignedinteger]:
+        return np.dtype(f"uint{self.slot_bits}")
+
+    @property
+    def block_width(self) -> int:
+        """Paths in a block of the row kernel."""
+        return 256 // self.slot_bits
+
+    @property
+    def fits_rows(self) -> bool:
+        """Whether the row kernel can take such paths. AVX-512 packs columns too well to need it."""
+        is_plain = self.planes == 5 and self.slot_bits <= 32 and not self.has_values
+        return is_plain and self.simd in ("avx2", "neon")
+
+    @property
     def fields(self) -> int:
         return self.place(VALUE if self.has_values else TAIL)[0] + 1
 
@@ -76,6 +97,8 @@ class PathFormat:
 @cache
 def cpu_features() -> set[str]:
     """Those of the CPU that Numba compiles for."""
+    if get_process_triple().startswith(("aarch64", "arm64")):
+        return {"neon"}  # which all of them have, although LLVM cannot always tell
     flags = config.CPU_FEATURES
     flags = get_host_cpu_features().flatten() if flags is None else flags
     return {flag[1:] for flag in flags.split(",") if flag.startswith("+") and config.ENABLE_AVX}

@@ -6,6 +6,7 @@ Nothing here checks bounds.
 
 import inspect
 from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import product
 from typing import Any
 
@@ -17,7 +18,9 @@ from numba.extending import NativeValue, models, register_model, unbox
 from numpy.typing import NDArray
 
 from bogglelab.game.topology import Topology
+from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import intrinsic
+from bogglelab.solver.limits import BATCH_SIZE
 from bogglelab.solver.sieve.lanes import Lanes, chosen_lanes, store_chosen, store_chosen_of_two
 from bogglelab.solver.sieve.path_format import VALUE, PathFormat
 
@@ -25,11 +28,18 @@ CAPACITY = 1 << 20  # paths on the stack
 LOG_CAPACITY = 5 * CAPACITY
 _STRETCH = CAPACITY + 208  # room for last vectors; and the fields then use different cache sets
 
+# For the row kernel.
+BLOCK_BYTES, CHUNK_BLOCKS = 256, 16
+TEST_VECTORS = 12  # of each block
+MOST_CHILDREN = 128  # of a node
 
+
+@cache
 def _parts(form: PathFormat) -> np.dtype[Any]:
     log = LOG_CAPACITY + 32
     return np.dtype(
         [
+            *_row_parts(form),
             ("fields", form.dtype, (form.fields, _STRETCH)),
             ("shifts", form.dtype, (64, 2)),  # as in `Topology.shifts`
             ("anywhere", form.dtype, (8,)),  # every cell in any-order play, and otherwise none
@@ -39,6 +49,22 @@ def _parts(form: PathFormat) -> np.dtype[Any]:
             ("values", np.uint32, (log,)),
         ]
     )
+
+
+def _row_parts(form: PathFormat) -> list[tuple[str, Any, tuple[int, ...]]]:
+    if not form.fits_rows:
+        return []
+    paths, blocks = CAPACITY + 64, CAPACITY // form.block_width + 2
+    chunks = blocks // CHUNK_BLOCKS + MAX_WORD_LETTERS + 1  # each depth may have a part of one
+    return [
+        ("tests", np.uint8, (CHUNK_BLOCKS * TEST_VECTORS * 32,)),
+        ("roots", form.slot_dtype, (8, BATCH_SIZE + 32)),  # [slot, board]
+        ("rows", np.uint8, (blocks * BLOCK_BYTES,)),
+        ("row_boards", np.uint16, (paths,)),
+        ("masks", np.uint8, (chunks * MOST_CHILDREN * CHUNK_BLOCKS * form.block_width // 8,)),
+        ("hits", np.uint32, (2 * paths,)),  # where their rows start
+        ("others", np.uint32, (2 * paths,)),  # the cells left to a hit that was listed again
+    ]
 
 
 def _chain(topology: Topology) -> tuple[tuple[int, int], ...]:
@@ -113,6 +139,11 @@ class StackCode:
         kind, offset = _parts(self.form).fields[part]  # type: ignore[index, misc]
         return self._address.offset(index * kind.base.itemsize).offset(offset)
 
+    def stride(self, part: str) -> int:
+        """The bytes in one row of a part."""
+        kind = _parts(self.form)[part]
+        return kind.itemsize // kind.shape[0]
+
     def _field(self, field: int, at: Lanes) -> Lanes:
         return self.address("fields", at).offset(field * _STRETCH * self.form.dtype.itemsize)
 
@@ -151,7 +182,9 @@ class StackCode:
         """
         if self.form.simd != "portable":
             return self.push(end, paths, bits, fields)
-        self._field(0, end).store(chosen_lanes(bits, self.form.width, self.form.dtype) + at)
+        self._field(0, end).store(
+            chosen_lanes(bits, np.arange(self.form.width, dtype=self.form.dtype)) + at
+        )
         return end + bits.popcount()
 
     def fetch_listed(self, first: Lanes, end: Lanes) -> None:
@@ -161,6 +194,27 @@ class StackCode:
                 source = self._field(0, at).load(self.lane).resized(64)
                 for n in range(self.form.fields):
                     self._field(n, at).store(self._field(n, source).load(self.lane))
+
+    def around(self, cells: Lanes, shifts: Lanes) -> Lanes:
+        """The cells that touch any of `cells`. Shifts are taken two at a time, as a grid needs."""
+        builder = cells.builder
+        anywhere, chained = (
+            self.address(part, 0).load(self.lane) for part in ("anywhere", "chained")
+        )
+
+        def shifted(cells: Lanes, n: Lanes) -> Lanes:
+            distance, mask = (self.address("shifts", n * 2 + k).load(self.lane) for k in (0, 1))
+            return (cells & mask) << distance | cells >> distance & mask
+
+        total = cgutils.alloca_once_value(builder, cells.like(anywhere).code)
+        with cgutils.for_range(builder, ((shifts + 1) >> 1).code) as loop:
+            n = cells.new(loop.index) * 2
+            first = shifted(cells, n)
+            around = (
+                first | shifted(cells | first & chained, n + 1) | cells.new(builder.load(total))
+            )
+            builder.store(around.code, total)
+        return cells.new(builder.load(total))
 
 
 class PathVector:

@@ -15,8 +15,8 @@ from bogglelab.game.topology import Topology
 from bogglelab.game.words import MAX_WORD_LETTERS, WordList
 from bogglelab.jit import kernel
 from bogglelab.solver.letter_codes import LetterCodes
-from bogglelab.solver.sieve.growth import TURN, growth_steps
-from bogglelab.solver.sieve.symbols import Symbols, tile_words
+from bogglelab.solver.sieve.growth import TURN, Order, growth_steps, rarest_first
+from bogglelab.solver.sieve.symbols import Symbols, Tilings, tile_words
 
 # The trie is stored as its edges, in preorder. A node has several if several tiles can end there.
 EDGE = np.dtype(
@@ -55,27 +55,42 @@ class TileTrie(NamedTuple):
 NO_TRIE = TileTrie(np.empty(0, EDGE), np.empty(0, np.int64), np.empty(0, np.int32))
 
 
-def build_tile_trie(
-    words: WordList,
-    rules: RuleKeys,
-    topology: Topology,
-    tiles: TileSet,
-    frequencies: NDArray[np.float64],
-) -> TileTrie:
-    """Build the trie. The tiles' `frequencies` steer each word's order, and so only the speed."""
-    codes = LetterCodes(words)
-    spellings = codes.spellings(tiles, rules)
-    tilings = tile_words(codes, spellings, frequencies)
-    del codes  # a list of millions makes each of these large
-    symbols = tilings.symbols
-    longest = min(topology.shape.cells * int(symbols.sizes.max(initial=1)), MAX_WORD_LETTERS)
-    order = np.flatnonzero(words.lengths <= longest)
-    if len(order) > _MOST_WORDS_TO_REORDER and not topology.is_any_order:
-        steps = tilings.forwards << np.uint16(1)
-    else:
-        steps = growth_steps(tilings, words.starts, longest, topology)
+class TrieSettings(NamedTuple):
+    """What a trie is built from. The tiles' `frequencies` steer only the speed."""
+
+    words: WordList
+    rules: RuleKeys
+    topology: Topology
+    tiles: TileSet
+    frequencies: NDArray[np.float64]
+
+    @property
+    def can_reorder(self) -> bool:
+        return not self.topology.is_any_order and len(self.words) <= _MOST_WORDS_TO_REORDER
+
+    def tilings(self) -> tuple[Tilings, NDArray[np.int64], int]:
+        """Return the words as symbols, each spelling's value, and the most letters on a path."""
+        codes = LetterCodes(self.words)
+        spellings = codes.spellings(self.tiles, self.rules)
+        tilings = tile_words(codes, spellings, self.frequencies)
+        longest = self.topology.shape.cells * int(tilings.symbols.sizes.max(initial=1))
+        return tilings, spellings.values, min(longest, MAX_WORD_LETTERS)
+
+
+def build_tile_trie(settings: TrieSettings, searched: Order | None = None) -> TileTrie:
+    """Build the trie, with the words in a `searched` order or else in one that is quick to find."""
+    words, topology, tiles = settings.words, settings.topology, settings.tiles
+    tilings, values, longest = settings.tilings()
+    symbols, order = tilings.symbols, np.flatnonzero(words.lengths <= longest)
+    if topology.is_any_order:
+        steps = rarest_first(tilings, words.starts)
         order = _sorted(order, words, steps)
-    del tilings
+    elif len(order) <= _MOST_WORDS_TO_REORDER:
+        steps, _ = growth_steps(tilings, words.starts, longest, topology, searched)
+        order = _sorted(order, words, steps)
+    else:
+        steps = tilings.forwards << np.uint16(1)
+    del tilings  # which a list of millions makes large
     edges_a_step = np.diff(symbols.starts).repeat(2)
     blocks = np.array_split(steps, len(steps) // _BLOCK + 1)
     room = sum(int(edges_a_step.take(block).sum()) for block in blocks)
@@ -84,7 +99,7 @@ def build_tile_trie(
     path = np.zeros(MAX_WORD_LETTERS + 1, _STEP)
     edges = edges[: _lay_out(steps, words.starts, order, symbols, path, edges, endings)]
     _look_below(edges, np.full(len(tiles), len(edges), np.int64))
-    return TileTrie(edges, spellings.values, endings)
+    return TileTrie(edges, values, endings)
 
 
 def _sorted(

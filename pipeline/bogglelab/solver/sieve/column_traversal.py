@@ -1,4 +1,4 @@
-"""The sieve's kernel: one pass through the trie, carrying the paths of a whole batch of boards."""
+"""The column kernel: a pass through the trie that packs the paths kept at each node. It plays any game."""
 
 from typing import Any
 
@@ -6,46 +6,55 @@ import numpy as np
 from numpy import uint64 as u64
 from numpy.typing import NDArray
 
+from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import inline, kernel
 from bogglelab.solver.bits import prefetch
-from bogglelab.solver.sieve import path_steps as vector
+from bogglelab.solver.sieve import column_steps as vector
+from bogglelab.solver.sieve.passes import FULL, Job
+from bogglelab.solver.sieve.path_format import BOARD
 from bogglelab.solver.sieve.stack import CAPACITY, Stack
-from bogglelab.solver.sieve.tile_trie import AT_TAIL, FIRST, JUMPED, LAST, LEAF, ONE_CELL
+from bogglelab.solver.sieve.tile_trie import AT_TAIL, FIRST, JUMPED, LAST, LEAF, ONE_CELL, TileTrie
 
-# A *run* is the part of the log with the paths of one ending.
-RUN = np.dtype([("ending", np.uint32), ("start", np.uint32), ("stop", np.uint32)])
-JOB = np.dtype(
-    [
-        (name, np.int64)
-        for name in (
-            "shifts",  # how many the topology has
-            "splits",  # whether a path with a choice of cells must try each
-            "tracks",  # whether to log each path's cells and value, and so take no shortcut
-            "most_paths",  # in one call
-            "most_logged",
-            "edge",  # the next
-            "paths",  # tested or made so far
-        )
-    ]
-)
-FULL = -1
+
+class ColumnPass:
+    """One batch's pass through the trie, by the column kernel."""
+
+    def __init__(self, stack: Stack, trie: TileTrie) -> None:
+        self._stack, self._edges, self._values = stack, trie.edges, trie.values
+        self._levels = np.zeros((MAX_WORD_LETTERS + 1, 2), np.int64)
+
+    def first_paths(self, slot: int) -> NDArray[Any]:
+        return self._stack.slot(slot)
+
+    def start(self, boards: int, job: Job) -> None:
+        self._levels[0, 1] = boards
+
+    def go_on(self, runs: NDArray[Any], job: Job) -> int:
+        return sift_columns(self._stack, self._edges, self._values, self._levels, runs, job)
+
+    def is_done(self, job: Job) -> bool:
+        return bool(job["next"][0] == len(self._edges))
+
+    def boards_tested_next(self, job: Job) -> NDArray[Any]:
+        start, stop = self._levels[self._edges["source"][job["next"][0]]]
+        return self._stack.slot(BOARD)[start:stop]
 
 
 @kernel
-def sift(
+def sift_columns(
     stack: Stack,
     edges: NDArray[Any],
     values: NDArray[np.int64],
     levels: NDArray[np.int64],
     runs: NDArray[Any],
-    jobs: NDArray[Any],
+    jobs: Job,
 ) -> int:
     """Go on with the job until it is time to pause. Return the number of runs logged, or FULL.
 
     `levels[k]` is the range of the stack with the paths of the current node's ancestor at level k.
     """
     job, spare = jobs[0], vector.width(stack) - 1
-    at, paths, run_count, run_start, logged = job.edge, 0, 0, 0, 0
+    at, paths, run_count, run_start, logged = job.next, 0, 0, 0, 0
     while at < len(edges):
         edge = edges[u64(at)]
         prefetch(edges, edge.skip)
@@ -73,7 +82,7 @@ def sift(
             run_count, run_start = run_count + 1, logged
         elif edge.flags & (LAST | JUMPED) == LAST and end == levels[edge.level, 0]:
             at = edge.skip
-    job.edge, job.paths = at, job.paths + paths
+    job.next, job.paths = at, job.paths + paths
     return run_count
 
 

@@ -1,10 +1,9 @@
-"""What the sieve does to one vector of paths. It is written once, for every CPU and path format."""
+"""What the column kernel does to one vector of paths, on any CPU and in any path format."""
 
 from functools import reduce
 from operator import and_
 
 import numpy as np
-from numba.core import cgutils
 
 from bogglelab.solver.sieve.lanes import I64, Lanes
 from bogglelab.solver.sieve.path_format import (
@@ -70,7 +69,7 @@ def finish_keeping(stack: StackCode, first: Lanes, end: Lanes) -> None:
 def step_onto_all(stack: StackCode, at: Lanes, tile: Lanes, side: Lanes, shifts: Lanes) -> None:
     """Step onto every cell with the tile at once. They stay unused, as it is not needed again."""
     paths = stack.read(at)
-    around = _around(stack, _next_cells(paths, tile, side), shifts)
+    around = stack.around(_next_cells(paths, tile, side), shifts)
     stack.write(at, _with_ends(paths, side + 1, around), paths)
 
 
@@ -93,7 +92,7 @@ def step_onto_lowest(
     others = cells & (cells - 1)
     lowest = cells ^ others
     ends = (side + 1) | is_first * 3
-    moved = _with_used(_with_ends(paths, ends, _around(stack, lowest, shifts)), lowest)
+    moved = _with_used(_with_ends(paths, ends, stack.around(lowest, shifts)), lowest)
     if form.has_values:
         bonuses = (
             (lowest & paths[slot]).choose(cells.like(value), 0) for slot in (DOUBLING, TRIPLING)
@@ -166,23 +165,3 @@ def _with_used(paths: PathVector, cell: Lanes) -> PathVector:
     for field, shift in map(paths.form.place, paths.form.plane_slots):
         paths = paths.with_field(field, paths.fields[field] | cell << shift)
     return paths
-
-
-def _around(stack: StackCode, cells: Lanes, shifts: Lanes) -> Lanes:
-    """The cells that touch any of `cells`. Shifts are taken two at a time, as a grid needs."""
-    builder = cells.builder
-    anywhere, chained = (
-        stack.address(part, 0).load(stack.lane) for part in ("anywhere", "chained")
-    )
-
-    def shifted(cells: Lanes, n: Lanes) -> Lanes:
-        distance, mask = (stack.address("shifts", n * 2 + k).load(stack.lane) for k in (0, 1))
-        return (cells & mask) << distance | cells >> distance & mask
-
-    total = cgutils.alloca_once_value(builder, cells.like(anywhere).code)
-    with cgutils.for_range(builder, ((shifts + 1) >> 1).code) as loop:
-        n = cells.new(loop.index) * 2
-        first = shifted(cells, n)
-        around = first | shifted(cells | first & chained, n + 1) | cells.new(builder.load(total))
-        builder.store(around.code, total)
-    return cells.new(builder.load(total))

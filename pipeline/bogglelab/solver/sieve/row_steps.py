@@ -1,0 +1,273 @@
+"""What the row kernel does to one *block* of paths: as many as a vector has slots.
+
+A path is a *row* of eight slots: five planes, its board, its head and its tail. Rows are stored
+whole, so that any path can be fetched by a load or two, and are worked on as one vector a slot.
+"""
+
+from collections.abc import Sequence
+from functools import reduce
+from operator import and_
+
+import numpy as np
+from llvmlite import ir
+
+from bogglelab.solver.sieve.lanes import (
+    I32,
+    I64,
+    Lanes,
+    chosen_lanes,
+    store_chosen,
+    store_chosen_shorts,
+)
+from bogglelab.solver.sieve.path_format import PathFormat
+from bogglelab.solver.sieve.stack import (
+    BLOCK_BYTES,
+    CHUNK_BLOCKS,
+    TEST_VECTORS,
+    StackCode,
+    vector_code,
+)
+
+_PLANES, _BOARD, _HEAD, _TAIL, _SLOTS = 5, 5, 6, 7, 8
+_VECTOR_BYTES, _HALF_BYTES = 32, 16
+_I8 = ir.IntType(8)
+
+Block = list[Lanes]  # [slot]
+
+
+@vector_code
+def block_width(stack: StackCode) -> Lanes:
+    """Return how many paths a block holds."""
+    return stack.address("rows", 0).new(I64(stack.form.block_width))
+
+
+@vector_code
+def start_block(stack: StackCode, at: Lanes, stop: Lanes) -> None:
+    """Make the empty paths of a block of boards, of those before `stop`."""
+    form, kind = stack.form, _vector_type(stack.form)
+    first = stack.address("roots", at)
+    slots = [first.offset(n * stack.stride("roots")).load(kind) for n in range(_SLOTS)]
+    is_real = _first_lanes(form, stop - at)
+    slots[_HEAD], slots[_TAIL] = slots[_HEAD] & is_real, slots[_TAIL] & is_real
+    _store(stack, at, at, slots)
+
+
+@vector_code
+def step_onto_all(
+    stack: StackCode, start: Lanes, hit: Lanes, stop: Lanes, tile: Lanes, side: Lanes, shifts: Lanes
+) -> None:
+    """Take a block of hits onto every cell with the tile at once, as it is not needed again."""
+    slots = _gather(stack, hit)
+    cells = _next_cells(stack.form, slots, tile, side)
+    _finish_step(stack, start, hit, stop, slots, stack.around(cells, shifts), side + 1)
+
+
+@vector_code
+def step_onto_lowest(
+    stack: StackCode,
+    start: Lanes,
+    hit: Lanes,
+    stop: Lanes,
+    end: Lanes,
+    tile: Lanes,
+    side: Lanes,
+    ends: Lanes,
+    shifts: Lanes,
+) -> Lanes:
+    """Take a block of hits onto the lowest cell with the tile. Return the hits' new end.
+
+    A path that had other cells is listed again at `end`, with those cells.
+    """
+    slots = _gather(stack, hit)
+    cells = _next_cells(stack.form, slots, tile, side)
+    return _split(stack, start, hit, stop, end, slots, cells, ends, shifts)
+
+
+@vector_code
+def step_again(
+    stack: StackCode, start: Lanes, hit: Lanes, stop: Lanes, end: Lanes, ends: Lanes, shifts: Lanes
+) -> Lanes:
+    """As `step_onto_lowest`, for hits that were listed again."""
+    form = stack.form
+    cells = stack.address("others", hit).load(ir.VectorType(I32, form.block_width))
+    slots = _gather(stack, hit)
+    return _split(stack, start, hit, stop, end, slots, cells.resized(form.slot_bits), ends, shifts)
+
+
+@vector_code
+def pad_hits(stack: StackCode, stop: Lanes) -> None:
+    """Fill the last block of hits with a row that is sure to exist."""
+    zeros = ir.VectorType(I32, stack.form.block_width)(None)
+    stack.address("hits", stop).store(stop.new(zeros))
+
+
+@vector_code
+def pad_tests(stack: StackCode, block: Lanes) -> None:
+    """Make a block of the chunk fail every test."""
+    for n in range(TEST_VECTORS - 4, TEST_VECTORS):
+        _test_vector(stack, block, block.like(n)).store(block.new(_vector_type(stack.form)(None)))
+
+
+@vector_code
+def test_pair(
+    stack: StackCode, pair: Lanes, low: Lanes, middle: Lanes, high: Lanes, mask: Lanes
+) -> Lanes:
+    """Test two blocks of the chunk for one child. Store a bit for each path, and return them."""
+    kind, count = _vector_type(stack.form), 2 * stack.form.block_width
+    first, second = (
+        reduce(and_, (_test_vector(stack, pair * 2 + k, n).load(kind) for n in (low, middle, high)))
+        for k in (0, 1)
+    )
+    bits = first.shuffled(second, range(count)).nonzero_bits()
+    stack.address("masks", mask).store(bits.resized(count))
+    return bits
+
+
+@vector_code
+def list_hits(stack: StackCode, mask: Lanes, at: Lanes, end: Lanes) -> Lanes:
+    """List the rows that passed a test, of two blocks from the path `at`. Return the new end."""
+    form = stack.form
+    offsets, first = _row_offsets(form), at * (BLOCK_BYTES // form.block_width)
+    for path in range(0, 2 * form.block_width, 8):
+        bits = stack.address("masks", mask + path // 8).load(_I8).resized(64)
+        chosen = chosen_lanes(bits, np.array(offsets[:8], np.uint32))
+        stack.address("hits", end).store(chosen + first + offsets[path])
+        end += bits.popcount()
+    return end
+
+
+@vector_code
+def log_hits(stack: StackCode, mask: Lanes, at: Lanes, logged: Lanes) -> Lanes:
+    """As `list_hits`, but write only the boards, to the log."""
+    for path in range(0, 2 * stack.form.block_width, 8):
+        bits = stack.address("masks", mask + path // 8).load(_I8).resized(64)
+        boards = stack.address("row_boards", at + path)
+        store_chosen_shorts(stack.form.simd, bits, boards, stack.address("boards", logged))
+        logged += bits.popcount()
+    return logged
+
+
+@vector_code
+def log_block(stack: StackCode, at: Lanes, logged: Lanes) -> None:
+    """Write the boards of a block to the log."""
+    kind = ir.VectorType(ir.IntType(16), stack.form.block_width)
+    stack.address("boards", logged).store(stack.address("row_boards", at).load(kind))
+
+
+def _split(
+    stack: StackCode,
+    start: Lanes,
+    hit: Lanes,
+    stop: Lanes,
+    end: Lanes,
+    slots: Block,
+    cells: Lanes,
+    ends: Lanes,
+    shifts: Lanes,
+) -> Lanes:
+    others = cells & (cells - 1) & _first_lanes(stack.form, stop - hit)
+    lowest, bits = cells ^ others, others.nonzero_bits()
+    for path in range(0, stack.form.block_width, 8):
+        rows = stack.address("hits", hit + path).load(ir.VectorType(I32, 8))
+        theirs = others.shuffled(others, range(path, path + 8)).resized(32)
+        to, chosen = [stack.address(part, end) for part in ("hits", "others")], bits >> path & 255
+        store_chosen(stack.form.simd, chosen, [rows, theirs], to)
+        end += chosen.popcount()
+    slots[:_PLANES] = (plane | lowest for plane in slots[:_PLANES])
+    _finish_step(stack, start, hit, stop, slots, stack.around(lowest, shifts), ends)
+    return end
+
+
+def _finish_step(
+    stack: StackCode, start: Lanes, hit: Lanes, stop: Lanes, slots: Block, near: Lanes, ends: Lanes
+) -> None:
+    """Put `near` in the head if bit 0 of `ends` is set and in the tail if bit 1 is, and store."""
+    is_real = _first_lanes(stack.form, stop - hit)
+    for bit, slot in enumerate((_HEAD, _TAIL)):
+        slots[slot] = _blend(ends >> bit & 1, near, slots[slot]) & is_real
+    _store(stack, start + hit, hit, slots)
+
+
+def _next_cells(form: PathFormat, slots: Block, tile: Lanes, side: Lanes) -> Lanes:
+    """The cells that hold the tile, and touch the head (side 0) or the tail (side 1)."""
+    is_clear = ~np.arange(1 << _PLANES)[:, None] >> np.arange(_PLANES) & 1
+    flips = tile.row_of((-is_clear).astype(form.slot_dtype).repeat(form.block_width, axis=1))
+    cells = _blend(side, slots[_TAIL], slots[_HEAD])
+    for n, plane in enumerate(slots[:_PLANES]):
+        cells &= plane ^ flips.offset(n * _VECTOR_BYTES).load(_vector_type(form))
+    return cells
+
+
+def _blend(bit: Lanes, if_set: Lanes, if_clear: Lanes) -> Lanes:
+    """Choose without a branch."""
+    return if_clear ^ (if_set ^ if_clear) & (bit.like(0) - bit)
+
+
+def _first_lanes(form: PathFormat, count: Lanes) -> Lanes:
+    """A vector with every bit set in its first `count` lanes."""
+    width = form.block_width
+    table = -(np.arange(width) < np.arange(width + 1)[:, None]).astype(form.slot_dtype)
+    return count.at_most(width).row_of(table).load(_vector_type(form))
+
+
+def _gather(stack: StackCode, hit: Lanes) -> Block:
+    """Fetch the rows of a block of hits. Each 16 bytes of a row go into half of a vector."""
+    form = stack.form
+    side, kind = form.block_width // 2, _vector_type(form)
+    half = ir.VectorType(kind.element, side)
+    offsets = (stack.address("hits", hit + n).load(I32).resized(64) for n in range(2 * side))
+    rows, slots = [stack.address("rows", offset) for offset in offsets], []
+    for first in range(0, _SLOTS, side):
+        parts = [row.offset(first * _VECTOR_BYTES).load(half) for row in rows]
+        vectors = [parts[n].shuffled(parts[side + n], range(2 * side)) for n in range(side)]
+        slots += _transposed(vectors)
+    return slots
+
+
+def _store(stack: StackCode, at: Lanes, within: Lanes, slots: Block) -> None:
+    """Store a block as the paths from `at`, and ready it for tests as those `within` their node."""
+    width = stack.form.block_width
+    side, rows = width // 2, stack.address("rows", at * (BLOCK_BYTES // width))
+    for first in range(0, _SLOTS, side):
+        for n, vector in enumerate(_transposed(slots[first : first + side]), first):
+            rows.offset(n * _VECTOR_BYTES).store(vector)
+    stack.address("row_boards", at).store(slots[_BOARD].resized(16))
+
+    # A cell holds a tile if it matches on planes 0 and 1, on planes 2 and 3, and on plane 4.
+    values = [(~plane, plane) for plane in slots[:_PLANES]]
+    pairs = (values[0], values[1]), (values[2], values[3]), (values[4], slots[_HEAD:])
+    block = within >> width.bit_length() - 1 & CHUNK_BLOCKS - 1
+    for n, vector in enumerate(a & b for firsts, seconds in pairs for b in seconds for a in firsts):
+        _test_vector(stack, block, block.like(n)).store(vector)
+
+
+def _transposed(vectors: Sequence[Lanes]) -> list[Lanes]:
+    """Transpose the square of the vectors' low halves, and that of their high halves."""
+    side = len(vectors)
+
+    def interleaved(first: Lanes, second: Lanes, start: int) -> Lanes:
+        lanes = [half + start + n for half in (0, side) for n in range(side // 2)]
+        return first.shuffled(second, [n for lane in lanes for n in (lane, 2 * side + lane)])
+
+    for _ in range(side.bit_length() - 1):
+        pairs = zip(vectors[: side // 2], vectors[side // 2 :], strict=True)
+        vectors = [interleaved(*pair, start) for pair in pairs for start in (0, side // 2)]
+    return list(vectors)
+
+
+def _row_offsets(form: PathFormat) -> list[int]:
+    """Where the row of each path of two blocks starts, in bytes, as `_store` leaves them."""
+    return [
+        block * BLOCK_BYTES + half * _HALF_BYTES + n * _VECTOR_BYTES
+        for block in range(2)
+        for half in range(2)
+        for n in range(form.block_width // 2)
+    ]
+
+
+def _test_vector(stack: StackCode, block: Lanes, number: Lanes) -> Lanes:
+    return stack.address("tests", (block * TEST_VECTORS + number) * _VECTOR_BYTES)
+
+
+def _vector_type(form: PathFormat) -> ir.VectorType:
+    return ir.VectorType(ir.IntType(form.slot_bits), form.block_width)

@@ -1,0 +1,221 @@
+"""The row kernel: a pass through the trie in which a test gives one bit, and only hits are copied.
+
+As a node's paths are made, each *chunk* of them is tested for all of the node's children, while it
+is still in the cache. The bits are kept as [chunk, child, pair of blocks]. A child is visited later,
+and fetches just the paths whose bits are set.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy import uint64 as u64
+from numpy.typing import NDArray
+
+from bogglelab.game.words import MAX_WORD_LETTERS
+from bogglelab.jit import inline, kernel
+from bogglelab.solver.bits import prefetch, signed
+from bogglelab.solver.sieve import row_steps as vector
+from bogglelab.solver.sieve.passes import FULL, Job
+from bogglelab.solver.sieve.stack import CAPACITY, CHUNK_BLOCKS, MOST_CHILDREN, Stack
+from bogglelab.solver.sieve.tile_trie import AT_TAIL, ONE_CELL
+
+_CHUNK_PAIRS = CHUNK_BLOCKS // 2
+
+# The current node's ancestor at one depth: its paths, its bits, and its children.
+_LEVEL = np.dtype(
+    [
+        (name, np.int64)
+        for name in ("start", "stop", "masks", "masks_stop", "first_child", "children")
+    ]
+)
+
+
+class RowPass:
+    """One batch's pass through the trie, by the row kernel."""
+
+    def __init__(self, stack: Stack, nodes: NDArray[Any]) -> None:
+        self._stack, self._nodes = stack, nodes
+        self._levels = np.zeros(MAX_WORD_LETTERS + 1, _LEVEL)
+        self._waiting = np.zeros(MOST_CHILDREN * (MAX_WORD_LETTERS + 1), np.uint32)
+
+    def first_paths(self, slot: int) -> NDArray[Any]:
+        roots: NDArray[Any] = self._stack.parts["roots"][self._stack.form.planes - 1 + slot]
+        return roots
+
+    def start(self, boards: int, job: Job) -> None:
+        _start(self._stack, self._nodes, boards, self._levels, self._waiting, job)
+
+    def go_on(self, runs: NDArray[Any], job: Job) -> int:
+        return sift_rows(self._stack, self._nodes, self._levels, self._waiting, runs, job)
+
+    def is_done(self, job: Job) -> bool:
+        return not job["next"][0]
+
+    def boards_tested_next(self, job: Job) -> NDArray[Any]:
+        parent = self._levels[self._nodes[self._waiting[job["next"][0] - 1]]["depth"] - 1]
+        boards: NDArray[Any] = self._stack.parts["row_boards"][parent["start"] : parent["stop"]]
+        return boards
+
+
+@kernel
+def _start(
+    stack: Stack,
+    nodes: NDArray[Any],
+    boards: int,
+    levels: NDArray[Any],
+    waiting: NDArray[np.uint32],
+    jobs: Job,
+) -> None:
+    """Make each board's empty path, and queue the root's children."""
+    root, width = levels[0], vector.block_width(stack)
+    _open(root, nodes[0], 0, 0)
+    at = 0
+    while at < boards:
+        vector.start_block(stack, at, boards)
+        at += width
+        _test_if_full(stack, nodes, root, at)
+    jobs[0].next = _close(stack, nodes, root, at, waiting, 0)
+    jobs[0].paths = boards * root.children
+
+
+@kernel
+def sift_rows(
+    stack: Stack,
+    nodes: NDArray[Any],
+    levels: NDArray[Any],
+    waiting: NDArray[np.uint32],
+    runs: NDArray[Any],
+    jobs: Job,
+) -> int:
+    """Go on with the job until it is time to pause. Return the number of runs logged, or FULL."""
+    job, width = jobs[0], vector.block_width(stack)
+    left, paths, run_count, logged = job.next, 0, 0, 0
+    while left and paths <= job.most_paths and logged <= job.most_logged and run_count < len(runs):
+        left -= 1
+        number = waiting[u64(left)]
+        node, run_start = nodes[number], logged
+        parent, level = levels[node.depth - u64(1)], levels[node.depth]
+        masks = parent.masks + (signed(number) - parent.first_child) * _chunk_bytes(stack)
+        if node.children:
+            hits = _list_hits(stack, parent, masks)
+            _open(level, node, parent.stop, parent.masks_stop)
+            made = _step(stack, nodes, node, level, hits, job.shifts)
+            if made == FULL:
+                return FULL
+            if node.ending:
+                for at in range(0, hits, width):
+                    vector.log_block(stack, level.start + at, logged + at)
+                logged += hits
+            left = _close(stack, nodes, level, made, waiting, left)
+            paths += hits * (level.children + 1)
+        else:
+            logged = _log_hits(stack, parent, masks, logged)
+        run = runs[u64(run_count)]
+        run.ending, run.start, run.stop = node.ending, run_start, logged
+        run_count += logged > run_start
+    job.next, job.paths = left, job.paths + paths
+    return run_count
+
+
+@inline
+def _list_hits(stack: Stack, parent: Any, masks: int) -> int:
+    """List the parent's paths whose bits are set, and return their number."""
+    at, stop, hits, pair = parent.start, parent.stop, 0, 2 * vector.block_width(stack)
+    while at < stop:
+        mask, chunk_stop = masks, min(at + _CHUNK_PAIRS * pair, stop)
+        while at < chunk_stop:
+            hits = vector.list_hits(stack, mask, at, hits)
+            at, mask = at + pair, mask + pair // 8
+        masks += parent.children * _chunk_bytes(stack)
+    return hits
+
+
+@inline
+def _log_hits(stack: Stack, parent: Any, masks: int, logged: int) -> int:
+    """Log the boards of the parent's paths whose bits are set, and return the log's new end."""
+    at, stop, pair = parent.start, parent.stop, 2 * vector.block_width(stack)
+    while at < stop:
+        mask, chunk_stop = masks, min(at + _CHUNK_PAIRS * pair, stop)
+        while at < chunk_stop:
+            logged = vector.log_hits(stack, mask, at, logged)
+            at, mask = at + pair, mask + pair // 8
+        masks += parent.children * _chunk_bytes(stack)
+    return logged
+
+
+@inline
+def _step(stack: Stack, nodes: NDArray[Any], node: Any, level: Any, hits: int, shifts: int) -> int:
+    """Take the hits onto the node's tile. Return how many paths that makes, padded, or FULL."""
+    tile, side, width = node.tile, node.flags & AT_TAIL, vector.block_width(stack)
+    ends, start = 3 if node.depth == 1 else side + 1, level.start
+    is_one_cell = node.flags & ONE_CELL
+    at, stop, is_again = 0, hits, False
+    while at < stop:  # each round takes the hits that the last one listed again
+        end = (stop + width - 1) & -width
+        if start + end > CAPACITY:
+            return FULL
+        vector.pad_hits(stack, stop)
+        while at < stop:
+            if not is_one_cell:
+                vector.step_onto_all(stack, start, at, stop, tile, side, shifts)
+            elif is_again:
+                end = vector.step_again(stack, start, at, stop, end, ends, shifts)
+            else:
+                end = vector.step_onto_lowest(stack, start, at, stop, end, tile, side, ends, shifts)
+            at += width
+            _test_if_full(stack, nodes, level, at)
+        stop, is_again = end, True
+    return at
+
+
+@inline
+def _open(level: Any, node: Any, start: int, masks: int) -> None:
+    level.start, level.masks, level.masks_stop = start, masks, masks
+    level.first_child, level.children = node.first_child, node.children
+
+
+@inline
+def _test_if_full(stack: Stack, nodes: NDArray[Any], level: Any, made: int) -> None:
+    """Test the chunk for every child, if the latest block has filled it."""
+    width = vector.block_width(stack)
+    if made & (CHUNK_BLOCKS * width - 1) == 0:
+        mask, first = level.masks_stop, level.first_child
+        for number in range(first, first + level.children):
+            child = nodes[u64(number)]
+            low, middle, high = child.low, child.middle, child.high
+            for pair in range(_CHUNK_PAIRS):
+                vector.test_pair(stack, pair, low, middle, high, mask + pair * (width // 4))
+            mask += _chunk_bytes(stack)
+        level.masks_stop = mask
+
+
+@inline
+def _close(
+    stack: Stack,
+    nodes: NDArray[Any],
+    level: Any,
+    made: int,
+    waiting: NDArray[np.uint32],
+    left: int,
+) -> int:
+    """Test the last chunk, and queue the children that may have hits. Return how many now wait."""
+    width, first, masks = vector.block_width(stack), level.first_child, level.masks_stop
+    blocks = signed(u64(made) // u64(width)) & (CHUNK_BLOCKS - 1)
+    vector.pad_tests(stack, blocks)
+    for n in range(level.children - 1, -1, -1):
+        child, mask = nodes[u64(first + n)], masks + n * _chunk_bytes(stack)
+        low, middle, high = child.low, child.middle, child.high
+        bits = signed(made >= CHUNK_BLOCKS * width)
+        for pair in range((blocks + 1) >> 1):
+            bits |= vector.test_pair(stack, pair, low, middle, high, mask + pair * (width // 4))
+        waiting[u64(left)] = first + n
+        left += bits != 0
+        prefetch(nodes, child.first_child if bits else first)
+    level.stop, level.masks_stop = level.start + made, masks + level.children * _chunk_bytes(stack)
+    return left
+
+
+@inline
+def _chunk_bytes(stack: Stack) -> int:
+    """The size of one child's bits for one chunk."""
+    return signed(CHUNK_BLOCKS * vector.block_width(stack) // 8)
