@@ -27,6 +27,11 @@ import pyarrow.parquet as pq
 from measuring import environment_of, heading, one_core, processor, row, seconds
 
 MAIN_CONFIG = Path(__file__).parents[1] / "configs/dice.toml"
+RUZZLE = """bonuses = {DL = 2, TL = 1, DW = 1, TW = 1}
+[rules]
+letter_values = "ruzzle"
+scoring = "ruzzle"
+min_length = 2"""
 SWEEP = '\n[sweep]\nrules.min_length = [3, 4, 5]\nrules.scoring = ["standard", "length"]'
 
 # A long run less a short one leaves out start-up, which a night's run does not feel either.
@@ -39,6 +44,8 @@ def timed(boards):
     started = time.perf_counter()
     bogglelab.run(config, out=f"{out}/{boards}", workers=1, progress=False)
     return time.perf_counter() - started
+from bogglelab.runner import shard
+shard._WORK_TO_SEARCH = 0  # as a night's run would, once. The release has no such search.
 timed(60_000)  # compiles
 short = timed(65_536)
 print(timed(65_536 + int(count)) - short)
@@ -126,6 +133,7 @@ ON_ONE_CORE = {
     "4×4 `new` dice": partial(job, 'dice = "new"', 5_000_000),
     "4×4 uniform letters": partial(job, 'letters = "uniform"', 7_500_000),
     "5×5 `master` dice": partial(job, 'dice = "master"', 1_000_000),
+    "Ruzzle": partial(job, RUZZLE, 2_500_000),
     "A sweep of three `min_length`s and two `scoring`s": partial(job, SWEEP, 1_000_000),
     "`roll` and `score_boards`, 5 million boards": frame,
 }

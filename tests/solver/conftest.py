@@ -3,7 +3,7 @@ import pytest
 from bogglelab.solver.sieve.path_format import available_simd
 
 
-@pytest.fixture(params=["walk", "portable", "avx2", "avx512"], scope="module")
+@pytest.fixture(params=["walk", "portable", "neon", "avx2", "avx512"], scope="module")
 def method(request):
     """The walk, and the sieve on each vector path that this CPU runs."""
     if request.param == "walk":

@@ -73,7 +73,7 @@ def test_real_dice_agree_with_the_reference_and_the_walk(method, edition, side, 
     assert (rows, held) == solved_rows(Solver(rules, "walk"), boards)
 
 
-@pytest.mark.parametrize("method", ["portable", "avx2", "avx512"], indirect=True)
+@pytest.mark.parametrize("method", ["portable", "neon", "avx2", "avx512"], indirect=True)
 @pytest.mark.slow
 def test_a_full_batch_of_the_richest_board_is_safe(method):
     best = boards_of("PERS/LATG/SINE/TERS")

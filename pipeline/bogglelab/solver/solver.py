@@ -91,7 +91,7 @@ class Solver:
                 self._walk_some(first, sheet, pause)
 
     def search_for_trie(self, shape: Shape, *, pause: Pause = no_pause) -> None:
-        """After `prepare`, spend seconds on a quicker sieve, which later jobs then have for free."""
+        """After `prepare`, spend seconds on a quicker trie, which is kept for later jobs too."""
         with self._lock:
             if shape in self._sieves:
                 self._sieves[shape].search_for_trie(pause)

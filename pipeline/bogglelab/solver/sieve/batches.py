@@ -124,9 +124,7 @@ class Sieve:
             if before > _PATHS_PER_BOARD:
                 # Put the call's work down to the boards whose paths are to be tested next.
                 owners = self._pass.boards_tested_next(job)
-                owners = owners[
-                    owners < len(boards)
-                ]  # a row that only pads a block may be anything
+                owners = owners[owners < len(boards)]  # the rest only pad a block
                 np.add.at(blame, owners, (paths - before) / max(len(owners), 1))
                 if blame.max() > _PATHS_PER_BOARD:
                     raise _BatchTooLargeError(int(blame.argmax()))

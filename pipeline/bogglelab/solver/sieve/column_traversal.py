@@ -1,4 +1,4 @@
-"""The column kernel: a pass through the trie that packs the paths kept at each node. It plays any game."""
+"""The column kernel: a pass through the trie that packs each node's paths. It plays any game."""
 
 from typing import Any
 

@@ -234,7 +234,8 @@ def _move(nodes: NDArray[Any], journal: NDArray[Any], node: int) -> float:
 def _choose_ancestors(nodes: NDArray[Any], node: int, depth: int) -> float:
     """Choose the cheapest way to bring a string to life. Return the price of a child of it."""
     here = nodes[node]
-    price = np.float64(here.test) if here.children else np.float64(here.test + here.make)
+    price = 0.0 if here.children else float(here.make)
+    price += float(here.test)
     if here.references:
         return price
     if depth == 0:
@@ -255,9 +256,9 @@ def _link(nodes: NDArray[Any], journal: NDArray[Any], node: int) -> float:
         here = nodes[node]
         here.children += 1
         here.references += 1
-        cost += here.test
+        cost += float(here.test)
         if here.children == 1:
-            cost += here.make
+            cost += float(here.make)
         if here.references > 1:
             return cost
 
@@ -272,9 +273,9 @@ def _unlink(nodes: NDArray[Any], journal: NDArray[Any], node: int) -> float:
         here = nodes[node]
         here.children -= 1
         here.references -= 1
-        saved += here.test
+        saved += float(here.test)
         if here.children == 0:
-            saved += here.make
+            saved += float(here.make)
         if here.references > 0:
             return saved
 

@@ -185,6 +185,7 @@ def _finish_step(
     is_real = _first_lanes(stack.form, stop - hit)
     for bit, slot in enumerate((_HEAD, _TAIL)):
         slots[slot] = _blend(ends >> bit & 1, near, slots[slot]) & is_real
+    slots[_BOARD] |= ~is_real  # so that no board is blamed for padding
     _store(stack, start + hit, hit, slots)
 
 

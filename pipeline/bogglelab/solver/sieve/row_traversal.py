@@ -1,8 +1,8 @@
 """The row kernel: a pass through the trie in which a test gives one bit, and only hits are copied.
 
 As a node's paths are made, each *chunk* of them is tested for all of the node's children, while it
-is still in the cache. The bits are kept as [chunk, child, pair of blocks]. A child is visited later,
-and fetches just the paths whose bits are set.
+is still in the cache. The bits are kept as [chunk, child, pair of blocks]. A child is visited
+later, and fetches just the paths whose bits are set.
 """
 
 from typing import Any

@@ -142,7 +142,7 @@ class StackCode:
     def stride(self, part: str) -> int:
         """The bytes in one row of a part."""
         kind = _parts(self.form)[part]
-        return kind.itemsize // kind.shape[0]
+        return int(kind.itemsize // kind.shape[0])
 
     def _field(self, field: int, at: Lanes) -> Lanes:
         return self.address("fields", at).offset(field * _STRETCH * self.form.dtype.itemsize)

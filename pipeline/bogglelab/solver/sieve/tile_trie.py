@@ -105,14 +105,25 @@ def build_tile_trie(settings: TrieSettings, searched: Order | None = None) -> Ti
 def _sorted(
     ids: NDArray[np.int64], words: WordList, steps: NDArray[np.uint16]
 ) -> NDArray[np.int64]:
-    """Order words by as many steps as fit 64 bits. Later ones are seldom worth sharing."""
+    """Order words by as many steps as fit 64 bits, and the few that tie by as many again."""
     bits = max(int(steps.max(initial=0)).bit_length(), 1)
-    keys, places, ends = np.zeros(len(ids), u64), words.starts[ids], words.starts[ids + 1] - 1
-    for _ in range(64 // bits):
-        keys <<= u64(bits)
-        keys |= steps[places]
-        places = np.minimum(places + 1, ends)
-    return ids[np.argsort(keys)]
+
+    def keys_of(ids: NDArray[np.int64], skipped: int) -> NDArray[np.uint64]:
+        keys, places, ends = np.zeros(len(ids), u64), words.starts[ids], words.starts[ids + 1] - 1
+        places += skipped
+        for _ in range(64 // bits):
+            keys <<= u64(bits)
+            keys |= steps[np.minimum(places, ends)]
+            places += 1
+        return keys
+
+    keys = keys_of(ids, 0)
+    order = np.argsort(keys)
+    ids, keys = ids[order], keys[order]
+    is_repeat = np.append(keys[1:] == keys[:-1], False)[: len(keys)]
+    tied = np.flatnonzero(is_repeat | np.roll(is_repeat, 1))
+    ids[tied] = ids[tied][np.lexsort((keys_of(ids[tied], 64 // bits), keys[tied]))]
+    return ids
 
 
 @kernel
