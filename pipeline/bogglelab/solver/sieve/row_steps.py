@@ -28,9 +28,10 @@ from bogglelab.solver.sieve.stack import (
     vector_code,
 )
 
+GROUP = 32  # paths that are listed at once
+
 _PLANES, _BOARD, _HEAD, _TAIL, _SLOTS = 5, 5, 6, 7, 8
 _VECTOR_BYTES, _HALF_BYTES = 32, 16
-_I8 = ir.IntType(8)
 
 Block = list[Lanes]  # [slot]
 
@@ -68,30 +69,26 @@ def step_onto_lowest(
     start: Lanes,
     hit: Lanes,
     stop: Lanes,
-    end: Lanes,
     tile: Lanes,
     side: Lanes,
     ends: Lanes,
     shifts: Lanes,
-) -> Lanes:
-    """Take a block of hits onto the lowest cell with the tile. Return the hits' new end.
-
-    A path that had other cells is listed again at `end`, with those cells.
-    """
+) -> None:
+    """Take a block of hits onto the lowest cell with the tile, and note any other cells."""
     slots = _gather(stack, hit)
     cells = _next_cells(stack.form, slots, tile, side)
-    return _split(stack, start, hit, stop, end, slots, cells, ends, shifts)
+    _take_lowest(stack, start, hit, stop, slots, cells, ends, shifts)
 
 
 @vector_code
 def step_again(
-    stack: StackCode, start: Lanes, hit: Lanes, stop: Lanes, end: Lanes, ends: Lanes, shifts: Lanes
-) -> Lanes:
+    stack: StackCode, start: Lanes, hit: Lanes, stop: Lanes, ends: Lanes, shifts: Lanes
+) -> None:
     """As `step_onto_lowest`, for hits that were listed again."""
     form = stack.form
     cells = stack.address("others", hit).load(ir.VectorType(I32, form.block_width))
     slots = _gather(stack, hit)
-    return _split(stack, start, hit, stop, end, slots, cells.resized(form.slot_bits), ends, shifts)
+    _take_lowest(stack, start, hit, stop, slots, cells.resized(form.slot_bits), ends, shifts)
 
 
 @vector_code
@@ -124,26 +121,48 @@ def test_pair(
 
 
 @vector_code
-def list_hits(stack: StackCode, mask: Lanes, at: Lanes, end: Lanes) -> Lanes:
-    """List the rows that passed a test, of two blocks from the path `at`. Return the new end."""
-    form = stack.form
-    offsets, first = _row_offsets(form), at * (BLOCK_BYTES // form.block_width)
-    for path in range(0, 2 * form.block_width, 8):
-        bits = stack.address("masks", mask + path // 8).load(_I8).resized(64)
-        chosen = chosen_lanes(bits, np.array(offsets[:8], np.uint32))
-        stack.address("hits", end).store(chosen + first + offsets[path])
-        end += bits.popcount()
+def passed(stack: StackCode, mask: Lanes, count: Lanes) -> Lanes:
+    """Read the bits of a group of paths, of which only the first `count` are real."""
+    return _first_bits(stack.address("masks", mask), count)
+
+
+@vector_code
+def have_others(stack: StackCode, hit: Lanes, stop: Lanes) -> Lanes:
+    """Read which of a group of hits have other cells."""
+    return _first_bits(stack.address("splits", hit >> 3), stop - hit)
+
+
+@vector_code
+def list_hits(stack: StackCode, bits: Lanes, at: Lanes, end: Lanes) -> Lanes:
+    """List the chosen rows of the group of paths from `at`. Return the hits' new end."""
+    offsets, first = _row_offsets(stack.form), at * (BLOCK_BYTES // stack.form.block_width)
+    for path in range(0, GROUP, 8):
+        chosen = bits >> path & 255
+        rows = chosen_lanes(chosen, np.array(offsets[:8], np.uint32))
+        stack.address("hits", end).store(rows + first + offsets[path])
+        end += chosen.popcount()
     return end
 
 
 @vector_code
-def log_hits(stack: StackCode, mask: Lanes, at: Lanes, logged: Lanes) -> Lanes:
+def list_again(stack: StackCode, bits: Lanes, hit: Lanes, end: Lanes) -> Lanes:
+    """List the chosen hits of a group again, with their other cells. Return the hits' new end."""
+    parts = "hits", "others"
+    for path in range(0, GROUP, 8):
+        chosen = bits >> path & 255
+        vectors = [stack.address(part, hit + path).load(ir.VectorType(I32, 8)) for part in parts]
+        store_chosen(stack.form.simd, chosen, vectors, [stack.address(part, end) for part in parts])
+        end += chosen.popcount()
+    return end
+
+
+@vector_code
+def log_hits(stack: StackCode, bits: Lanes, at: Lanes, logged: Lanes) -> Lanes:
     """As `list_hits`, but write only the boards, to the log."""
-    for path in range(0, 2 * stack.form.block_width, 8):
-        bits = stack.address("masks", mask + path // 8).load(_I8).resized(64)
-        boards = stack.address("row_boards", at + path)
-        store_chosen_shorts(stack.form.simd, bits, boards, stack.address("boards", logged))
-        logged += bits.popcount()
+    for path in range(0, GROUP, 8):
+        chosen, boards = bits >> path & 255, stack.address("row_boards", at + path)
+        store_chosen_shorts(stack.form.simd, chosen, boards, stack.address("boards", logged))
+        logged += chosen.popcount()
     return logged
 
 
@@ -154,28 +173,27 @@ def log_block(stack: StackCode, at: Lanes, logged: Lanes) -> None:
     stack.address("boards", logged).store(stack.address("row_boards", at).load(kind))
 
 
-def _split(
+def _first_bits(address: Lanes, count: Lanes) -> Lanes:
+    # A count below zero comes from reading a group ahead, whose bits are not used.
+    return address.load(I32).resized(64) & (count.like(1) << (count.at_most(GROUP) & 63)) - 1
+
+
+def _take_lowest(
     stack: StackCode,
     start: Lanes,
     hit: Lanes,
     stop: Lanes,
-    end: Lanes,
     slots: Block,
     cells: Lanes,
     ends: Lanes,
     shifts: Lanes,
-) -> Lanes:
-    others = cells & (cells - 1) & _first_lanes(stack.form, stop - hit)
-    lowest, bits = cells ^ others, others.nonzero_bits()
-    for path in range(0, stack.form.block_width, 8):
-        rows = stack.address("hits", hit + path).load(ir.VectorType(I32, 8))
-        theirs = others.shuffled(others, range(path, path + 8)).resized(32)
-        to, chosen = [stack.address(part, end) for part in ("hits", "others")], bits >> path & 255
-        store_chosen(stack.form.simd, chosen, [rows, theirs], to)
-        end += chosen.popcount()
+) -> None:
+    others = cells & (cells - 1)
+    lowest = cells ^ others
+    stack.address("others", hit).store(others.resized(32))
+    stack.address("splits", hit >> 3).store(others.nonzero_bits().resized(stack.form.block_width))
     slots[:_PLANES] = (plane | lowest for plane in slots[:_PLANES])
     _finish_step(stack, start, hit, stop, slots, stack.around(lowest, shifts), ends)
-    return end
 
 
 def _finish_step(
@@ -257,10 +275,10 @@ def _transposed(vectors: Sequence[Lanes]) -> list[Lanes]:
 
 
 def _row_offsets(form: PathFormat) -> list[int]:
-    """Where the row of each path of two blocks starts, in bytes, as `_store` leaves them."""
+    """Where the row of each path of a group starts, in bytes, as `_store` leaves them."""
     return [
         block * BLOCK_BYTES + half * _HALF_BYTES + n * _VECTOR_BYTES
-        for block in range(2)
+        for block in range(GROUP // form.block_width)
         for half in range(2)
         for n in range(form.block_width // 2)
     ]

@@ -97,7 +97,7 @@ def sift_rows(
         parent, level = levels[node.depth - u64(1)], levels[node.depth]
         masks = parent.masks + (signed(number) - parent.first_child) * _chunk_bytes(stack)
         if node.children:
-            hits = _list_hits(stack, parent, masks)
+            hits = _take_hits(stack, parent, masks, 0, False)
             _open(level, node, parent.stop, parent.masks_stop)
             made = _step(stack, nodes, node, level, hits, job.shifts)
             if made == FULL:
@@ -109,7 +109,7 @@ def sift_rows(
             left = _close(stack, nodes, level, made, waiting, left)
             paths += hits * (level.children + 1)
         else:
-            logged = _log_hits(stack, parent, masks, logged)
+            logged = _take_hits(stack, parent, masks, logged, True)
         run = runs[u64(run_count)]
         run.ending, run.start, run.stop = node.ending, run_start, logged
         run_count += logged > run_start
@@ -118,29 +118,36 @@ def sift_rows(
 
 
 @inline
-def _list_hits(stack: Stack, parent: Any, masks: int) -> int:
-    """List the parent's paths whose bits are set, and return their number."""
-    at, stop, hits, pair = parent.start, parent.stop, 0, 2 * vector.block_width(stack)
-    while at < stop:
-        mask, chunk_stop = masks, min(at + _CHUNK_PAIRS * pair, stop)
-        while at < chunk_stop:
-            hits = vector.list_hits(stack, mask, at, hits)
-            at, mask = at + pair, mask + pair // 8
-        masks += parent.children * _chunk_bytes(stack)
-    return hits
+def _take_hits(stack: Stack, parent: Any, masks: int, end: int, is_leaf: bool) -> int:
+    """List the parent's paths that passed, or for a leaf log their boards. Return the new end.
+
+    Bits are read a group ahead, since some CPUs let no load pass a store to an unknown address.
+    """
+    start, count, at = parent.start, parent.stop - parent.start, 0
+    to_next_chunk = (parent.children - 1) * _chunk_bytes(stack)
+    bits = vector.passed(stack, masks, count)
+    while at < count:
+        ahead = at + vector.GROUP
+        masks += vector.GROUP // 8
+        masks += to_next_chunk * (ahead & (8 * _chunk_bytes(stack) - 1) == 0)
+        next_bits = vector.passed(stack, masks, count - ahead)
+        if is_leaf:
+            end = vector.log_hits(stack, bits, start + at, end)
+        else:
+            end = vector.list_hits(stack, bits, start + at, end)
+        at, bits = ahead, next_bits
+    return end
 
 
 @inline
-def _log_hits(stack: Stack, parent: Any, masks: int, logged: int) -> int:
-    """Log the boards of the parent's paths whose bits are set, and return the log's new end."""
-    at, stop, pair = parent.start, parent.stop, 2 * vector.block_width(stack)
+def _list_again(stack: Stack, at: int, stop: int, end: int) -> int:
+    """List again, from `end`, each of these hits that has other cells. Return the new end."""
+    bits = vector.have_others(stack, at, stop)
     while at < stop:
-        mask, chunk_stop = masks, min(at + _CHUNK_PAIRS * pair, stop)
-        while at < chunk_stop:
-            logged = vector.log_hits(stack, mask, at, logged)
-            at, mask = at + pair, mask + pair // 8
-        masks += parent.children * _chunk_bytes(stack)
-    return logged
+        next_bits = vector.have_others(stack, at + vector.GROUP, stop)
+        end = vector.list_again(stack, bits, at, end)
+        at, bits = at + vector.GROUP, next_bits
+    return end
 
 
 @inline
@@ -151,20 +158,21 @@ def _step(stack: Stack, nodes: NDArray[Any], node: Any, level: Any, hits: int, s
     is_one_cell = node.flags & ONE_CELL
     at, stop, is_again = 0, hits, False
     while at < stop:  # each round takes the hits that the last one listed again
-        end = (stop + width - 1) & -width
-        if start + end > CAPACITY:
+        first = at
+        if start + stop + width > CAPACITY:
             return FULL
         vector.pad_hits(stack, stop)
         while at < stop:
             if not is_one_cell:
                 vector.step_onto_all(stack, start, at, stop, tile, side, shifts)
             elif is_again:
-                end = vector.step_again(stack, start, at, stop, end, ends, shifts)
+                vector.step_again(stack, start, at, stop, ends, shifts)
             else:
-                end = vector.step_onto_lowest(stack, start, at, stop, end, tile, side, ends, shifts)
+                vector.step_onto_lowest(stack, start, at, stop, tile, side, ends, shifts)
             at += width
             _test_if_full(stack, nodes, level, at)
-        stop, is_again = end, True
+        if is_one_cell:
+            stop, is_again = _list_again(stack, first, stop, at), True
     return at
 
 

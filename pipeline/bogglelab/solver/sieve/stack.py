@@ -55,7 +55,7 @@ def _row_parts(form: PathFormat) -> list[tuple[str, Any, tuple[int, ...]]]:
     if not form.fits_rows:
         return []
     paths, blocks = CAPACITY + 64, CAPACITY // form.block_width + 2
-    chunks = blocks // CHUNK_BLOCKS + MAX_WORD_LETTERS + 1  # each depth may have a part of one
+    chunks = blocks // CHUNK_BLOCKS + MAX_WORD_LETTERS + 2  # each depth may have a part of one
     return [
         ("tests", np.uint8, (CHUNK_BLOCKS * TEST_VECTORS * 32,)),
         ("roots", form.slot_dtype, (8, BATCH_SIZE + 32)),  # [slot, board]
@@ -63,7 +63,8 @@ def _row_parts(form: PathFormat) -> list[tuple[str, Any, tuple[int, ...]]]:
         ("row_boards", np.uint16, (paths,)),
         ("masks", np.uint8, (chunks * MOST_CHILDREN * CHUNK_BLOCKS * form.block_width // 8,)),
         ("hits", np.uint32, (2 * paths,)),  # where their rows start
-        ("others", np.uint32, (2 * paths,)),  # the cells left to a hit that was listed again
+        ("others", np.uint32, (2 * paths,)),  # the cells that a hit has yet to try
+        ("splits", np.uint8, (paths // 8 + 56,)),  # a bit for each hit that has any
     ]
 
 
