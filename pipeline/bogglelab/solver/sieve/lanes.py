@@ -66,6 +66,9 @@ class Lanes:
         picks = ir.VectorType(I32, len(order))(order)
         return self.new(self.builder.shuffle_vector(self.code, other.code, picks))
 
+    def joined(self, other: "Lanes") -> "Lanes":
+        return self.shuffled(other, range(2 * self.code.type.count))
+
     def at_most(self, limit: int) -> "Lanes":
         most = self.like(limit)
         return self.new(self.builder.select(self.is_below(most), self.code, most.code))

@@ -2,6 +2,12 @@
 
 A path is a *row* of eight slots: five planes, its board, its head and its tail. Rows are stored
 whole, so that any path can be fetched by a load or two, and are worked on as one vector a slot.
+
+A new block also leaves *test vectors*, three of which are ANDed to test it for a tile at one end:
+
+    0 to 3     the cells with each value of planes 0 and 1
+    4 to 7     the cells with each value of planes 2 and 3
+    8 to 11    the cells with each value of plane 4 that touch the head, and then the tail
 """
 
 from collections.abc import Sequence
@@ -28,7 +34,7 @@ from bogglelab.solver.sieve.stack import (
     vector_code,
 )
 
-GROUP = 32  # paths that are listed at once
+GROUP = 32  # paths that are tested or listed at once
 
 _PLANES, _BOARD, _HEAD, _TAIL, _SLOTS = 5, 5, 6, 7, 8
 _VECTOR_BYTES, _HALF_BYTES = 32, 16
@@ -106,30 +112,33 @@ def pad_tests(stack: StackCode, block: Lanes) -> None:
 
 
 @vector_code
-def test_pair(
-    stack: StackCode, pair: Lanes, low: Lanes, middle: Lanes, high: Lanes, mask: Lanes
+def test_group(
+    stack: StackCode, group: Lanes, low: Lanes, middle: Lanes, high: Lanes, mask: Lanes
 ) -> Lanes:
-    """Test two blocks of the chunk for one child. Store a bit for each path, and return them."""
-    kind, count = _vector_type(stack.form), 2 * stack.form.block_width
-    first, second = (
-        reduce(and_, (_test_vector(stack, pair * 2 + k, n).load(kind) for n in (low, middle, high)))
-        for k in (0, 1)
-    )
-    bits = first.shuffled(second, range(count)).nonzero_bits()
-    stack.address("masks", mask).store(bits.resized(count))
+    """Test a group of the chunk's paths for one child. Store a bit for each, and return them."""
+    kind, blocks = _vector_type(stack.form), GROUP // stack.form.block_width
+    cells = [
+        reduce(and_, (_test_vector(stack, block, n).load(kind) for n in (low, middle, high)))
+        for block in (group * blocks + k for k in range(blocks))
+    ]
+    while len(cells) > 1:
+        cells = list(map(Lanes.joined, cells[::2], cells[1::2]))
+    bits = cells[0].nonzero_bits()
+    stack.address("masks", mask).store(bits.resized(GROUP))
     return bits
 
 
 @vector_code
-def passed(stack: StackCode, mask: Lanes, count: Lanes) -> Lanes:
-    """Read the bits of a group of paths, of which only the first `count` are real."""
-    return _first_bits(stack.address("masks", mask), count)
+def passed(stack: StackCode, mask: Lanes) -> Lanes:
+    """Read which of a group of paths passed a test."""
+    return stack.address("masks", mask).load(I32).resized(64)
 
 
 @vector_code
 def have_others(stack: StackCode, hit: Lanes, stop: Lanes) -> Lanes:
-    """Read which of a group of hits have other cells."""
-    return _first_bits(stack.address("splits", hit >> 3), stop - hit)
+    """Read which of a group of hits have other cells. Past `stop` it may return anything."""
+    bits = stack.address("splits", hit >> 3).load(I32).resized(64)
+    return bits & (bits.like(1) << ((stop - hit).at_most(GROUP) & 63)) - 1
 
 
 @vector_code
@@ -171,11 +180,6 @@ def log_block(stack: StackCode, at: Lanes, logged: Lanes) -> None:
     """Write the boards of a block to the log."""
     kind = ir.VectorType(ir.IntType(16), stack.form.block_width)
     stack.address("boards", logged).store(stack.address("row_boards", at).load(kind))
-
-
-def _first_bits(address: Lanes, count: Lanes) -> Lanes:
-    # A count below zero comes from reading a group ahead, whose bits are not used.
-    return address.load(I32).resized(64) & (count.like(1) << (count.at_most(GROUP) & 63)) - 1
 
 
 def _take_lowest(
@@ -238,7 +242,7 @@ def _gather(stack: StackCode, hit: Lanes) -> Block:
     rows, slots = [stack.address("rows", offset) for offset in offsets], []
     for first in range(0, _SLOTS, side):
         parts = [row.offset(first * _VECTOR_BYTES).load(half) for row in rows]
-        vectors = [parts[n].shuffled(parts[side + n], range(2 * side)) for n in range(side)]
+        vectors = [parts[n].joined(parts[side + n]) for n in range(side)]
         slots += _transposed(vectors)
     return slots
 
@@ -252,7 +256,6 @@ def _store(stack: StackCode, at: Lanes, within: Lanes, slots: Block) -> None:
             rows.offset(n * _VECTOR_BYTES).store(vector)
     stack.address("row_boards", at).store(slots[_BOARD].resized(16))
 
-    # A cell holds a tile if it matches on planes 0 and 1, on planes 2 and 3, and on plane 4.
     values = [(~plane, plane) for plane in slots[:_PLANES]]
     pairs = (values[0], values[1]), (values[2], values[3]), (values[4], slots[_HEAD:])
     block = within >> width.bit_length() - 1 & CHUNK_BLOCKS - 1

@@ -1,7 +1,7 @@
 """The row kernel: a pass through the trie in which a test gives one bit, and only hits are copied.
 
 As a node's paths are made, each *chunk* of them is tested for all of the node's children, while it
-is still in the cache. The bits are kept as [chunk, child, pair of blocks]. A child is visited
+is still in the cache. The bits are kept as [chunk, child, group of paths]. A child is visited
 later, and fetches just the paths whose bits are set.
 """
 
@@ -16,10 +16,9 @@ from bogglelab.jit import inline, kernel
 from bogglelab.solver.bits import prefetch, signed
 from bogglelab.solver.sieve import row_steps as vector
 from bogglelab.solver.sieve.passes import FULL, Job
+from bogglelab.solver.sieve.row_steps import GROUP
 from bogglelab.solver.sieve.stack import CAPACITY, CHUNK_BLOCKS, MOST_CHILDREN, Stack
 from bogglelab.solver.sieve.tile_trie import AT_TAIL, ONE_CELL
-
-_CHUNK_PAIRS = CHUNK_BLOCKS // 2
 
 # The current node's ancestor at one depth: its paths, its bits, and its children.
 _LEVEL = np.dtype(
@@ -125,12 +124,12 @@ def _take_hits(stack: Stack, parent: Any, masks: int, end: int, is_leaf: bool) -
     """
     start, count, at = parent.start, parent.stop - parent.start, 0
     to_next_chunk = (parent.children - 1) * _chunk_bytes(stack)
-    bits = vector.passed(stack, masks, count)
+    bits = vector.passed(stack, masks)
     while at < count:
-        ahead = at + vector.GROUP
-        masks += vector.GROUP // 8
+        ahead = at + GROUP
+        masks += GROUP // 8
         masks += to_next_chunk * (ahead & (8 * _chunk_bytes(stack) - 1) == 0)
-        next_bits = vector.passed(stack, masks, count - ahead)
+        next_bits = vector.passed(stack, masks)
         if is_leaf:
             end = vector.log_hits(stack, bits, start + at, end)
         else:
@@ -144,9 +143,9 @@ def _list_again(stack: Stack, at: int, stop: int, end: int) -> int:
     """List again, from `end`, each of these hits that has other cells. Return the new end."""
     bits = vector.have_others(stack, at, stop)
     while at < stop:
-        next_bits = vector.have_others(stack, at + vector.GROUP, stop)
+        next_bits = vector.have_others(stack, at + GROUP, stop)
         end = vector.list_again(stack, bits, at, end)
-        at, bits = at + vector.GROUP, next_bits
+        at, bits = at + GROUP, next_bits
     return end
 
 
@@ -185,14 +184,11 @@ def _open(level: Any, node: Any, start: int, masks: int) -> None:
 @inline
 def _test_if_full(stack: Stack, nodes: NDArray[Any], level: Any, made: int) -> None:
     """Test the chunk for every child, if the latest block has filled it."""
-    width = vector.block_width(stack)
-    if made & (CHUNK_BLOCKS * width - 1) == 0:
+    chunk = CHUNK_BLOCKS * vector.block_width(stack)
+    if made & (chunk - 1) == 0:
         mask, first = level.masks_stop, level.first_child
         for number in range(first, first + level.children):
-            child = nodes[u64(number)]
-            low, middle, high = child.low, child.middle, child.high
-            for pair in range(_CHUNK_PAIRS):
-                vector.test_pair(stack, pair, low, middle, high, mask + pair * (width // 4))
+            _test(stack, nodes[u64(number)], chunk // GROUP, mask)
             mask += _chunk_bytes(stack)
         level.masks_stop = mask
 
@@ -208,19 +204,28 @@ def _close(
 ) -> int:
     """Test the last chunk, and queue the children that may have hits. Return how many now wait."""
     width, first, masks = vector.block_width(stack), level.first_child, level.masks_stop
-    blocks = signed(u64(made) // u64(width)) & (CHUNK_BLOCKS - 1)
-    vector.pad_tests(stack, blocks)
+    untested = made & (CHUNK_BLOCKS * width - 1)
+    groups = (untested + GROUP - 1) // GROUP
+    for block in range(untested // width, groups * GROUP // width):
+        vector.pad_tests(stack, block)
     for n in range(level.children - 1, -1, -1):
-        child, mask = nodes[u64(first + n)], masks + n * _chunk_bytes(stack)
-        low, middle, high = child.low, child.middle, child.high
-        bits = signed(made >= CHUNK_BLOCKS * width)
-        for pair in range((blocks + 1) >> 1):
-            bits |= vector.test_pair(stack, pair, low, middle, high, mask + pair * (width // 4))
+        child = nodes[u64(first + n)]
+        bits = _test(stack, child, groups, masks + n * _chunk_bytes(stack))
+        may_have_hits = (bits != 0) | (made > untested)
         waiting[u64(left)] = first + n
-        left += bits != 0
-        prefetch(nodes, child.first_child if bits else first)
+        left += may_have_hits
+        prefetch(nodes, child.first_child if may_have_hits else first)
     level.stop, level.masks_stop = level.start + made, masks + level.children * _chunk_bytes(stack)
     return left
+
+
+@inline
+def _test(stack: Stack, child: Any, groups: int, mask: int) -> int:
+    """Test the chunk's first groups for a child, and return the OR of their bits."""
+    low, middle, high, bits = child.low, child.middle, child.high, 0
+    for group in range(groups):
+        bits |= vector.test_group(stack, group, low, middle, high, mask + group * (GROUP // 8))
+    return bits
 
 
 @inline
