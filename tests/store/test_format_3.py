@@ -38,7 +38,7 @@ def test_the_race_has_the_reference_solvers_rows_and_its_metrics(stored):
 
 def test_the_race_goes_on_as_a_fresh_one_does(stored):
     race, fresh = stored / "race", stored / "fresh"
-    assert bogglelab.status(race).until == (False, None, ["plain", "twin"])
+    assert bogglelab.status(race).until.contenders == ["plain", "twin"]
     bogglelab.run(race, count=20_000, **QUIETLY)
     bogglelab.run(stored / "race.toml", out=fresh, count=20_000, until_best="points", **QUIETLY)
     assert bogglelab.summary(race)["boards"].tolist() == [10_000, 20_000, 20_000]
