@@ -20,6 +20,7 @@ from measuring import heading, one_core, processor, row, seconds
 import bogglelab
 from bogglelab.config.run_config import load_run_config
 from bogglelab.generate.roller import Roller
+from bogglelab.runner import shard
 from bogglelab.solver.limits import BATCH_SIZE
 from bogglelab.solver.solver import Solver
 
@@ -49,6 +50,7 @@ GAMES = {
 
 def measure(game, batches):
     """Boards a second for a run and for the walk alone, and the run's peak memory in MB."""
+    shard._WORK_TO_SEARCH = 0  # as a night's run would, once
     with tempfile.TemporaryDirectory() as folder:
         out, times = Path(folder, "run"), []
         for count in (BATCH_SIZE, BATCH_SIZE, (1 + batches) * BATCH_SIZE):

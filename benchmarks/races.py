@@ -2,8 +2,9 @@
 
     python benchmarks/races.py [--rounds 3] [--kills 30]
 
-Twelve variants race for the fewest duds, and two of them are close. Each round also makes a plain
-run of as many boards. Then the race is killed again and again, and compared with one left alone.
+Twelve variants race for the fewest duds, and two of them are close. A longer race has two that are
+equal. Each round also makes a plain run of as many boards, and the speed is the race's share of its
+boards a second. Then the race is killed again and again, and compared with one left alone.
 """
 
 import argparse
@@ -29,35 +30,27 @@ rules = {dictionary = "us"}
 metrics = {dud = {value = "word_count < 30", better = "lower"}}
 """ + "".join(f'variants.{face}.boards.dice.HLNNRZ = "HLNNR{face}"\n' for face in FACES)
 UNTIL, CEILING = ("--until-best", "dud"), 10**12
+TIE_CEILING = 10_240_000
 
 
 def manifest_of(folder):
     return json.loads((folder / "manifest.json").read_text()) | {"created": None}
 
 
-def print_speed(config, raced, plain, rounds):
+def print_speed(name, config, ceiling, raced, plain, rounds):
     ratios = []
     for _ in range(rounds):
-        racing = seconds(
-            bogglelab, "run", config, "--out", raced, "--overwrite", "--count", CEILING, *UNTIL
-        )
+        command = [*COMMAND, "run", config, "--out", raced, "--overwrite", "--count", str(ceiling)]
+        racing = seconds(subprocess.run, [*command, *UNTIL], capture_output=True)
+        if not manifest_of(raced)["until"]["over"]:
+            sys.exit("The race failed.")
         counts = [variant["boards"]["count"] for variant in manifest_of(raced)["variants"]]
         each = sum(counts) // len(counts)
         ratios.append(seconds(bogglelab, "run", config, "--out", plain, "--count", each) / racing)
         shutil.rmtree(plain)
-    heading(
-        "Boards solved",
-        "The winner's",
-        "Share of that for all",
-        "Boards a second, against a plain run",
-    )
     speed = f"{statistics.median(ratios):.2f}× ({min(ratios):.2f}–{max(ratios):.2f})"
-    row(
-        f"{sum(counts):,}",
-        f"{max(counts):,}",
-        f"{sum(counts) / max(counts) / len(counts):.0%}",
-        speed,
-    )
+    share = f"{sum(counts) / max(counts) / len(counts):.0%}"
+    row(name, f"{sum(counts):,}", f"{max(counts):,}", share, f"{racing:.0f} s", speed)
     return racing
 
 
@@ -95,7 +88,11 @@ def main():
         config, raced, other = (Path(scratch, name) for name in ("race.toml", "raced", "other"))
         config.write_text(CONFIG)
         bogglelab("run", config, "--out", raced, "--count", 20_000)  # compiles
-        racing = print_speed(config, raced, other, options.rounds)
+        heading("Race", "Boards", "The leader's", "Share of that for all", "Time", "Speed")
+        tie = config.with_name("tie.toml")
+        tie.write_text(CONFIG.replace('"HLNNRD"', '"PHLNNR"'))
+        print_speed("A tie", tie, TIE_CEILING, raced, other, options.rounds)
+        racing = print_speed("Two are close", config, CEILING, raced, other, options.rounds)
         if options.kills:
             print_kills(config, other, raced, options.kills, span=max(racing / 3, 5))
 

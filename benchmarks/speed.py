@@ -43,6 +43,7 @@ def time_solver(config):
     rules, boards = sample(config)
     solver, word_boards = Solver(rules), np.zeros(len(rules.words), np.int64)
     solver.prepare(boards)
+    solver.search_for_trie(boards.shape)  # which is kept, so the whole job uses it too
     scores = solver.score(boards)
     best = min(seconds(solver.score, boards, word_boards=word_boards) for _ in range(3))
     totals = {"words": int(scores.word_count.sum()), "score": int(scores.score.sum())}

@@ -29,6 +29,8 @@ def nanoseconds_by_stage(settings):
     roller, solver, columns = Roller(setup.source, 1), Solver(setup.rules), columns_for()
     ids, word_boards = np.arange(BATCH_SIZE), np.zeros(len(setup.rules.words), np.int64)
     boards = roller.boards(0, BATCH_SIZE)
+    solver.prepare(boards)
+    solver.search_for_trie(boards.shape)
     scores = solver.score(boards)
     table = ScoredBatch(BoardBatch(ids, boards), scores, setup.rules).table(columns)
     stages = {

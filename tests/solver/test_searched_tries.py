@@ -155,9 +155,13 @@ def test_a_list_with_too_many_substrings_keeps_its_quick_order(rules, boards, mo
     assert paths_tested(searched(rules, boards), boards) == quick
 
 
-@pytest.mark.parametrize(("count", "expected"), [(29_999, 0), (30_000, 1)])
-def test_a_run_searches_only_if_it_is_long(rules, tmp_path, monkeypatch, searches, count, expected):
+@pytest.mark.parametrize(
+    ("count", "limit", "expected"), [(29_999, None, 0), (30_000, None, 1), (30_000, 39, 0)]
+)
+def test_a_run_searches_only_if_it_is_long(
+    rules, tmp_path, monkeypatch, searches, count, limit, expected
+):
     monkeypatch.setattr(shard, "_WORK_TO_SEARCH", 30_000)
     settings = {"dictionary": set(rules.words.words), "count": count, "shard_size": 10_000}
-    bogglelab.run({}, out=tmp_path / "run", workers=1, progress=False, **settings)
+    bogglelab.run({}, out=tmp_path / "run", workers=1, progress=False, time_limit=limit, **settings)
     assert len(searches) == expected

@@ -190,7 +190,9 @@ class Job:
         where = self._storage.location, self._start.heartbeat.owner
         rows, is_race = (manifest.output, manifest.tallied), manifest.awaits_look
         tasks = (
-            ShardTask(*where, *rows, entries, start, stop, is_race)
+            ShardTask(
+                *where, *rows, entries, start, stop, is_race, self._start.deadline.seconds_left
+            )
             for entries, start, stop in task_ranges(manifest, shards, workers)
         )
         for task in self._start.finish(tasks):

@@ -1,6 +1,7 @@
 """Computing shards: from a range of board ids to committed files of rows."""
 
 import gc
+import math
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -23,7 +24,7 @@ from bogglelab.store.storage import Storage
 from bogglelab.store.tallies import TallyFiles, WordCounts
 
 _LONG_JOB_BOARDS = 20_000
-_WORK_TO_SEARCH = 20_000_000  # ordinary boards, over which a searched trie repays the search
+_WORK_TO_SEARCH, _SECONDS_TO_SEARCH = 20_000_000, 40  # the work is in ordinary boards
 
 
 class ShardTask(NamedTuple):
@@ -37,6 +38,7 @@ class ShardTask(NamedTuple):
     start: int
     stop: int
     is_race: bool = False  # whose plan is short so far, but will grow
+    seconds_left: float = math.inf  # before the time limit
 
     @property
     def shards(self) -> list[Shard]:
@@ -53,6 +55,13 @@ class ShardTask(NamedTuple):
     @property
     def is_in_long_job(self) -> bool:
         return self.is_race or self.entries[0].count >= _LONG_JOB_BOARDS
+
+    @property
+    def repays_search(self) -> bool:
+        """Whether the job has enough boards and time left to gain by searching for a trie."""
+        variant = self.entries[0].settings
+        work = (variant.count - self.start) * work_per_board(variant)
+        return work >= _WORK_TO_SEARCH and self.seconds_left >= _SECONDS_TO_SEARCH
 
     def run(self, report: Report) -> None:
         run_shards(self, report)
@@ -85,7 +94,7 @@ def run_shards(task: ShardTask, report: Report = no_report) -> None:
             batch = supply.batch(start, stop)
             if start == task.start and task.is_in_long_job:
                 maker.prepare(batch)
-                if (variant.count - start) * work_per_board(variant) >= _WORK_TO_SEARCH:
+                if task.repays_search:
                     maker.search_for_trie(batch)
             done = (start - task.start) * len(files)
             report(ProgressUpdate(task.name, done, time.monotonic()))
