@@ -161,7 +161,7 @@ def prove(
     """
     import pandas as pd
 
-    from bogglelab.explore.prove.forecast import ProofForecast
+    from bogglelab.explore.prove.proof_forecast import ProofForecast
     from bogglelab.explore.prove.prove import prove_boards
     from bogglelab.runner.run_options import RunOptions
 

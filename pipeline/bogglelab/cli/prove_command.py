@@ -49,7 +49,7 @@ def prove(
     words: Annotated[bool, switch("--words", "List each board's words, in --out too.")] = False,
 ) -> None:
     """List every board that reaches a score, and prove that there are no others."""
-    from bogglelab.explore.prove.forecast import ProofForecast
+    from bogglelab.explore.prove.proof_forecast import ProofForecast
     from bogglelab.explore.prove.prove import prove_boards
     from bogglelab.render.explore_answers import proof_forecast_text, proof_text
     from bogglelab.runner.dispatch import OutOfTimeError

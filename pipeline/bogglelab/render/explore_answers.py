@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # each imports more than the others' commands need
     from bogglelab.explore.design.design import Design, HeldMean
     from bogglelab.explore.faces.face_values import FacesResult
     from bogglelab.explore.odds.odds import OddsResult
-    from bogglelab.explore.prove.forecast import ProofForecast
+    from bogglelab.explore.prove.proof_forecast import ProofForecast
     from bogglelab.explore.prove.prove import ProofResult
     from bogglelab.explore.rarity.rarity import RarityResult
     from bogglelab.explore.search.search import FoundBoards

@@ -16,7 +16,7 @@ State = Literal["complete", "running", "stopped"]
 
 
 @dataclass(frozen=True)
-class Verdict:
+class RaceVerdict:
     """What a run with a stopping rule knows so far. Variants go by their names."""
 
     decided: bool
@@ -24,7 +24,7 @@ class Verdict:
     contenders: list[str | None]
 
     @classmethod
-    def of(cls, manifest: Manifest) -> "Verdict | None":
+    def of(cls, manifest: Manifest) -> "RaceVerdict | None":
         if (race := manifest.race) is None:
             return None
         names = [manifest.entries[index].name for index in race.contenders]
@@ -62,8 +62,8 @@ class Status:
         return cls("running", done, total, rate, left, names, folder, processes, damage)
 
     @property
-    def until(self) -> Verdict | None:
-        return Verdict.of(self.folder.manifest)
+    def until(self) -> RaceVerdict | None:
+        return RaceVerdict.of(self.folder.manifest)
 
     def to_json(self) -> Json:
         data: Json = {

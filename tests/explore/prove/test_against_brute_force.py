@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import bogglelab
-from bogglelab.explore.prove import buckets, classes, planning
+from bogglelab.explore.prove import buckets, classes, proof_plan
 from bogglelab.explore.prove import prove as prove_module
 from bogglelab.explore.prove.class_search import ClassSearch
 from bogglelab.explore.prove.question import Question
@@ -147,8 +147,8 @@ def test_a_proof_equals_brute_force_under_any_rules(seed, monkeypatch):
         monkeypatch.setattr(buckets, "MOST_IN_A_BUCKET", 2)
         monkeypatch.setattr(classes, "MOST_IN_A_BUCKET", 2)
     if seed % 10 == 0:
-        monkeypatch.setattr(planning, "_FEW_BOARDS", 0)
-        monkeypatch.setattr(planning, "_FEWEST_STEPS", 2)
+        monkeypatch.setattr(proof_plan, "_FEW_BOARDS", 0)
+        monkeypatch.setattr(proof_plan, "_FEWEST_STEPS", 2)
     if seed % 3 == 0:
         monkeypatch.setattr(prove_module, "MOST_MEMORY", 3000)
     check_random_game(seed)

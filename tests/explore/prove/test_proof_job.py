@@ -9,7 +9,7 @@ import pytest
 import bogglelab
 from bogglelab import InputError
 from bogglelab.errors import RunError
-from bogglelab.explore.prove import chunk_task, class_search, forecast, question
+from bogglelab.explore.prove import chunk_task, class_search, proof_forecast, question
 from bogglelab.explore.prove import prove as prove_module
 from bogglelab.explore.prove.chunk_task import ChunkTask
 from tests.runner.conftest import bucket, s3_server  # noqa: F401 (they are fixtures)
@@ -163,7 +163,7 @@ def test_too_many_boards_stop_a_proof_but_ties_below_the_best_do_not(monkeypatch
     with pytest.raises(InputError, match=r"More than 12 boards reach 1, .* in place of --top"):
         prove(**game, top=2)
     monkeypatch.setattr(
-        "bogglelab.explore.prove.planning._FEW_BOARDS", 10**9
+        "bogglelab.explore.prove.proof_plan._FEW_BOARDS", 10**9
     )  # so it starts from 0
     assert prove(**game, top=1)["board"].tolist() == ["WXYZ/"]
 
@@ -218,7 +218,7 @@ def test_a_dry_run_gives_ranges_and_writes_nothing(tmp_path):
 
 def test_a_proof_of_very_many_classes_says_so_at_its_start(monkeypatch, caplog):
     monkeypatch.setattr(prove_module, "_MANY_CLASSES", 24)
-    monkeypatch.setattr(forecast, "_seconds_range", lambda *_: (9 * 86_400, 1e9))
+    monkeypatch.setattr(proof_forecast, "_seconds_range", lambda *_: (9 * 86_400, 1e9))
     prove()
     assert "at least 9 days 0 h of one core. Without --out" in caplog.text
 

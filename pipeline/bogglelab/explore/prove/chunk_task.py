@@ -11,7 +11,7 @@ from bogglelab.errors import RunError
 from bogglelab.explore.prove.class_search import ClassSearch, Prover
 from bogglelab.explore.prove.classes import Classes
 from bogglelab.explore.prove.findings import CandidateScorer, Findings
-from bogglelab.explore.prove.planning import goal_of
+from bogglelab.explore.prove.proof_plan import goal_of
 from bogglelab.explore.search.goal import Goal
 from bogglelab.runner.tasks import ProgressUpdate, Report, require_owner
 from bogglelab.store.locations import storage_at
@@ -133,7 +133,7 @@ class _ChunkSearch:
         return saved
 
 
-class _WorkerCache(threading.local):
+class _SearcherCache(threading.local):
     """What a worker built for its latest proof."""
 
     def __init__(self) -> None:
@@ -152,4 +152,4 @@ class _WorkerCache(threading.local):
         return self.kept[1:]
 
 
-_worker_cache = _WorkerCache()
+_worker_cache = _SearcherCache()

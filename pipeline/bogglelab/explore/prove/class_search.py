@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from bogglelab.explore.prove import terms
 from bogglelab.explore.prove.arena import MAX_SLOTS, Arena, ArenaFullError
-from bogglelab.explore.prove.branching import (
+from bogglelab.explore.prove.branches import (
     FINISHED,
     Choices,
     Cursor,

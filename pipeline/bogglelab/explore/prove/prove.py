@@ -19,8 +19,8 @@ from bogglelab.errors import InputError, RunError, error_context
 from bogglelab.explore.prove.chunk_task import ChunkTask, is_usable
 from bogglelab.explore.prove.classes import Classes
 from bogglelab.explore.prove.findings import Findings, with_fixed_bonuses
-from bogglelab.explore.prove.forecast import ProofForecast, forecast_proof
-from bogglelab.explore.prove.planning import make_plan, require_same_question
+from bogglelab.explore.prove.proof_forecast import ProofForecast, forecast_proof
+from bogglelab.explore.prove.proof_plan import make_plan, require_same_question
 from bogglelab.explore.prove.question import Question
 from bogglelab.explore.search.search import FoundBoards, confirmed
 from bogglelab.explore.search.symmetry import packed

@@ -18,12 +18,12 @@ from bogglelab.solver.sieve.column_traversal import ColumnPass
 from bogglelab.solver.sieve.endings import Endings
 from bogglelab.solver.sieve.kept_orders import KeptOrders
 from bogglelab.solver.sieve.order_search import COLUMN_COSTS, ROW_COSTS, search_order
-from bogglelab.solver.sieve.passes import FULL, JOB, RUN, Pass
 from bogglelab.solver.sieve.path_format import PathFormat
 from bogglelab.solver.sieve.row_traversal import RowPass
 from bogglelab.solver.sieve.row_trie import row_nodes
 from bogglelab.solver.sieve.stack import CAPACITY, LOG_CAPACITY, Stack
 from bogglelab.solver.sieve.tile_trie import TileTrie, TrieSettings, build_tile_trie
+from bogglelab.solver.sieve.trie_pass import FULL, JOB, RUN, Pass
 from bogglelab.solver.vocabulary import Vocabulary
 
 _PATHS_PER_CALL = 200_000_000  # a kernel cannot be interrupted, so it pauses this often

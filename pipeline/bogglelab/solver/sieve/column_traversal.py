@@ -10,10 +10,10 @@ from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import inline, kernel
 from bogglelab.solver.bits import prefetch
 from bogglelab.solver.sieve import column_steps as vector
-from bogglelab.solver.sieve.passes import FULL, Job
 from bogglelab.solver.sieve.path_format import BOARD
 from bogglelab.solver.sieve.stack import CAPACITY, Stack
 from bogglelab.solver.sieve.tile_trie import AT_TAIL, FIRST, JUMPED, LAST, LEAF, ONE_CELL, TileTrie
+from bogglelab.solver.sieve.trie_pass import FULL, Job
 
 
 class ColumnPass:

@@ -15,10 +15,10 @@ from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import inline, kernel
 from bogglelab.solver.bits import prefetch, signed
 from bogglelab.solver.sieve import row_steps as vector
-from bogglelab.solver.sieve.passes import FULL, Job
 from bogglelab.solver.sieve.row_steps import GROUP
 from bogglelab.solver.sieve.stack import CAPACITY, CHUNK_BLOCKS, MOST_CHILDREN, Stack
 from bogglelab.solver.sieve.tile_trie import AT_TAIL, ONE_CELL
+from bogglelab.solver.sieve.trie_pass import FULL, Job
 
 # The current node's ancestor at one depth: its paths, its bits, and its children.
 _LEVEL = np.dtype(

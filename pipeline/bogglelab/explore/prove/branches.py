@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from bogglelab.explore.prove import vectors
 from bogglelab.explore.prove.arena import BLOCKS_TAKEN, Memory, rewind
-from bogglelab.explore.prove.merging import lanes_of, merge, subtree, tighten
+from bogglelab.explore.prove.merges import lanes_of, merge, subtree, tighten
 from bogglelab.explore.prove.nodes import NO_NODE, bound_of, new_header, points_of, slots_of
 from bogglelab.explore.prove.tree import build
 from bogglelab.game.arrays import Integers
