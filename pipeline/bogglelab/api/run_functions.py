@@ -92,7 +92,7 @@ def status(run: FilePath) -> Status:
         it is running. For a run with a stopping rule, `until` has `decided`, the `best` variant and
         the `contenders`.
 
-            Example:
+    Example:
         >>> found = bogglelab.status("outputs/pilot")
         >>> found.state, found.boards_done
         ('complete', 20000)

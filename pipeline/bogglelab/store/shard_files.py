@@ -1,6 +1,6 @@
 """The one way to read a shard's rows, which first checks that the file is that shard.
 
-The check costs a file's size and its footer. Page checksums then guard whatever is read.
+That check costs a file's size and its footer. `matches_receipt` checks all of its bytes.
 """
 
 import hashlib

@@ -104,6 +104,12 @@ def test_a_damaged_plan_is_refused_and_damaged_words_are_replaced(copy, expected
     assert_proved(prove(copy, overwrite=True), expected)
 
 
+def test_asking_a_higher_score_leaves_the_folders_boards_alone(tmp_path, expected):
+    prove(tmp_path)
+    assert len(prove(tmp_path, at_least=70)) < len(expected)
+    assert len(bogglelab.load(tmp_path)) == len(expected)
+
+
 def test_work_for_a_higher_score_does_not_count_towards_a_lower(tmp_path, expected):
     prove(tmp_path, part="0/2")
     assert prove(tmp_path, at_least=70).attrs["proved"]

@@ -248,11 +248,20 @@ class _Proof:
             is_out_of_time=bool(self._unfinished(self._share)),
         )
         # A part that is not the last could replace the last one's boards.
-        if self._is_kept and (proved or not self._start.options.part):
+        is_last = proved or not self._start.options.part
+        if self._is_kept and is_last and not self._has_fuller_answer():
             self._start.storage.write(PROOF_ROWS, result.to_parquet())
         seconds = duration(sum(record.cpu_seconds for record in self._records.values()))
         self._start.log.record(f"{'Proved' if proved else 'Not proved'}, after {seconds} of CPU.")
         return result
+
+    def _has_fuller_answer(self) -> bool:
+        """Whether the folder lists every board that reaches a lower score than is now asked."""
+        plan = self._folder.plan
+        if (self._question.at_least or 0) <= plan.threshold or self._unfinished(plan.starts):
+            return False
+        is_whole = all(record.threshold <= plan.threshold for record in self._records.values())
+        return is_whole and self._start.storage.exists(PROOF_ROWS)
 
     def _require_whole_answer(self) -> None:
         findings = self._findings

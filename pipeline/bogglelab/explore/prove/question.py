@@ -16,7 +16,7 @@ from bogglelab.game.alphabet import BLANK, BLOCKED, Alphabet
 from bogglelab.game.board import Shape, tile_set
 from bogglelab.game.codec import split_row
 from bogglelab.game.sources import Letters
-from bogglelab.messages import quote_value
+from bogglelab.messages import counted, quote_value
 from bogglelab.values import MAX_INT64, whole_number
 
 # The fields of `RuleKeys` that the bound takes into account. Any other rule is refused.
@@ -86,10 +86,12 @@ class _Cells(NamedTuple):
         for number, row in enumerate(rows, 1):
             if len(row) != len(rows[0]):
                 raise InputError(
-                    f"row {number} has {len(row)} cells, and the first has {len(rows[0])}. "
+                    f"row {number} has {counted(len(row), 'cell')}, and row 1 has {len(rows[0])}. "
                     f"Write slashes between rows and spaces between cells, as in {_EXAMPLE}."
                 )
         tiles = [() if cell == OPEN else _tiles(cell, alphabet) for row in rows for cell in row]
+        if all(own == (BLOCKED,) for own in tiles):
+            raise InputError("every cell is a hole. Give some of them tiles.")
         return cls(Shape(len(rows), len(rows[0])), tiles)
 
     @property
