@@ -16,10 +16,15 @@ CASES = ROOT / "tests" / "cases"
 COMMAND = [sys.executable, "-m", "bogglelab"]
 
 
+def posix_only(need):
+    """Mark a test that Windows cannot run."""
+    return pytest.mark.skipif(os.name != "posix", reason=f"needs {need}")
+
+
 def bogglelab(*arguments, **options):
     """Run the real command in a process of its own."""
     command = [*COMMAND, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+    return subprocess.run(command, capture_output=True, encoding="utf-8", timeout=300, **options)
 
 
 def config_of(config=None, **keywords):

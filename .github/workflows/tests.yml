@@ -33,5 +33,3 @@ jobs:
       - run: python -m pip install --constraint constraints.txt --editable ".[dev]"
       # Tests that need a system program are all slow ones, so none is installed here.
       - run: python -m pytest --numprocesses auto -m "not slow"
-        env:
-          PYTHONUTF8: "1"

@@ -51,7 +51,9 @@ def solved_again(run):
 READERS = {
     "summary": lambda run: bogglelab.summary(run, metrics=METRIC).to_csv(),
     "compare": lambda run: bogglelab.compare(run).to_csv(),
-    "report": lambda run: bogglelab.report(run, run.parent / "page.html").read_text(),
+    "report": lambda run: bogglelab.report(run, run.parent / "page.html").read_text(
+        encoding="utf-8"
+    ),
     "sql": lambda run: bogglelab.sql(run, "FROM boards ORDER BY ALL").to_csv(),
     "sql of words": lambda run: bogglelab.sql(run, "FROM words").to_csv(),
     "load": lambda run: (rows := bogglelab.load(run)).to_csv() + repr(rows.attrs),

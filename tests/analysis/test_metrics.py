@@ -95,7 +95,7 @@ def test_tags_whose_names_python_would_normalise_work_in_metrics_and_reports(tmp
     rows, found = rows_of(run), bogglelab.summary(run, metrics={"one": "2*nº_score"}).iloc[0]
     assert found["both"] == pytest.approx((rows["nº_count"] + rows["µ_count"]).mean())
     assert found["one"] == pytest.approx(2 * rows["nº_score"].mean())
-    assert "<th>µ_count</th>" in bogglelab.report(run).read_text()
+    assert "<th>µ_count</th>" in bogglelab.report(run).read_text(encoding="utf-8")
 
 
 def test_the_text_gives_shares_as_percentages_and_counts_the_boards_left_out(experiment):

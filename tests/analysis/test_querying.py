@@ -21,7 +21,7 @@ from tests.analysis.making import (
     rows_of,
     shard_files,
 )
-from tests.support import COMMAND
+from tests.support import COMMAND, posix_only
 
 TOTALS = "SELECT dice, sum(score) AS total FROM boards GROUP BY dice ORDER BY dice"
 COUNT = "SELECT count(*) AS n FROM boards"
@@ -155,6 +155,7 @@ def heed_ctrl_c():
 
 
 @pytest.mark.slow
+@posix_only("signals")
 def test_ctrl_c_stops_an_endless_query(plain, tmp_path):
     started = tmp_path / "started.csv"
     endless = f"COPY (SELECT 1) TO '{started}'; SELECT max(hash(range)) FROM range(1e15::BIGINT)"

@@ -13,7 +13,7 @@ CONFIGS = sorted(EXAMPLES.glob("*.toml"))
 
 def test_init_offers_exactly_the_configs_of_the_checkout(cli):
     offered = {item["name"]: item["config"] for item in json.loads(cli("init", "--json").stdout)}
-    assert offered == {path.stem: path.read_text() for path in CONFIGS}
+    assert offered == {path.stem: path.read_text(encoding="utf-8") for path in CONFIGS}
     assert all(name in cli("init").stdout for name in offered)
 
 
@@ -34,7 +34,7 @@ def test_an_unknown_example_suggests_the_nearest(cli):
 def test_every_example_is_valid_and_repeatable(path):
     variants = load_run_config(path).variants
     assert {variant.seed for variant in variants} == {1}
-    assert load_run_config(tomllib.loads(path.read_text())).variants == variants
+    assert load_run_config(tomllib.loads(path.read_text(encoding="utf-8"))).variants == variants
 
 
 def test_changing_one_face_changes_one_tile_of_a_sixth_of_the_boards():

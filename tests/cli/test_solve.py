@@ -6,6 +6,7 @@ import pytest
 
 import bogglelab
 from tests.support import bogglelab as process
+from tests.support import posix_only
 
 BOARD = "CATS/QuIEN/ROLP/MUGE"
 
@@ -84,6 +85,7 @@ def test_a_file_gives_an_array_or_lines_in_order(cli, folder):
 
 
 @pytest.mark.slow
+@posix_only("/dev/stdin")
 def test_a_pipe_can_be_named_as_the_file():
     done = process("solve", "--file", "/dev/stdin", "--json", input="cats\nqien\nrolp\nmuge\n")
     assert [record["score"] for record in json.loads(done.stdout)] == [579]

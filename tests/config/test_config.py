@@ -151,9 +151,10 @@ def test_inputs_are_relative_to_the_config_but_overrides_to_the_current_folder(
 
 def test_a_tilde_is_the_home_folder_everywhere(load, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("USERPROFILE", str(tmp_path))
     load('boards.count = 1\nrules.dictionary = "~/words.txt"\noutput.dir = "~/out"')
     settings = load_run_config("~/study.toml")
-    assert settings.out == str(tmp_path / "out")
+    assert Path(settings.out) == tmp_path / "out"
     assert "QUIET" in settings.variants[0].rules.dictionary
 
 

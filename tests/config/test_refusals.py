@@ -1,6 +1,7 @@
 import contextlib
 import datetime
 import json
+import os
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -31,7 +32,7 @@ REFUSALS = {
     "boards.seed = 100.000": "For thousands, use 100000.",
     'boards.seed = "1,5"': "not a number",
     'boards.dice = "clasic"': 'Did you mean "classic"?',
-    'boards.dice = "gone/dice.txt"': "gone/dice.txt. Check the path.",
+    'boards.dice = "gone/dice.txt"': f"gone{os.sep}dice.txt. Check the path.",
     'boards.dice = ["AB", "CD"]': "a 4×4 board needs 16 dice, but there are only 2",
     'boards.dice = ["A1"]': '"1" is not a letter',
     "boards.dice = []": "an empty list is not a preset",

@@ -68,7 +68,7 @@ def test_faces_as_a_table_json_and_a_plot(game, tmp_path):
     assert set(records[0]) == {"die", "face", "difference", "ci95"}
     text = cli("faces", "--boards", "20k", "--plot", tmp_path / "faces.svg", *game).stdout
     assert [line.split()[1] for line in text.splitlines() if line.startswith("TTZ")] == ["T", "Z"]
-    assert "<svg" in (tmp_path / "faces.svg").read_text()
+    assert "<svg" in (tmp_path / "faces.svg").read_text(encoding="utf-8")
 
 
 def test_the_plot_puts_each_face_at_its_value(word_file):

@@ -11,6 +11,7 @@ from bogglelab.errors import InputError
 from bogglelab.game.alphabet import Alphabet
 from bogglelab.readers.text import MEGABYTE, read_blocks, read_text
 from bogglelab.readers.word_lists import read_word_list
+from tests.support import posix_only
 
 FRENCH = "café\nnaïve\ngarçon\n"
 RUSSIAN = "слово\nкошка\nсобака\nстена\n"
@@ -119,6 +120,7 @@ def test_the_size_limit_is_exact(saved, limit):
         read(saved("a" * (limit + 1)), limit=limit)
 
 
+@posix_only("named pipes")
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_a_pipe_can_be_read(tmp_path, pack):
     os.mkfifo(pipe := tmp_path / "pipe")
@@ -147,5 +149,5 @@ def test_files_that_are_not_text_are_refused_by_kind(saved, content, kind):
 def test_a_missing_file_and_a_folder_are_named(tmp_path):
     with pytest.raises(InputError, match=r"word list .*absent\.txt: No such file"):
         read(tmp_path / "absent.txt")
-    with pytest.raises(InputError, match="Is a directory"):
+    with pytest.raises(InputError, match=r"word list .*: (Is a directory|Permission denied)"):
         read(tmp_path)

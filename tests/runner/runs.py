@@ -86,15 +86,24 @@ def wait_for(condition, seconds=120):
 @contextmanager
 def process(command, **options):
     """In a process group of its own, all of which is killed at the end."""
-    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen(
         [*map(str, command)], start_new_session=True, **(streams | options)
     ) as child:
         try:
             yield child
         finally:
-            with suppress(ProcessLookupError):
-                os.killpg(child.pid, signal.SIGKILL)
+            kill_group(child)
+
+
+def kill_group(child):
+    if os.name == "posix":
+        with suppress(ProcessLookupError):
+            os.killpg(child.pid, signal.SIGKILL)
+    elif child.poll() is None:
+        for member in [*psutil.Process(child.pid).children(recursive=True), child]:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
 
 
 def started(config, out, *arguments, **options):
@@ -103,9 +112,11 @@ def started(config, out, *arguments, **options):
 
 def workers_of(parent):
     workers = []
-    for child in psutil.Process(parent.pid).children():
+    for child in psutil.Process(parent.pid).children(recursive=True):
         with suppress(psutil.Error):
-            workers += [child] if "LokyProcess" in " ".join(child.cmdline()) else []
+            command = " ".join(child.cmdline())
+            if "popen_loky" in command:
+                workers.append(child)
     return workers
 
 

@@ -21,6 +21,7 @@ from tests.runner.runs import (
     free_port,
     invoke,
     is_listening,
+    kill_group,
     process,
     run,
     shards,
@@ -28,6 +29,7 @@ from tests.runner.runs import (
     state,
     wait_for,
 )
+from tests.support import posix_only
 
 pytestmark = pytest.mark.slow
 
@@ -70,7 +72,7 @@ def test_joblib_resumes_in_s3_after_a_kill(long_config, s3, gate, undisturbed):
     place = f"{s3.url}/run"
     with started(long_config, place, "--workers", 2) as parent:
         wait_for(lambda: finished(place) >= 2)
-        os.killpg(parent.pid, signal.SIGKILL)
+        kill_group(parent)
     assert state(place) == "stopped"
     run(long_config, place)
     assert_same(place, undisturbed)
@@ -157,6 +159,7 @@ def test_a_run_that_loses_its_dask_scheduler_says_so(long_config, out, gate, und
     assert_same(out, undisturbed)
 
 
+@posix_only("signals")
 def test_a_run_waits_for_dask_workers_and_stops_on_ctrl_c(long_config, out):
     with (
         scheduler() as (address, _),

@@ -85,7 +85,7 @@ def test_a_sweep_of_weights_is_compared_and_reported(tmp_path):
     run = bogglelab.run(config, out=tmp_path, workers=1)
     found = bogglelab.compare(run, metrics="w_count").set_index("metric")["difference"]
     assert found["w_count"] == pytest.approx(-bogglelab.load(run)["word_count"].mean() / 2)
-    assert "weighted by 0.5" in bogglelab.report(run, metrics="w_count").read_text()
+    assert "weighted by 0.5" in bogglelab.report(run, metrics="w_count").read_text(encoding="utf-8")
     assert "w_score" in command("summary", run).stdout
 
 
@@ -111,5 +111,5 @@ def test_search_faces_and_design_use_the_weights(tmp_path):
     assert weighted.tolist() == pytest.approx((plain / 2).tolist())
     out = tmp_path / "design.toml"
     bogglelab.design(maximize="w_count", changes=0, out=out, seed=1, **SMALL)
-    assert tomllib.loads(out.read_text())["tags"]["w"]["weight"] == "weight"
+    assert tomllib.loads(out.read_text(encoding="utf-8"))["tags"]["w"]["weight"] == "weight"
     assert bogglelab.solve("SE/AT", config=out).to_json()["w_count"] == 1.7

@@ -8,7 +8,8 @@ import pytest
 
 from bogglelab.store.heartbeats import Heartbeat, beating, clear_leftovers, live_heartbeats
 from bogglelab.store.locations import storage_at
-from tests.runner.runs import process, wait_for
+from tests.runner.runs import is_gone, process, wait_for
+from tests.support import posix_only
 
 HOUR_AGO = time.time() - 3600
 
@@ -17,12 +18,14 @@ def test_a_local_process_is_live_until_the_moment_that_it_dies():
     with process([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as child:
         heartbeat = Heartbeat(pid=child.pid)
         assert heartbeat.is_live
+        watched = psutil.Process(child.pid)
         child.kill()
-        wait_for(lambda: psutil.Process(child.pid).status() == psutil.STATUS_ZOMBIE)
+        wait_for(lambda: is_gone(watched))
         assert not heartbeat.is_live
     assert not heartbeat.is_live
 
 
+@posix_only("to see that a process is suspended, which Wine cannot")
 def test_a_silent_process_is_live_only_if_it_is_suspended(monkeypatch):
     monkeypatch.setattr("bogglelab.store.heartbeats._SILENCE_SECONDS", 0)
     with process([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as child:

@@ -107,7 +107,7 @@ def test_a_truncated_shard_is_not_complete_and_run_solves_it_again(folder, tmp_p
     path.write_bytes(path.read_bytes()[:100])
     status = invoke("status", folder, "--require-complete")
     assert status.exit_code == 1
-    assert f"{path} has 100 bytes instead of" in status.stdout
+    assert f"{folder}/boards/{path.name} has 100 bytes instead of" in status.stdout
     assert json.loads(invoke("status", folder, "--json").stdout) == {
         "state": "stopped",
         "boards_done": 60,

@@ -3,6 +3,7 @@
 import json
 import shutil
 import signal
+import time
 
 import pytest
 
@@ -15,7 +16,7 @@ from bogglelab.explore.prove.chunk_task import ChunkTask
 from tests.runner.conftest import bucket, s3_server  # noqa: F401 (they are fixtures)
 from tests.runner.runs import WORDS, invoke, process, wait_for
 from tests.runner.test_executors import scheduler, worker
-from tests.support import COMMAND
+from tests.support import COMMAND, posix_only
 
 GAME = {"rows": 2, "cols": 3, "dictionary": "us", "at_least": 60}
 ARGUMENTS = ["prove", "--rows", 2, "--cols", 3, "--dictionary", "us", "--at-least", 60]
@@ -142,6 +143,7 @@ def test_a_class_that_is_stopped_after_every_step_still_reaches_its_end(tmp_path
     whole = prove(**game)
     monkeypatch.setattr(class_search, "_BOARDS_AT_ONCE", 2)
     monkeypatch.setattr(chunk_task, "_LEAST_SECONDS", 1e-9)
+    monkeypatch.setattr(time, "monotonic", time.perf_counter)  # Windows's own ticks too seldom
     run = ChunkTask.run
     monkeypatch.setattr(
         ChunkTask, "run", lambda task, report: run(task._replace(stop_at=0), report)
@@ -232,8 +234,10 @@ def test_a_time_limit_exits_with_3_and_short_runs_reach_the_end(tmp_path, expect
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
-def test_a_long_class_is_saved_as_it_goes_and_does_not_hold_up_a_stop(tmp_path, number):
+@posix_only("signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
+def test_a_long_class_is_saved_as_it_goes_and_does_not_hold_up_a_stop(tmp_path, name):
+    number = getattr(signal, name)
     cells = "/".join(["aeiou rstln aeio rstlnd"] * 4)
     command = [*COMMAND, "prove", "--cells", cells, "--at-least", 3300, "--out", tmp_path]
     with process([*command, "--workers", 1]) as proof:

@@ -248,6 +248,7 @@ def test_finding_nothing_exits_with_1():
 
 
 @pytest.mark.slow
+@support.posix_only("signals")
 def test_ctrl_c_prints_the_best_so_far():
     command = [*support.COMMAND, "search", "--time-limit", "5m", "--dictionary", "us", "--json"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
