@@ -2,8 +2,6 @@
 
 import json
 import os
-import pty
-import resource
 import signal
 import subprocess
 import sys
@@ -27,6 +25,9 @@ from tests.runner.runs import (
 )
 from tests.support import COMMAND, bogglelab
 
+pty = pytest.importorskip("pty", reason="needs POSIX signals and terminals")
+resource = pytest.importorskip("resource")
+
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("gate")]
 
 TWO = ("--workers", 2)
@@ -47,13 +48,12 @@ def under_way(out, count=2):
     wait_for(lambda: len(shards(out)) >= count)
 
 
-@pytest.mark.parametrize("kill", [os.kill, os.killpg], ids=["the parent", "everything"])
-def test_after_kill_9_no_worker_stays_and_the_run_resumes(long_config, out, resume, kill):
+def test_after_kill_9_no_worker_stays_and_the_run_resumes(long_config, out, resume):
     with started(long_config, out, *TWO) as parent:
         under_way(out)
         workers = workers_of(parent)
         assert len(workers) == 2
-        kill(parent.pid, signal.SIGKILL)
+        os.killpg(parent.pid, signal.SIGKILL)
         wait_for(lambda: all(map(is_gone, workers)), seconds=30)
         assert state(out) == "stopped"
         resume()

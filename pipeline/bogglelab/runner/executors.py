@@ -6,16 +6,18 @@ import math
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from multiprocessing import resource_tracker
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple, Protocol
 
+import psutil
 from joblib.externals import loky
 
 from bogglelab.messages import counted
@@ -226,6 +228,10 @@ def _run_in_worker(task: Task) -> None:
 
 def _die_with(parent: int) -> None:
     """End this worker with its parent. joblib's would outlive a killed one by minutes."""
-    while os.getppid() == parent:
-        time.sleep(_WATCH_SECONDS)
+    if sys.platform == "win32":  # where an orphan keeps its parent's id
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+    else:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_SECONDS)
     os._exit(1)
