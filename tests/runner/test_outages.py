@@ -26,7 +26,8 @@ def disk(out, monkeypatch):
     def failing(call):
         def guarded(path, *arguments, **options):
             named = arguments[0] if call.__name__ == "replace" else path
-            if str(named).startswith(str(out)) and (code := disk.fault(str(named))):
+            named = str(named).replace(os.sep, "/")
+            if named.startswith(out.as_posix()) and (code := disk.fault(named)):
                 raise OSError(code, os.strerror(code))
             return call(path, *arguments, **options)
 
@@ -78,7 +79,7 @@ def test_half_an_hours_outage_is_waited_out_and_logged(
     disk.fault = outage(clock, code, begins_at, 1800)
     run(config, out)
     assert_same(out, expected)
-    log = next(out.glob("logs/*")).read_text()
+    log = next(out.glob("logs/*")).read_text(encoding="utf-8")
     assert f"cannot be reached ({os.strerror(code)}). Waiting out the outage" in log
     assert "The outage is over, after 30 min" in log
 

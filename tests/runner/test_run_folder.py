@@ -1,5 +1,6 @@
 """`run RUN_FOLDER` needs no config, and no file outside the folder."""
 
+import errno
 import shutil
 from pathlib import Path
 
@@ -71,3 +72,15 @@ def test_the_python_function_stops_at_its_time_limit_and_says_how_to_resume(conf
     bogglelab.run(config, out=out, count="1B", shard_size="1k", time_limit=0.01, workers=1)
     assert bogglelab.status(out).state == "stopped"
     assert "To resume, call bogglelab.run(" in caplog.text
+
+
+def test_sums_that_cannot_be_replaced_do_not_stop_a_run(config, out, expected, monkeypatch):
+    def replace(draft, target, replace=Path.replace):
+        if target.parent.name == "_sums":
+            raise PermissionError(errno.EACCES, "as on Windows, while a reader has it open")
+        return replace(draft, target)
+
+    run(config, out, {"boards.count": 200})
+    monkeypatch.setattr(Path, "replace", replace)
+    run(config, out)
+    assert_same(out, expected)

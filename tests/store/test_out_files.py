@@ -8,6 +8,7 @@ import pytest
 from bogglelab.errors import RunError
 from bogglelab.store.out_files import FileKind, OutFile
 from tests.runner.runs import invoke, snapshot
+from tests.support import posix_only
 
 STORED = Path(__file__).with_name("format_1")
 DESIGN = ["design", "--maximize", "score", "--changes", 0, "--seed", 1, "--workers", 1]
@@ -48,6 +49,7 @@ def test_a_harmful_out_is_refused_and_nothing_changes(folder, command, cause):
     assert cause in result.stderr
 
 
+@posix_only("symbolic links")
 def test_a_link_to_an_input_is_refused_too():
     Path("link.csv").symlink_to("freq.csv")
     result = invoke("odds", "--all", "--dictionary", "freq.csv", "--out", "link.csv")
@@ -67,7 +69,7 @@ def test_a_write_that_fails_leaves_the_old_file_whole_and_no_other(folder, monke
         raise OSError(28, "No space left on device")
 
     before = snapshot(folder)
-    monkeypatch.setattr("os.fsync", full_disk)
+    monkeypatch.setattr("bogglelab.store.local._sync", full_disk)
     with pytest.raises(RunError, match="No space left"):
         OutFile("freq.csv", FileKind((".csv",))).write(b"new")
     assert snapshot(folder) == before

@@ -101,7 +101,8 @@ class RunFolder:
     def save_sums(self, variants: Iterable[int]) -> None:
         """Save the sums of these variants' finished shards, so that readers need not add them."""
         for index in variants:
-            TallyFiles(self.storage, self.entries[index]).save_sum(self._finished[index])
+            with suppress(AccessError):  # sums only save time, and a reader may have one locked
+                TallyFiles(self.storage, self.entries[index]).save_sum(self._finished[index])
 
     def variant(self, entry: ManifestEntry) -> Variant:
         """Return a variant's settings with its stored word lists, which each call reads again."""

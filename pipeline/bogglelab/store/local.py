@@ -3,14 +3,16 @@
 import errno
 import os
 import shutil
+import sys
+import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
 from bogglelab.errors import InputError
-from bogglelab.store.storage import TEMPORARY, AccessError, OutageError, Storage
+from bogglelab.store.storage import TEMPORARY, AccessError, OutageError, Storage, T
 
 # What a network file system gives while its server is away. Not every system has every name.
 _OUTAGES = {
@@ -29,6 +31,13 @@ _OUTAGES = {
     "ECONNREFUSED",
     "ECONNRESET",
 }
+
+# What a drive without hard links gives. Windows gives EINVAL.
+_NO_LINKS = {errno.EPERM, errno.ENOTSUP, errno.EOPNOTSUPP, errno.ENOSYS, errno.EINVAL}
+
+# Windows refuses to replace or delete a file while a reader or a virus scanner has it open.
+_OPEN_FILES_ARE_LOCKED = sys.platform == "win32"
+_LOCK_PAUSES = (0.01, 0.03, 0.1, 0.3, 0.5, 1.0)  # seconds
 
 
 class LocalStorage(Storage):
@@ -58,7 +67,7 @@ class LocalStorage(Storage):
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
-        with self._reaching(name), (self._folder / name).open("rb") as file:
+        with self._reaching(name), _retry_if_locked((self._folder / name).open, "rb") as file:
             yield file
 
     def names(self, folder: str = "") -> list[str]:
@@ -80,7 +89,7 @@ class LocalStorage(Storage):
             with _durable(draft) as file:
                 yield file
             with self._arriving(name) as target:
-                draft.replace(target)
+                _retry_if_locked(draft.replace, target)
 
     def create(self, name: str, data: bytes) -> bool:
         with self._reaching(name), self._temporary() as draft:
@@ -92,18 +101,18 @@ class LocalStorage(Storage):
     def append(self, name: str, data: bytes) -> None:
         with self._reaching(name):
             (self._folder / name).parent.mkdir(exist_ok=True)
-            with (self._folder / name).open("ab") as file:
+            with _retry_if_locked((self._folder / name).open, "ab") as file:
                 file.write(data)
 
     def move(self, name: str, new_name: str) -> None:
         with self._reaching(name), self._arriving(new_name) as target:
-            (self._folder / name).replace(target)
+            _retry_if_locked((self._folder / name).replace, target)
 
     def delete(self, names: Iterable[str]) -> None:
         folders = set()
         for name in names:
             with self._reaching(name):
-                (self._folder / name).unlink(missing_ok=True)
+                _delete(self._folder / name)
             folders.add((self._folder / name).parent)
         for folder in folders:
             _sync_folder(folder)
@@ -135,12 +144,14 @@ class LocalStorage(Storage):
         try:
             yield
         except PermissionError as error:
+            advice = "Check its owner and its mode."
+            if _OPEN_FILES_ARE_LOCKED:
+                advice = "Close any program that has it open, or check its permissions."
             raise AccessError(
-                f"No permission for {self.shown(name)} ({error.strerror}). "
-                "Check its owner and its mode."
+                f"No permission for {self.shown(name)} ({error.strerror}). {advice}"
             ) from error
         except OSError as error:
-            if errno.errorcode.get(error.errno or 0) not in _OUTAGES:
+            if not any(getattr(errno, code, -1) == error.errno for code in _OUTAGES):
                 raise
             reason = os.strerror(error.errno or 0)
             raise OutageError(f"{self.label} cannot be reached ({reason})") from error
@@ -154,7 +165,8 @@ class LocalStorage(Storage):
         try:
             yield draft
         finally:
-            draft.unlink(missing_ok=True)
+            with suppress(PermissionError):  # the next start clears it
+                _delete(draft)
 
     @contextmanager
     def _arriving(self, name: str) -> Iterator[Path]:
@@ -174,10 +186,36 @@ def replace_file(target: Path, data: bytes) -> None:
             file.write(data)
         with suppress(FileNotFoundError):
             shutil.copymode(target, draft)
-        draft.replace(target)
+        _retry_if_locked(draft.replace, target)
     finally:
-        draft.unlink(missing_ok=True)
+        _delete(draft)
     _sync_folder(target.parent)
+
+
+def _retry_if_locked(operation: Callable[..., T], *arguments: object) -> T:
+    """Call a file operation, and try it again for two seconds if the file may be in use."""
+    if _OPEN_FILES_ARE_LOCKED:
+        for pause in _LOCK_PAUSES:
+            try:
+                return operation(*arguments)
+            except PermissionError:
+                time.sleep(pause)
+    return operation(*arguments)
+
+
+def _delete(path: Path) -> None:
+    with suppress(FileNotFoundError):
+        _retry_if_locked(path.unlink)
+
+
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":  # whose fsync leaves the drive free to reorder writes
+        import fcntl
+
+        with suppress(OSError):  # some file systems have only fsync
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+    os.fsync(descriptor)
 
 
 @contextmanager
@@ -185,14 +223,14 @@ def _durable(path: Path) -> Iterator[IO[bytes]]:
     with path.open("wb") as file:
         yield file
         file.flush()
-        os.fsync(file.fileno())
+        _sync(file.fileno())
 
 
 def _sync_folder(folder: Path) -> None:
     with suppress(OSError):  # some file systems cannot
         descriptor = os.open(folder, os.O_RDONLY)
         try:
-            os.fsync(descriptor)
+            _sync(descriptor)
         finally:
             os.close(descriptor)
 
@@ -204,9 +242,9 @@ def _link(draft: Path, target: Path) -> bool:
     except FileExistsError:
         return False
     except OSError as error:
-        if error.errno not in (errno.EPERM, errno.ENOTSUP, errno.ENOSYS):
+        if error.errno not in _NO_LINKS:
             raise
         if target.exists():  # the best that a file system without links allows
             return False
-        draft.replace(target)
+        _retry_if_locked(draft.replace, target)
     return True

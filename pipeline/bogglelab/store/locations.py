@@ -1,7 +1,6 @@
 """From a path or a URL to its storage."""
 
 import os
-from urllib.parse import unquote
 
 from bogglelab.errors import InputError
 from bogglelab.store.local import LocalStorage
@@ -15,8 +14,12 @@ def storage_at(location: str | os.PathLike[str], owner: str = "") -> Storage:
     if not isinstance(text, str) or not text or "\0" in text:
         raise InputError(f"A run folder is a path or an s3:// URL, not {location!r:.60}.")
     scheme, is_url, rest = text.partition("://")
-    if not is_url or scheme == "file":
-        return LocalStorage(unquote(rest) if is_url else text, owner)
+    if not is_url:
+        return LocalStorage(text, owner)
+    if scheme == "file":
+        from urllib.request import url2pathname  # slow to import
+
+        return LocalStorage(url2pathname(rest), owner)
     if scheme == "s3":
         return S3Storage(text, is_patient=not owner)
     raise InputError(f"{text}: a run folder is a local path or s3://BUCKET/FOLDER.")
