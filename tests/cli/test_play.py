@@ -1,12 +1,12 @@
 import json
 import os
-import pty
 import signal
 import subprocess
 
 import pytest
 
-from tests.support import COMMAND
+from tests.runner.runs import process
+from tests.support import COMMAND, bogglelab, posix_only
 
 BOARD = "CATS/QuIEN/ROLP/MUGE"
 
@@ -34,10 +34,11 @@ def test_with_json_only_the_result_is_on_standard_output(cli):
     assert (result["score"], result["words"]) == (0, [])
 
 
+@posix_only("a pseudo-terminal")
 @pytest.mark.parametrize(("ending", "code"), [("time", 0), ("interrupt", 130), ("end of input", 0)])
 @pytest.mark.slow
 def test_a_game_at_a_terminal_ends_with_its_score(ending, code):
-    keyboard, terminal = pty.openpty()
+    keyboard, terminal = os.openpty()
     command = [
         *COMMAND,
         "play",
@@ -61,9 +62,15 @@ def test_a_game_at_a_terminal_ends_with_its_score(ending, code):
     assert ("Time is up." in rest) == (ending == "time")
 
 
-def test_a_system_without_alarms_plays_only_untimed_games(cli, monkeypatch):
-    monkeypatch.delattr(signal, "SIGALRM")
-    timed = cli("play", "--board", BOARD, "--time-limit", "1m", input="quiet\n")
-    assert (timed.exit_code, timed.stdout) == (2, "")
-    assert "--time-limit needs SIGALRM" in timed.stderr
-    assert "Score: 2" in cli("play", "--board", BOARD, input="quiet\n").stdout
+def test_time_runs_out_while_the_player_types_nothing():
+    command = [*COMMAND, "play", "--board", BOARD, "--dictionary", "us", "--time-limit", "0.2s"]
+    with process(command, stdin=subprocess.PIPE) as game:
+        assert game.wait(300) == 0
+        assert "Time is up." in game.stdout.read()
+        assert "Error" not in game.stderr.read()
+
+
+def test_piped_words_are_read_as_utf8_whatever_the_locale():
+    arguments = ["play", "--board", "CA/FE", "--dictionary", "us", "--json"]
+    done = bogglelab(*arguments, input="café\n", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert json.loads(done.stdout)["words"] == ["CAFE"]
