@@ -4,6 +4,9 @@ import difflib
 import json
 import re
 import reprlib
+import shlex
+import subprocess
+import sys
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -81,6 +84,20 @@ def excerpt(text: object, width: int = 60) -> str:
     shown = str(text)
     shown = shown if len(shown) <= width else shown[: width - 1] + "…"
     return '"' + "".join(s if s.isprintable() else repr(s)[1:-1] for s in shown) + '"'
+
+
+def command_line(*words: str) -> str:
+    """Join the words of a command, quoted so that it can be pasted into this system's shell."""
+    if sys.platform == "win32":
+        return " ".join(map(_quote_for_windows, words))
+    return shlex.join(words)
+
+
+def _quote_for_windows(word: str) -> str:
+    if re.fullmatch(r"[\w.:/\\=-]+", word):
+        return word
+    # list2cmdline quotes only a word with a space, but a shell also acts on & and >.
+    return subprocess.list2cmdline([f" {word}"]).replace(" ", "", 1)
 
 
 _NAMES_SHOWN = 24

@@ -1,3 +1,4 @@
+import errno
 import json
 import os
 import signal
@@ -9,9 +10,10 @@ import pytest
 
 from bogglelab import InputError, __version__
 from bogglelab.cli import output
+from bogglelab.messages import command_line
 from bogglelab.parallel import time_limit_seconds
 from bogglelab.render.terminal import text_table
-from tests.support import COMMAND, bogglelab, missing
+from tests.support import COMMAND, bogglelab, missing, posix_only
 
 ENDLESS = [*COMMAND, "arrangements", "ABCD/EFGH/IJKL/MNOP", "--max-length", "16"]
 
@@ -37,9 +39,11 @@ def test_a_command_imports_only_what_it_needs(arguments, unwanted):
     assert not unwanted & imported
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+@posix_only("signals")
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
 @pytest.mark.slow
-def test_a_signal_ends_a_command_quietly_with_128_plus_its_number(number):
+def test_a_signal_ends_a_command_quietly_with_128_plus_its_number(name):
+    number = getattr(signal, name)
     with subprocess.Popen(
         ENDLESS,
         stdout=subprocess.PIPE,
@@ -53,6 +57,7 @@ def test_a_signal_ends_a_command_quietly_with_128_plus_its_number(number):
 
 
 @pytest.mark.slow
+@posix_only("sh")
 def test_closed_standard_streams_do_no_harm():
     command = ["sh", "-c", '"$@" <&- >&-', "sh", *COMMAND, "play", "--board", "CA/TS"]
     done = subprocess.run(command, capture_output=True, text=True)
@@ -61,6 +66,7 @@ def test_closed_standard_streams_do_no_harm():
 
 
 @pytest.mark.slow
+@posix_only("/dev/full")
 def test_a_full_disk_is_one_message_and_exit_code_1():
     full = Path("/dev/full")
     with full.open("w") if full.exists() else missing(str(full)) as disk:
@@ -111,3 +117,32 @@ def test_data_leaves_as_utf8_whatever_the_locale(form):
     legacy = os.environ | {"PYTHONIOENCODING": "cp1252", "LC_ALL": "C"}
     done = subprocess.run([*command, form], capture_output=True, env=legacy, check=True)
     assert "ЖЖЖЖ/ЖЖЖЖ" in done.stdout.decode("utf-8")
+
+
+def test_errors_leave_as_utf8_whatever_the_locale():
+    done = bogglelab("init", "Жé", env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "Жé" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("platform", "filename", "code"), [("win32", None, 141), ("win32", "a?", 1), ("linux", None, 1)]
+)
+def test_einval_is_a_closed_pipe_only_on_windows(cli, monkeypatch, platform, filename, code):
+    def fail(*_, **__):
+        monkeypatch.setattr(sys, "platform", platform)
+        raise OSError(errno.EINVAL, "Invalid argument", filename)
+
+    monkeypatch.setattr(output, "print_json", fail)
+    assert cli("dice", "new", "--json").exit_code == code
+
+
+def test_this_systems_shell_reads_a_suggested_command_as_it_was_meant():
+    words = ["my run", "score>=5", "a&b", "Jo's", "C:\\my runs\\", 'a "b"', "dice=new,rows=5", ""]
+    program = "import json, sys; print(json.dumps(sys.argv[1:]))"
+    command = command_line(sys.executable, "-c", program, *words)
+    assert json.loads(subprocess.check_output(command, shell=True)) == words
+
+
+def test_a_command_for_windows_has_double_quotes_where_it_needs_any(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    assert command_line("run", r"C:\runs\a", "my run", "a&b") == r'run C:\runs\a "my run" "a&b"'

@@ -103,7 +103,6 @@ def test_arrangements_need_sensible_lengths(cli, options):
         ["roll", "--count", "1e12", "--seed", "1", "--jsonl"],
     ],
 )
-@pytest.mark.slow
 def test_an_endless_listing_streams_and_ends_quietly_when_its_reader_leaves(arguments):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen([*COMMAND, *arguments], **pipes) as process:

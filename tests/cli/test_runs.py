@@ -9,6 +9,7 @@ import pytest
 
 from bogglelab.store.local import LocalStorage
 from tests.runner.runs import WORDS, shards, snapshot
+from tests.support import posix_only
 
 OUT = Path("outputs/small")
 RUN = ("run", "small.toml", "--workers", 1)
@@ -23,7 +24,14 @@ def _project(tmp_path, monkeypatch):
     )
 
 
-@pytest.mark.parametrize("arguments", [(), ("--out", 'it\'s "mine"')])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        (),
+        ("--out", "it's\\new"),
+        pytest.param(("--out", 'it\'s "mine"'), marks=posix_only("a quote in a file's name")),
+    ],
+)
 def test_run_ends_with_the_rate_the_figures_and_a_line_that_loads_them(cli, arguments):
     done = cli(*RUN, *arguments)
     assert done.exit_code == 0
@@ -35,6 +43,11 @@ def test_run_ends_with_the_rate_the_figures_and_a_line_that_loads_them(cli, argu
     assert [float(mean) for mean in means] == pytest.approx(expected, abs=0.01)
     assert f"best: {rows.board[rows.score.idxmax()]}, {rows.score.max()} points" in done.stdout
     assert cli(*RUN, *arguments).stdout.startswith("Nothing was left to solve.")
+
+
+def test_a_run_within_one_tick_of_the_clock_has_no_rate(cli, monkeypatch):
+    monkeypatch.setattr("time.monotonic", lambda: 1.0)
+    assert cli(*RUN).stdout.startswith("Solved 300 boards in 0.0 s.")
 
 
 def test_run_ends_with_its_metrics_and_the_number_of_kept_rows(cli):
@@ -101,7 +114,8 @@ def test_only_a_run_folder_has_a_status(cli, command, place):
 def test_a_part_of_a_run_points_to_its_folder(cli):
     cli(*RUN)
     for part in (OUT / "boards", shards(OUT)[0], OUT / "manifest.json"):
-        assert cli("status", part).stderr.endswith(f"Give the run folder, {OUT.absolute()}.\n")
+        advice = f"Give the run folder, {OUT.absolute().as_posix()}.\n"
+        assert cli("status", part).stderr.endswith(advice)
 
 
 @pytest.mark.parametrize("output", ["shard_size=25000", "words=true", 'keep={score="3.."}'])
@@ -159,7 +173,7 @@ def test_verify_answers_by_exit_code_and_repair_lets_run_refill(cli):
     damaged.write_bytes(rows[:100])
     found = cli("verify", OUT)
     assert found.exit_code == 1
-    assert f"{damaged} has 100 bytes instead of {len(rows):,}" in found.stdout
+    assert f"{OUT}/boards/{damaged.name} has 100 bytes instead of {len(rows):,}" in found.stdout
     assert json.loads(cli("verify", OUT, "--json").stdout)["sound"] is False
     assert cli("verify", OUT, "--repair").exit_code == 0
     assert "The run is unfinished: it has 200 of 300" in cli("verify", OUT).stdout

@@ -1,7 +1,6 @@
 """`solve`: the words and the score of one board, or of each board of a file."""
 
 import logging
-import shlex
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -16,6 +15,7 @@ from bogglelab.config.settings import Settings
 from bogglelab.config.source_keys import COLUMN
 from bogglelab.errors import InputError
 from bogglelab.game.board import Boards
+from bogglelab.messages import command_line
 from bogglelab.results.columns import Column
 from bogglelab.solver.solution import Solution
 from bogglelab.store.open_settings import open_settings
@@ -139,7 +139,8 @@ def _ranker(run: str, config: ResolvedConfig, chunks: list[Boards]) -> "Callable
             if data.name:
                 command += ["--variant", data.name]
             log.info(
-                "No board of the run scores as much. For how rare that is: %s", shlex.join(command)
+                "No board of the run scores as much. For how rare that is: %s",
+                command_line(*command),
             )
         return found
 

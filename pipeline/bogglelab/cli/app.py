@@ -17,7 +17,7 @@ from typer.core import TyperGroup
 
 from bogglelab.cli import analysis_commands, board_commands, explore_commands, run_commands
 from bogglelab.cli.init_command import init
-from bogglelab.cli.output import abandon_output, note
+from bogglelab.cli.output import abandon_output, is_closed_pipe, note
 from bogglelab.cli.play_command import play
 from bogglelab.cli.prove_command import prove
 from bogglelab.errors import InputError, RunError
@@ -120,6 +120,8 @@ def main() -> None:
             setattr(sys, name, Path(os.devnull).open(mode))  # noqa: SIM115 (open until exit)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     if _QUICK_COMMANDS.intersection(sys.argv[1:2]):
         gc.set_threshold(200_000)
     try:
@@ -143,10 +145,10 @@ def _exit_codes() -> Iterator[None]:
         yield
     except KeyboardInterrupt as interrupt:
         raise typer.Exit(SIGNALLED + getattr(interrupt, "signal_number", signal.SIGINT)) from None
-    except BrokenPipeError:
-        abandon_output()
-        raise typer.Exit(SIGNALLED + _SIGPIPE) from None
     except (InputError, RunError, OSError, MemoryError) as error:
+        if is_closed_pipe(error):
+            abandon_output()
+            raise typer.Exit(SIGNALLED + _SIGPIPE) from None
         note(f"Error: {_explanation(error)}")
         if isinstance(error, OSError):
             abandon_output()

@@ -1,5 +1,6 @@
 """Prints results on standard output, as text, JSON or CSV, and notes on standard error."""
 
+import errno
 import json
 import math
 import os
@@ -125,8 +126,17 @@ def write_stream(pieces: Iterable[str]) -> None:
     try:
         sys.stdout.writelines(pieces)
         sys.stdout.flush()
-    except BrokenPipeError:
+    except OSError as error:
+        if not is_closed_pipe(error):
+            raise
         abandon_output()
+
+
+def is_closed_pipe(error: Exception) -> bool:
+    """Whether an error says that the reader of our output has left."""
+    if sys.platform == "win32" and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return error.filename is None  # a bad name for a file gives EINVAL too
+    return isinstance(error, BrokenPipeError)
 
 
 def abandon_output() -> None:

@@ -1,11 +1,10 @@
 """What `run`, `status` and `verify` say to people."""
 
 import json
-import shlex
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from bogglelab.messages import counted, duration, rate, size
+from bogglelab.messages import command_line, counted, duration, rate, size
 from bogglelab.progress import Progress, board_progress
 from bogglelab.store.claim import SET_ASIDE
 from bogglelab.store.folder import RunFolder
@@ -28,7 +27,9 @@ def closing_text(result: "RunResult") -> str:
     """Say what a start of `run` solved, and give each variant's first figures."""
     folder, lines = result.folder, []
     if result.boards:
-        pace = f"{duration(result.seconds)}, {rate(result.boards / result.seconds)}"
+        pace = duration(result.seconds)
+        if result.seconds:  # a small run can end within one tick of Windows's clock
+            pace += f", {rate(result.boards / result.seconds)}"
         lines.append(f"Solved {counted(result.boards, 'board')} in {pace}.")
         if result.seconds_starting >= _NOTABLE_START_SECONDS:
             lines[0] += f" Starting took {duration(result.seconds_starting)} before that."
@@ -71,7 +72,7 @@ def _how_to_load(folder: RunFolder) -> list[str]:
     output = folder.manifest.output
     rows = json.dumps(folder.storage.shown(output.folder), ensure_ascii=False)
     return [
-        f"See more with: bogglelab summary {shlex.quote(str(folder))}",
+        f"See more with: {command_line('bogglelab', 'summary', str(folder))}",
         f"Load the {_rows_of(folder)} with: pandas.read_parquet({rows})",
     ]
 
@@ -207,7 +208,7 @@ def verification_text(result: "Verification") -> str:
 
 
 def _finishing_command(folder: RunFolder) -> str:
-    return f"bogglelab run {shlex.quote(str(folder))}"
+    return command_line("bogglelab", "run", str(folder))
 
 
 def _and_more(items: Sequence[object], shown: int, noun: str) -> list[str]:

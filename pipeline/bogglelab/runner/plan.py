@@ -4,7 +4,6 @@ import hashlib
 import json
 import logging
 import secrets
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -16,7 +15,7 @@ from bogglelab.config.variant import RunConfig, Variant
 from bogglelab.config.variant_names import own_name
 from bogglelab.errors import InputError, RunError
 from bogglelab.game.sources import BoardFile
-from bogglelab.messages import counted
+from bogglelab.messages import command_line, counted
 from bogglelab.runner.races import after_look, open_race
 from bogglelab.runner.schedule import new_segments
 from bogglelab.store import board_copy, claim, tallies
@@ -217,8 +216,8 @@ def _refuse_changes(
             changes[_CHANGES_SHOWN:] = ["…"]
         raise InputError(
             f"{folder} holds a run with other settings ({'; '.join(changes)}). "
-            f"To finish it with its own, use `bogglelab run {shlex.quote(folder)}`. Or change "
-            "them back, choose another folder with --out, or start over with --overwrite."
+            f"To finish it with its own, use `{command_line('bogglelab', 'run', folder)}`. "
+            "Or change them back, choose another folder with --out, or start over with --overwrite."
         )
 
 
