@@ -1,11 +1,21 @@
 PYTHON ?= python3
 CONFIG ?= configs/dice.toml
 VENV ?= .venv
+EMULATED ?= .emulated
 BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 
-.PHONY: run quick test lint bench lock
+# What test-arm and test-windows run, unless TESTS gives other arguments for pytest.
+PROOFS := tests/explore/prove/test_against_brute_force.py
+ARM_TESTS := -m "not slow" tests/solver/test_solver.py tests/solver/test_real_words.py \
+	tests/store/test_local.py tests/store/test_format_2.py tests/runner/test_workers.py \
+	tests/cli/test_runs.py $(PROOFS)::test_a_word_that_fills_all_sixteen_cells_is_found \
+	$(foreach seed,1 2 3 4 5 6,"$(PROOFS)::test_a_proof_equals_brute_force_under_any_rules[$(seed)]")
+WINDOWS_TESTS := -m "not slow" tests/solver tests/store tests/runner tests/cli \
+	tests/explore/prove/test_proof_job.py
+
+.PHONY: run quick test test-arm test-windows lint bench lock
 
 run: $(VENV)/.installed
 	$(BIN)/bogglelab run $(CONFIG)
@@ -15,6 +25,12 @@ quick: lint
 
 test: lint
 	$(PYTEST)
+
+test-arm:
+	PYTHON=$(PYTHON) tools/emulate.sh arm "$(EMULATED)" -m pytest $(or $(TESTS),$(ARM_TESTS))
+
+test-windows:
+	PYTHON=$(PYTHON) tools/emulate.sh windows "$(EMULATED)" -m pytest $(or $(TESTS),$(WINDOWS_TESTS))
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
