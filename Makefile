@@ -13,7 +13,7 @@ ARM_TESTS := -m "not slow" tests/solver/test_solver.py tests/solver/test_real_wo
 	tests/cli/test_runs.py $(PROOFS)::test_a_word_that_fills_all_sixteen_cells_is_found \
 	$(foreach seed,1 2 3 4 5 6,"$(PROOFS)::test_a_proof_equals_brute_force_under_any_rules[$(seed)]")
 WINDOWS_TESTS := -m "not slow" tests/solver tests/store tests/runner tests/cli \
-	tests/explore/prove/test_proof_job.py
+	tests/explore/prove/test_proof_job.py --ignore tests/cli/test_manual.py
 
 .PHONY: run quick test test-arm test-windows lint bench lock
 

@@ -45,6 +45,11 @@ def test_run_ends_with_the_rate_the_figures_and_a_line_that_loads_them(cli, argu
     assert cli(*RUN, *arguments).stdout.startswith("Nothing was left to solve.")
 
 
+def test_the_suggested_command_is_quoted_for_this_systems_shell(cli):
+    quoted = '"my run"' if sys.platform == "win32" else "'my run'"
+    assert f"bogglelab summary {quoted}\n" in cli(*RUN, "--out", "my run").stdout
+
+
 def test_a_run_within_one_tick_of_the_clock_has_no_rate(cli, monkeypatch):
     monkeypatch.setattr("time.monotonic", lambda: 1.0)
     assert cli(*RUN).stdout.startswith("Solved 300 boards in 0.0 s.")
