@@ -67,7 +67,8 @@ class LocalStorage(Storage):
 
     @contextmanager
     def open(self, name: str) -> Iterator[IO[bytes]]:
-        with self._reaching(name), _retry_if_locked((self._folder / name).open, "rb") as file:
+        path = self._folder / name
+        with self._reaching(name), _retry_if_locked(lambda: path.open("rb")) as file:
             yield file
 
     def names(self, folder: str = "") -> list[str]:
@@ -101,7 +102,7 @@ class LocalStorage(Storage):
     def append(self, name: str, data: bytes) -> None:
         with self._reaching(name):
             (self._folder / name).parent.mkdir(exist_ok=True)
-            with _retry_if_locked((self._folder / name).open, "ab") as file:
+            with _retry_if_locked(lambda: (self._folder / name).open("ab")) as file:
                 file.write(data)
 
     def move(self, name: str, new_name: str) -> None:
