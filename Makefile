@@ -9,7 +9,8 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist worksteal
 # What test-arm and test-windows run, unless TESTS gives other arguments for pytest.
 PROOFS := tests/explore/prove/test_against_brute_force.py
 ARM_TESTS := -m "not slow" tests/solver/test_solver.py tests/solver/test_real_words.py \
-	tests/store/test_local.py tests/store/test_format_2.py tests/runner/test_workers.py \
+	tests/solver/test_rows.py tests/store/test_local.py tests/store/test_format_2.py \
+	tests/runner/test_workers.py \
 	tests/cli/test_runs.py $(PROOFS)::test_a_word_that_fills_all_sixteen_cells_is_found \
 	$(foreach seed,1 2 3 4 5 6,"$(PROOFS)::test_a_proof_equals_brute_force_under_any_rules[$(seed)]")
 WINDOWS_TESTS := -m "not slow" tests/solver tests/store tests/runner tests/cli \
