@@ -20,9 +20,10 @@ def blocks(name, language):
 
 
 def test_the_configs_are_valid():
-    loaded = [load_run_config(tomllib.loads(text)) for text in blocks("config.md", "toml")]
-    assert [len(settings.variants) for settings in loaded] == [1, 8]
-    assert "no-diagonals,dice=new,min_length=3" in [variant.name for variant in loaded[1].variants]
+    configs = ({"boards": {"count": 1}} | tomllib.loads(t) for t in blocks("config.md", "toml"))
+    loaded = list(map(load_run_config, configs))
+    assert [len(settings.variants) for settings in loaded] == [1, 1, 8]
+    assert "no-diagonals,dice=new,min_length=3" in [variant.name for variant in loaded[2].variants]
 
 
 def test_every_key_and_every_command_is_described(cli):
