@@ -129,7 +129,7 @@ def test_boards_with_no_words_can_still_be_plotted(function, wordless, ax):
 
 def test_bad_arguments_are_refused_before_a_figure_opens(run):
     for attempt, message in [
-        (lambda: plot.tail(run, "points"), '"word_count"'),
+        (lambda: plot.tail(run, "points"), "Use word_count"),
         (lambda: plot.differences(run, metric="points"), "Use word_count"),
         (lambda: plot.distribution(run, variants=["old"]), '"dice=classic"'),
         (lambda: plot.metric(run, "dudd", metrics={"dud": "score < 9"}), "mean dud"),
@@ -161,7 +161,9 @@ def test_a_dataframe_is_drawn_as_its_run_is(function, run):
 def test_a_column_of_fractions_with_gaps_has_a_histogram_and_a_tail(classic, ax):
     frame = classic.assign(per=classic["score"] / classic["words_6"].where(classic["words_6"] > 0))
     heights, edges, _ = plot.distribution(frame, "per", ax=ax).patches[0].get_data()
-    assert (heights * np.diff(edges)).sum() == pytest.approx(0.998, abs=0.002)
+    boards, expected_edges = np.histogram(frame["per"].dropna(), 50)
+    assert edges == pytest.approx(expected_edges)
+    assert heights == pytest.approx(boards / boards.sum())
     values, shares = plot.tail(frame, "per", ax=Figure().add_subplot()).lines[0].get_data()
     assert shares == pytest.approx([(frame["per"].dropna() >= value).mean() for value in values])
 
