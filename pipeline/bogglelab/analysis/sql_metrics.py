@@ -41,6 +41,7 @@ class RowsView:
             call = _add_function(self._connection, f"metric_{len(self._columns)}", metric, schema)
             self._columns.append(f"{call} AS {quoted(metric.name)}")
             self._unused.remove(metric)
+        if named:
             self._create()
         return bool(named)
 

@@ -74,12 +74,8 @@ class Job:
 
     def run(self) -> RunResult:
         """Do this start's share. Whatever can be refused is refused before anything is written."""
-        settings, storage, options, start = (
-            self._settings,
-            self._storage,
-            self._options,
-            self._start,
-        )
+        settings, storage, options = self._settings, self._storage, self._options
+        start = self._start
         with start.explaining_failures():
             # Storage that does not answer this is more likely a wrong address than an outage.
             work = work_left(settings, options, storage)
