@@ -131,6 +131,11 @@ def test_a_folder_that_holds_something_else_is_refused(config, out, name, overwr
     assert list(snapshot(out)) == [out / name]
 
 
+def test_a_start_that_got_no_further_than_the_folder_of_revisions_is_no_obstacle(config, out):
+    (out / "_revisions").mkdir(parents=True)
+    assert run(config, out).boards == 250
+
+
 @pytest.mark.parametrize("inner", ["", "inner", "x" * 300])
 def test_a_file_is_no_place_for_a_run(config, out, inner):
     out.write_text("mine")

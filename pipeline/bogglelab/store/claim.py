@@ -54,7 +54,8 @@ def existing_run(storage: Storage, *, overwrite: bool) -> Manifest | None:
         if overwrite:
             return None
         raise
-    others = strangers(names)
+    # A start makes the revisions' folder a moment before it puts the first one there.
+    others = [name for name in strangers(names) if name != REVISIONS]
     if manifest is None and others and not storage.names_like(REVISIONS, _OWN_NAMES[REVISIONS]):
         raise InputError(
             f"{storage.label} is not a run folder, and is not empty: it holds {others[0]}. "
