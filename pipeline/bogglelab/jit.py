@@ -13,6 +13,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import caching, compiler, serialize
+from numba.core.types.misc import unliteral
 from numba.extending import intrinsic as numba_intrinsic
 
 from bogglelab.cache_files import cache_folder, read_cached, write_cached
@@ -34,8 +35,7 @@ def kernel(function: Function) -> Function:
 
 def inline(function: Function) -> Function:
     """Compile a function that only kernels call, into each of them."""
-    options = {**_OPTIONS, "no_cpython_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(**options)(function))
+    return _callee(function, forceinline=True)
 
 
 def recursive(function: Function) -> Function:
@@ -44,7 +44,15 @@ def recursive(function: Function) -> Function:
     Numba cannot cache two functions that call each other. Nor may a recursive call pass a literal,
     which would make it another function.
     """
-    return cast(Function, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+    return _callee(function, forceinline=False)
+
+
+def _callee(function: Function, *, forceinline: bool) -> Function:
+    dispatcher = numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=forceinline)(function)
+    # Numba would compile it again for each constant that a caller passes.
+    compile_for = dispatcher.compile
+    dispatcher.compile = lambda arguments: compile_for(tuple(map(unliteral, arguments)))
+    return cast(Function, dispatcher)
 
 
 def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:

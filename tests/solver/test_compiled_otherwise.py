@@ -27,15 +27,17 @@ def test_vectors_that_the_cpu_lacks_are_refused():
     assert "this CPU runs only portable" in done.stderr
 
 
-def test_the_two_halves_of_a_first_start_leave_nothing_to_compile(tmp_path):
+@pytest.mark.parametrize("board", ["CA/TS", "CA/T?"])
+def test_the_parts_of_a_first_start_leave_nothing_to_compile(tmp_path, board):
     setup = (
-        "import logging; from tests.solver.solving import *; from bogglelab.solver.solver import *;"
-        "logging.basicConfig(level='INFO'); rules, b = rules_of(['CAT']), boards_of('CA/TS');"
+        "import logging; logging.basicConfig(level='INFO'); from tests.solver.solving import *;"
+        "from bogglelab.solver.solver import *; from bogglelab.solver.compiling import *;"
+        f"rules, b = rules_of(['CAT']), boards_of('{board}');"
     )
-    halves = "compile_sieve(rules, b.shape, b.tiles); compile_tries(rules, b.shape, b.tiles)"
+    parts = "[compile_sieve(p, rules, b.shape, b.tiles) for p in ('pass', 'trie', 'scoring')]"
     first, second = (
         python("-c", setup + work, BOGGLELAB_CACHE_DIR=str(tmp_path))
-        for work in (halves, "Solver(rules).prepare(b)")
+        for work in (parts, "Solver(rules).prepare(b)")
     )
     assert (first.returncode, "Compiling" in first.stderr) == (0, True)
     assert (second.returncode, second.stderr) == (0, "")

@@ -27,13 +27,17 @@ def room_for(count: int) -> NDArray[np.uint32]:
 
 
 @intrinsic
-def _high_product(_: Any, left: Any, right: Any) -> Any:
+def _wide_product(_: Any, left: Any, right: Any) -> Any:
+    """Return the high and the low half of a product of 64-bit numbers."""
+
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         wide = ir.IntType(128)
         product = builder.mul(*(builder.zext(argument, wide) for argument in arguments))
-        return builder.trunc(builder.lshr(product, wide(64)), ir.IntType(64))
+        high, low = builder.lshr(product, wide(64)), product
+        halves = [builder.trunc(half, ir.IntType(64)) for half in (high, low)]
+        return context.make_tuple(builder, signature.return_type, halves)
 
-    return types.uint64(types.uint64, types.uint64), emit
+    return types.UniTuple(types.uint64, 2)(types.uint64, types.uint64), emit
 
 
 @inline
@@ -41,12 +45,9 @@ def _philox(seed: int, board: int, block: int) -> tuple[u64, u64, u64, u64]:
     a, b, c, d = u64(board), u64(block), u64(0), u64(0)
     key_0, key_1 = u64(seed), u64(0)
     for _ in range(10):
-        a, b, c, d = (
-            _high_product(_MULTIPLIERS[1], c) ^ b ^ key_0,
-            _MULTIPLIERS[1] * c,
-            _high_product(_MULTIPLIERS[0], a) ^ d ^ key_1,
-            _MULTIPLIERS[0] * a,
-        )
+        high_a, low_a = _wide_product(_MULTIPLIERS[0], a)
+        high_c, low_c = _wide_product(_MULTIPLIERS[1], c)
+        a, b, c, d = high_c ^ b ^ key_0, low_c, high_a ^ d ^ key_1, low_a
         key_0, key_1 = key_0 + _KEY_STEPS[0], key_1 + _KEY_STEPS[1]
     return a, b, c, d
 

@@ -16,6 +16,7 @@ from bogglelab.runner.board_supply import BoardSupply
 from bogglelab.runner.rows import RowMaker, ShardWriter, columns_needed
 from bogglelab.runner.schedule import KEPT_SOLVERS, KEPT_WORDS, batches, work_per_board
 from bogglelab.runner.tasks import ProgressUpdate, Report, no_report, require_owner
+from bogglelab.solver.compiling import SievePart
 from bogglelab.store.inputs import load_word_list
 from bogglelab.store.locations import storage_at
 from bogglelab.store.manifest import ManifestEntry, RowFormat
@@ -69,7 +70,12 @@ class ShardTask(NamedTuple):
     def compiling_jobs(self) -> list[Callable[[], None]]:
         if not self.is_in_long_job:
             return []
-        return [partial(_compile_search, self), partial(_compile_the_rest, self)]
+        return [
+            partial(_compile_sieve, self, "pass"),
+            partial(_compile_sieve, self, "trie"),
+            partial(_compile_boards, self),
+            partial(_compile_sieve, self, "scoring"),
+        ]
 
     def release(self) -> None:
         _worker_cache.makers.clear()
@@ -101,24 +107,20 @@ def run_shards(task: ShardTask, report: Report = no_report) -> None:
             maker.write(files, batch)
 
 
-def _compile_search(task: ShardTask) -> None:
-    from bogglelab.solver.solver import compile_sieve
+def _compile_sieve(task: ShardTask, part: "SievePart") -> None:
+    from bogglelab.solver.compiling import compile_sieve
 
     variant = task.entries[0].settings
     rules, source = variant.rules.with_words(lambda _: WordList("")), variant.source
-    compile_sieve(
-        rules, source.shape, source.tiles, extras_for(columns_needed(task.output, task.metrics))
-    )
+    extras = extras_for(columns_needed(task.output, task.metrics))
+    compile_sieve(part, rules, source.shape, source.tiles, extras)
 
 
-def _compile_the_rest(task: ShardTask) -> None:
+def _compile_boards(task: ShardTask) -> None:
     from bogglelab.generate.board_text import board_strings
-    from bogglelab.solver.solver import compile_tries
 
-    variant = task.entries[0].settings
-    boards = BoardSupply(variant, _worker_cache.storage_for(task)).batch(0, 1).boards
-    board_strings(boards)
-    compile_tries(variant.rules.with_words(lambda _: WordList("")), boards.shape, boards.tiles)
+    supply = BoardSupply(task.entries[0].settings, _worker_cache.storage_for(task))
+    board_strings(supply.batch(0, 1).boards)
 
 
 @contextmanager

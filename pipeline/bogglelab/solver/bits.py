@@ -1,17 +1,29 @@
 """Machine operations for kernels."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import Any, cast
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from llvmlite.binding import get_host_cpu_features, get_process_triple
+from numba import config, types
 from numba.core import cgutils
 
 from bogglelab.jit import intrinsic
 
 # In a kernel, `int` would leave an unsigned number unsigned.
 signed = cast(Callable[[Any], int], np.int64)
+
+
+@cache
+def cpu_features() -> set[str]:
+    """Return those of the CPU that Numba compiles for."""
+    if get_process_triple().startswith(("aarch64", "arm64")):
+        return {"neon"}  # which all of them have, although LLVM cannot always tell
+    flags = config.CPU_FEATURES
+    flags = get_host_cpu_features().flatten() if flags is None else flags
+    return {flag[1:] for flag in flags.split(",") if flag.startswith("+") and config.ENABLE_AVX}
 
 
 @intrinsic
@@ -79,13 +91,12 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
     return types.none(array, types.int64), emit
 
 
-def emit_byte_shuffle(context: Any, builder: Any, table: Any, positions: Any) -> Any:
+def emit_byte_shuffle(builder: Any, table: Any, positions: Any) -> Any:
     """Emit the look-up of 16 positions, each below 16, in a table of 16 bytes."""
-    triple, _, features = context.codegen().magic_tuple()
     name = None
-    if triple.startswith(("aarch64", "arm64")):
+    if "neon" in cpu_features():
         name = "llvm.aarch64.neon.tbl1.v16i8"
-    elif "+ssse3" in features.split(","):
+    elif "ssse3" in cpu_features():
         name = "llvm.x86.ssse3.pshuf.b.128"
     if name:
         kind = ir.FunctionType(table.type, [table.type, positions.type])

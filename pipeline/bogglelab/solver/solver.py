@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from bogglelab.game.arrays import Integers
-from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, TileSet, tile_set
+from bogglelab.game.board import MAX_TILES, Board, Boards, Shape, tile_set
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import MAX_WORD_LETTERS, MILLION, WordList
 from bogglelab.solver.choice import SolverChoice
@@ -181,28 +181,6 @@ class Solver:
             self._vocabulary, sample, logs_cells="cells_used" in self._extras
         )
         return self._sieves[boards.shape]
-
-
-def compile_sieve(rules: Rules, shape: Shape, tiles: TileSet, extras: Extras = frozenset()) -> None:
-    """Compile the sieve's kernels for such boards into the cache, except the trie's builder."""
-    from bogglelab.solver.sieve.batches import Sieve
-    from bogglelab.solver.sieve.tile_trie import NO_TRIE
-
-    if can_sieve(rules, shape):
-        vocabulary = Vocabulary([rules.with_only(WordList(""))])
-        cells = np.zeros((1, shape.cells), np.uint8)
-        boards, sheet = Boards(shape, tiles, cells, cells), ScoreSheet(vocabulary, 1, extras)
-        sieve = Sieve(vocabulary, boards, logs_cells="cells_used" in extras, trie=NO_TRIE)
-        sieve.score_some(boards, sheet, no_pause)
-
-
-def compile_tries(rules: Rules, shape: Shape, tiles: TileSet) -> None:
-    """Compile what `compile_sieve` leaves out, which another process may do meanwhile."""
-    from bogglelab.solver.sieve.tile_trie import TrieSettings, build_tile_trie
-
-    if can_sieve(rules, shape):
-        topology, frequencies = rules.topology(shape), np.ones(len(tiles))
-        build_tile_trie(TrieSettings(WordList(""), rules, topology, tiles, frequencies))
 
 
 def best_path(board: Board, word: str, rules: Rules) -> tuple[int, CellPath] | None:

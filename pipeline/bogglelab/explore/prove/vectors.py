@@ -149,7 +149,7 @@ def shuffled_digits(_: Any, digits: Any, sources: Any) -> Any:
         return builder.bitcast(builder.and_(doubled, as_pairs([0x0F0F] * 8)), as_bytes)
 
     def emit(context: Any, builder: Any, _signature: Any, operands: Any) -> Any:
-        picked = emit_byte_shuffle(context, builder, *(spread(builder, each) for each in operands))
+        picked = emit_byte_shuffle(builder, *(spread(builder, each) for each in operands))
         pairs = builder.bitcast(picked, as_pairs)
         joined = builder.or_(pairs, builder.lshr(pairs, as_pairs([4] * 8)))
         return builder.bitcast(builder.trunc(joined, ir.VectorType(_I8, 8)), _I64)

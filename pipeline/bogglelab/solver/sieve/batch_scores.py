@@ -44,9 +44,7 @@ class _CountPass:
         self.ranks, self.holders = np.zeros(count, np.uint32), np.zeros(len(words), np.uint32)
 
     def add(self, log: Log) -> None:
-        keys, marks = log.keys(self._words), np.zeros_like(self.ranks)
-        halves = keys.view(np.uint16)  # of the rank, which NumPy then sorts by radix
-        keys = keys.take(np.lexsort((halves[2::4], halves[3::4])))
+        keys, marks = np.sort(log.keys(self._words)), np.zeros_like(self.ranks)
         top_rank = int(keys[-1]) >> 32 if len(keys) else 0
         rows = max(self.rows, 1 + (top_rank >> ID_BITS))
         self.by_length[self.rows : rows], self.rows = 0, rows

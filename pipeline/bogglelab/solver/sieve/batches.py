@@ -20,10 +20,10 @@ from bogglelab.solver.sieve.kept_orders import KeptOrders
 from bogglelab.solver.sieve.order_search import COLUMN_COSTS, ROW_COSTS, search_order
 from bogglelab.solver.sieve.path_format import PathFormat
 from bogglelab.solver.sieve.row_traversal import RowPass
-from bogglelab.solver.sieve.row_trie import row_nodes
+from bogglelab.solver.sieve.row_trie import row_nodes, tiles_overlap
 from bogglelab.solver.sieve.stack import CAPACITY, LOG_CAPACITY, Stack
 from bogglelab.solver.sieve.tile_trie import TileTrie, TrieSettings, build_tile_trie
-from bogglelab.solver.sieve.trie_pass import FULL, JOB, RUN, Pass
+from bogglelab.solver.sieve.trie_pass import FULL, JOB, RUN, Job, Pass
 from bogglelab.solver.vocabulary import Vocabulary
 
 _PATHS_PER_CALL = 200_000_000  # a kernel cannot be interrupted, so it pauses this often
@@ -59,7 +59,10 @@ class Sieve:
         self._stack, self._runs = Stack(form, topology), np.empty(log_passes.MOST_RUNS, RUN)
         self._tracks = form.has_values or logs_cells
         self._splits = self._tracks or not topology.is_any_order
-        self._may_use_rows = form.fits_rows and self._splits and not self._tracks
+        is_plain = self._splits and not self._tracks
+        self._may_use_rows = (
+            form.fits_rows and is_plain and not tiles_overlap(self.tiles, rules.alphabet)
+        )
         self._costs = ROW_COSTS if self._may_use_rows else COLUMN_COSTS
 
         seen = np.bincount(sample.codes.ravel(), minlength=len(self.tiles)) + 1
@@ -77,6 +80,15 @@ class Sieve:
             if order is not None:
                 self._use(build_tile_trie(self._settings, order))
                 self._may_search = False
+
+    def compile_pass(self) -> None:
+        """Compile the kernel that goes through the trie."""
+        self._pass.go_on(self._runs, self._start(0))
+
+    def compile_scoring(self, boards: Boards, sheet: ScoreSheet) -> None:
+        """Compile the kernels that read the log of boards like these."""
+        scores = BatchScores(self._endings, len(boards), sheet, self._stack.form.dtype)
+        scores.add(self._log(self._runs[:0], self._word_bonuses(boards)))
 
     def _kept_orders(self) -> KeptOrders:
         words, _, topology, tiles, frequencies = self._settings
@@ -106,10 +118,7 @@ class Sieve:
         self._push_boards(boards)
         word_bonuses = self._word_bonuses(boards)
         scores = BatchScores(self._endings, len(boards), sheet, self._stack.form.dtype)
-        game = self._stack.shift_count, self._splits, self._tracks
-        job = np.array([(*game, _PATHS_PER_CALL, _LOGGED_PER_CALL, 0, 0)], JOB)
-        logged, blame = 0, np.zeros(len(boards))
-        self._pass.start(len(boards), job)
+        job, logged, blame = self._start(len(boards)), 0, np.zeros(len(boards))
         while True:
             pause()
             before = int(job["paths"][0])
@@ -128,6 +137,12 @@ class Sieve:
                 np.add.at(blame, owners, (paths - before) / max(len(owners), 1))
                 if blame.max() > _PATHS_PER_BOARD:
                     raise _BatchTooLargeError(int(blame.argmax()))
+
+    def _start(self, boards: int) -> Job:
+        game = self._stack.shift_count, self._splits, self._tracks
+        job = np.array([(*game, _PATHS_PER_CALL, _LOGGED_PER_CALL, 0, 0)], JOB)
+        self._pass.start(boards, job)
+        return job
 
     def _push_boards(self, boards: Boards) -> None:
         """Start one path for each board, which may step onto any cell."""

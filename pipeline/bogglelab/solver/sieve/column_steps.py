@@ -5,6 +5,7 @@ from operator import and_
 
 import numpy as np
 
+from bogglelab.solver.bits import cpu_features
 from bogglelab.solver.sieve.lanes import I64, Lanes
 from bogglelab.solver.sieve.path_format import (
     BOARD,
@@ -13,7 +14,6 @@ from bogglelab.solver.sieve.path_format import (
     TAIL,
     TRIPLING,
     VALUE,
-    cpu_features,
 )
 from bogglelab.solver.sieve.stack import PathVector, StackCode, vector_code
 

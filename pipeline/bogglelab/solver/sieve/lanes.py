@@ -11,7 +11,8 @@ from llvmlite import ir
 from numba.core import cgutils
 from numpy.typing import NDArray
 
-from bogglelab.solver.sieve.path_format import Simd, cpu_features
+from bogglelab.solver.bits import cpu_features, emit_byte_shuffle
+from bogglelab.solver.sieve.path_format import Simd
 
 I32, I64 = ir.IntType(32), ir.IntType(64)
 _BYTES = ir.VectorType(ir.IntType(8), 16)
@@ -102,6 +103,10 @@ class Lanes:
         pointer = self.builder.bitcast(self.code, value.code.type.as_pointer())
         self.builder.store(value.code, pointer, align=1)
 
+    def variable(self) -> "Lanes":
+        """The address of a copy of this, which a branch can then overwrite."""
+        return self.new(cgutils.alloca_once_value(self.builder, self.code))
+
     def offset(self, size: "Lanes | int") -> "Lanes":
         """The address that many bytes on from this one."""
         return self.new(self.builder.gep(self.code, [self.new(I64(0)).like(size).code]))
@@ -181,11 +186,10 @@ def store_chosen_of_two(
         move(width)
 
 
-def store_chosen_shorts(simd: Simd, bits: Lanes, source: Lanes, to: Lanes) -> None:
-    """As `store_chosen`, for the eight 16-bit numbers at `source`. Needs AVX2 or NEON."""
-    name = "aarch64.neon.tbl1.v16i8" if simd == "neon" else "x86.ssse3.pshuf.b.128"
+def store_chosen_shorts(bits: Lanes, source: Lanes, to: Lanes) -> None:
+    """As `store_chosen`, for the eight 16-bit numbers at `source`."""
     order = bits.row_of(_byte_orders(8, 2)).load(_BYTES)
-    to.store(_call(bits.builder, name, source.load(_BYTES).code, order.code))
+    to.store(to.new(emit_byte_shuffle(to.builder, source.load(_BYTES).code, order.code)))
 
 
 def store_chosen(simd: Simd, bits: Lanes, vectors: Sequence[Lanes], to: Sequence[Lanes]) -> None:

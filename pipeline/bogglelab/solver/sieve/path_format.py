@@ -14,14 +14,12 @@ paths. The row kernel keeps each path together.
 
 import os
 from dataclasses import dataclass
-from functools import cache
 from typing import Literal
 
 import numpy as np
-from llvmlite.binding import get_host_cpu_features, get_process_triple
-from numba import config
 
 from bogglelab.errors import InputError
+from bogglelab.solver.bits import cpu_features
 from bogglelab.solver.limits import SIEVE_CELLS
 
 Simd = Literal["portable", "neon", "avx2", "avx512"]
@@ -92,16 +90,6 @@ class PathFormat:
     def place(self, slot: int) -> tuple[int, int]:
         """The field that holds a slot, and the slot's lowest bit in it."""
         return divmod((self.planes - 1 + slot) * self.slot_bits, self.field_bits)
-
-
-@cache
-def cpu_features() -> set[str]:
-    """Those of the CPU that Numba compiles for."""
-    if get_process_triple().startswith(("aarch64", "arm64")):
-        return {"neon"}  # which all of them have, although LLVM cannot always tell
-    flags = config.CPU_FEATURES
-    flags = get_host_cpu_features().flatten() if flags is None else flags
-    return {flag[1:] for flag in flags.split(",") if flag.startswith("+") and config.ENABLE_AVX}
 
 
 def available_simd() -> list[Simd]:

@@ -36,6 +36,11 @@ from bogglelab.solver.sieve.stack import (
 
 GROUP = 32  # paths that are tested or listed at once
 
+# The ways to step.
+ONTO_ALL = 0  # every cell with the tile at once, which stay unused since it is not needed again
+ONTO_LOWEST = 1  # the lowest cell with the tile, noting the others
+ONTO_OTHERS = 2  # likewise, among the others of a hit that was listed again
+
 _PLANES, _BOARD, _HEAD, _TAIL, _SLOTS = 5, 5, 6, 7, 8
 _VECTOR_BYTES, _HALF_BYTES = 32, 16
 
@@ -60,17 +65,7 @@ def start_block(stack: StackCode, at: Lanes, stop: Lanes) -> None:
 
 
 @vector_code
-def step_onto_all(
-    stack: StackCode, start: Lanes, hit: Lanes, stop: Lanes, tile: Lanes, side: Lanes, shifts: Lanes
-) -> None:
-    """Take a block of hits onto every cell with the tile at once, as it is not needed again."""
-    slots = _gather(stack, hit)
-    cells = _next_cells(stack.form, slots, tile, side)
-    _finish_step(stack, start, hit, stop, slots, stack.around(cells, shifts), side + 1)
-
-
-@vector_code
-def step_onto_lowest(
+def step_block(
     stack: StackCode,
     start: Lanes,
     hit: Lanes,
@@ -78,23 +73,32 @@ def step_onto_lowest(
     tile: Lanes,
     side: Lanes,
     ends: Lanes,
+    way: Lanes,
     shifts: Lanes,
 ) -> None:
-    """Take a block of hits onto the lowest cell with the tile, and note any other cells."""
-    slots = _gather(stack, hit)
-    cells = _next_cells(stack.form, slots, tile, side)
-    _take_lowest(stack, start, hit, stop, slots, cells, ends, shifts)
+    """Take a block of hits onto the tile, in one of three ways, and store the new paths.
 
-
-@vector_code
-def step_again(
-    stack: StackCode, start: Lanes, hit: Lanes, stop: Lanes, ends: Lanes, shifts: Lanes
-) -> None:
-    """As `step_onto_lowest`, for hits that were listed again."""
-    form = stack.form
-    cells = stack.address("others", hit).load(ir.VectorType(I32, form.block_width))
+    The cells around it go in the head if bit 0 of `ends` is set, and in the tail if bit 1 is.
+    """
+    form, builder = stack.form, start.builder
     slots = _gather(stack, hit)
-    _take_lowest(stack, start, hit, stop, slots, cells.resized(form.slot_bits), ends, shifts)
+    taken = _next_cells(form, slots, tile, side).variable()
+    used = slots[0].like(0).variable()
+    with builder.if_then(way.is_set()):
+        with builder.if_then((way & ONTO_OTHERS).is_set()):
+            others = stack.address("others", hit).load(ir.VectorType(I32, form.block_width))
+            taken.store(others.resized(form.slot_bits))
+        lowest = _split_off_lowest(stack, hit, taken.load(_vector_type(form)))
+        taken.store(lowest)
+        used.store(lowest)
+    slots[:_PLANES] = (plane | used.load(_vector_type(form)) for plane in slots[:_PLANES])
+
+    near = stack.around(taken.load(_vector_type(form)), shifts)
+    is_real = _first_lanes(form, stop - hit)
+    for bit, slot in enumerate((_HEAD, _TAIL)):
+        slots[slot] = _blend(ends >> bit & 1, near, slots[slot]) & is_real
+    slots[_BOARD] |= ~is_real  # so that no board is blamed for padding
+    _store(stack, start + hit, hit, slots)
 
 
 @vector_code
@@ -170,7 +174,7 @@ def log_hits(stack: StackCode, bits: Lanes, at: Lanes, logged: Lanes) -> Lanes:
     """As `list_hits`, but write only the boards, to the log."""
     for path in range(0, GROUP, 8):
         chosen, boards = bits >> path & 255, stack.address("row_boards", at + path)
-        store_chosen_shorts(stack.form.simd, chosen, boards, stack.address("boards", logged))
+        store_chosen_shorts(chosen, boards, stack.address("boards", logged))
         logged += chosen.popcount()
     return logged
 
@@ -182,33 +186,12 @@ def log_block(stack: StackCode, at: Lanes, logged: Lanes) -> None:
     stack.address("boards", logged).store(stack.address("row_boards", at).load(kind))
 
 
-def _take_lowest(
-    stack: StackCode,
-    start: Lanes,
-    hit: Lanes,
-    stop: Lanes,
-    slots: Block,
-    cells: Lanes,
-    ends: Lanes,
-    shifts: Lanes,
-) -> None:
+def _split_off_lowest(stack: StackCode, hit: Lanes, cells: Lanes) -> Lanes:
+    """Return each hit's lowest cell, and note its other cells and whether it has any."""
     others = cells & (cells - 1)
-    lowest = cells ^ others
     stack.address("others", hit).store(others.resized(32))
     stack.address("splits", hit >> 3).store(others.nonzero_bits().resized(stack.form.block_width))
-    slots[:_PLANES] = (plane | lowest for plane in slots[:_PLANES])
-    _finish_step(stack, start, hit, stop, slots, stack.around(lowest, shifts), ends)
-
-
-def _finish_step(
-    stack: StackCode, start: Lanes, hit: Lanes, stop: Lanes, slots: Block, near: Lanes, ends: Lanes
-) -> None:
-    """Put `near` in the head if bit 0 of `ends` is set and in the tail if bit 1 is, and store."""
-    is_real = _first_lanes(stack.form, stop - hit)
-    for bit, slot in enumerate((_HEAD, _TAIL)):
-        slots[slot] = _blend(ends >> bit & 1, near, slots[slot]) & is_real
-    slots[_BOARD] |= ~is_real  # so that no board is blamed for padding
-    _store(stack, start + hit, hit, slots)
+    return cells ^ others
 
 
 def _next_cells(form: PathFormat, slots: Block, tile: Lanes, side: Lanes) -> Lanes:

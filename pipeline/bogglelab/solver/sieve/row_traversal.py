@@ -15,7 +15,7 @@ from bogglelab.game.words import MAX_WORD_LETTERS
 from bogglelab.jit import inline, kernel
 from bogglelab.solver.bits import prefetch, signed
 from bogglelab.solver.sieve import row_steps as vector
-from bogglelab.solver.sieve.row_steps import GROUP
+from bogglelab.solver.sieve.row_steps import GROUP, ONTO_ALL, ONTO_LOWEST, ONTO_OTHERS
 from bogglelab.solver.sieve.stack import CAPACITY, CHUNK_BLOCKS, MOST_CHILDREN, Stack
 from bogglelab.solver.sieve.tile_trie import AT_TAIL, ONE_CELL
 from bogglelab.solver.sieve.trie_pass import FULL, Job
@@ -154,24 +154,18 @@ def _step(stack: Stack, nodes: NDArray[Any], node: Any, level: Any, hits: int, s
     """Take the hits onto the node's tile. Return how many paths that makes, padded, or FULL."""
     tile, side, width = node.tile, node.flags & AT_TAIL, vector.block_width(stack)
     ends, start = 3 if node.depth == 1 else side + 1, level.start
-    is_one_cell = node.flags & ONE_CELL
-    at, stop, is_again = 0, hits, False
+    at, stop, way = 0, hits, ONTO_LOWEST if node.flags & ONE_CELL else ONTO_ALL
     while at < stop:  # each round takes the hits that the last one listed again
         first = at
         if start + stop + width > CAPACITY:
             return FULL
         vector.pad_hits(stack, stop)
         while at < stop:
-            if not is_one_cell:
-                vector.step_onto_all(stack, start, at, stop, tile, side, shifts)
-            elif is_again:
-                vector.step_again(stack, start, at, stop, ends, shifts)
-            else:
-                vector.step_onto_lowest(stack, start, at, stop, tile, side, ends, shifts)
+            vector.step_block(stack, start, at, stop, tile, side, ends, way, shifts)
             at += width
             _test_if_full(stack, nodes, level, at)
-        if is_one_cell:
-            stop, is_again = _list_again(stack, first, stop, at), True
+        if way != ONTO_ALL:
+            stop, way = _list_again(stack, first, stop, at), ONTO_OTHERS
     return at
 
 

@@ -5,6 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from bogglelab.game.alphabet import Alphabet
+from bogglelab.game.board import TileSet
 from bogglelab.jit import kernel
 from bogglelab.solver.sieve.stack import MOST_CHILDREN
 from bogglelab.solver.sieve.tile_trie import AT_TAIL, FIRST
@@ -26,8 +28,19 @@ NODE = np.dtype(
 )
 
 
+def tiles_overlap(tiles: TileSet, alphabet: Alphabet) -> bool:
+    """Say whether a word may have several tilings, as it has with a blank, or with T, H and Th."""
+    spellings = [spelled for tile in tiles for spelled in set(alphabet.spellings(tile))]
+    distinct = set(spellings)
+    if len(distinct) < len(spellings):
+        return True
+    return any(len(spelled) > 1 and set(spelled) <= distinct for spelled in distinct)
+
+
 def row_nodes(edges: NDArray[Any]) -> NDArray[Any] | None:
     """Return the nodes, the root first, or None if any has several edges or too many children."""
+    if not len(edges):
+        return np.zeros(1, NODE)
     if not (edges["flags"] & FIRST).all():
         return None
     parents, children = np.zeros((2, len(edges) + 1), np.int32)
