@@ -92,3 +92,12 @@ def test_a_variant_with_hardly_any_values_is_not_ruled_out():
     variants = variants_of([np.arange(500), [1e6] * 99 + [np.nan], [np.nan] * 100], [1, 2, 3])
     rule = StoppingRule(Metric("points", SCORE.expression, "lower"))
     assert take_look(rule, variants, 3, 0).contenders == variants
+
+
+def test_paired_variants_with_opposite_results_are_not_judged_as_if_independent():
+    noise = np.random.default_rng(1).normal(0, 10, 400)
+    noise -= noise.mean()
+    lead = 2.3 * np.sqrt(2) * noise.std() / 20  # 2.3 standard errors, were they independent
+    scores = [100 + noise, 100 + lead - noise]
+    assert positions(variants_of(scores, [1, 2]), highest=True) == [1]
+    assert positions(variants_of(scores, [1, 1]), highest=True) == [0, 1]

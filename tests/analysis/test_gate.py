@@ -93,3 +93,5 @@ def test_a_gate_between_experiments_compares_namesakes(run, tmp_path):
     other = make_run(tmp_path / "other", sweep={"boards.dice": ["new", "french"]})
     with pytest.raises(InputError, match=r"no variant to compare \S+french with"):
         bogglelab.compare(run, other, fail_if_worse=True)
+    with pytest.raises(InputError, match="no variant to compare"):
+        bogglelab.compare(run, make_run(tmp_path / "plain"), fail_if_worse=True)

@@ -118,3 +118,19 @@ def test_groups_keep_the_values_and_the_order_that_pandas_gives_them(keys):
     found = bogglelab.summary(frame, by="key")
     assert found["key"].dropna().tolist() == expected.index.dropna().tolist()
     assert found["score_mean"].tolist() == expected.tolist()
+
+
+def test_a_metric_that_was_only_tallied_is_left_out(tmp_path, caplog):
+    config = {"metrics": {"full": "cells_used == 16", "dud": METRICS["dud"]}}
+    options = {"count": 200, "dictionary": "us", "workers": 1, "progress": False}
+    run = bogglelab.run(config, out=tmp_path, **options)
+    assert "full" in bogglelab.summary(run)
+    for asked in ({"by": "longest_length"}, {"percentiles": True}):
+        found = bogglelab.summary(run, **asked)
+        assert ("dud" in found, "full" in found) == (True, False)
+    assert "full needs the column cells_used" in caplog.text
+
+
+def test_grouping_by_a_metric_that_is_given_anew_is_refused(log):
+    with pytest.raises(InputError, match="--by dud would use the run's own dud"):
+        bogglelab.summary(log, by="dud", metrics={"dud": "word_count < 20"})

@@ -65,7 +65,7 @@ def test_a_race_stops_each_loser_at_the_first_look_that_rules_it_out(decided):
     assert counts(decided) == {"far": FIRST_LOOK, "near": last, "best": last}
     assert looks > 1
     assert is_beaten(looks - 1)
-    assert not is_beaten(0)
+    assert not any(map(is_beaten, range(looks - 1)))
 
 
 def test_a_decided_race_is_a_complete_run_with_its_losers_marked(decided):
@@ -100,12 +100,54 @@ def test_the_report_gives_the_races_own_answer(decided, tmp_path):
 
 
 def test_running_a_decided_race_again_changes_nothing(decided, out):
+    def files():
+        return {name: file for name, file in snapshot(out).items() if name.suffix != ".log"}
+
     shutil.copytree(decided, out)
-    before = snapshot(out)
+    before = files()
     race(out)
     result = invoke("run", out)
     assert (result.exit_code, result.stdout.count("Decided: the best on points is best")) == (0, 1)
-    assert {k: v for k, v in snapshot(out).items() if k.suffix != ".log"}.items() <= before.items()
+    assert files() == before
+
+
+def test_a_dry_run_counts_only_the_variants_that_are_still_running(decided, out):
+    def boards_left(folder, *options):
+        found = json.loads(invoke("run", folder, "--dry-run", "--json", *options).stdout)
+        return found["boards_total"] - found["boards_done"]
+
+    assert boards_left(decided) == 0
+    race(out, TWINS, count=1500)
+    assert boards_left(out, "--count", 2000) == 2 * 500
+
+
+def test_a_summary_puts_the_losers_last_only_on_the_metric_of_the_race(decided):
+    def order(metric):
+        table = invoke("summary", decided, "--metric", "few=-score").stdout
+        ranking = re.split(rf"\nvariant +{metric}\b", table)[1]
+        return re.findall(r"^(far|near|best)", ranking, re.MULTILINE)[:3]
+
+    assert order("points") == ["best", "near", "far"]
+    assert order("few")[0] == "far"
+
+
+def test_a_race_keeps_its_shard_size_when_it_resumes_from_its_folder(tmp_path, out, monkeypatch):
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):  # noqa: PT012
+        patch.setattr(job, "look_at", lambda *_: 1 / 0)
+        race(out, TWINS, count=2000, shard_size=250)
+    invoke("run", out, "--workers", "1")
+    assert_same_race(out, race(tmp_path / "alone", TWINS, count=2000, shard_size=250))
+
+
+@pytest.mark.slow
+def test_the_report_names_no_winner_while_a_contender_has_no_value(out):
+    variants = {"none": {"rules.max_length": 3}, "far": {"rules.min_length": 4}, "best": {}}
+    metrics = {"m": {"value": "word_count / words_4", "better": "higher"}}
+    config = {"rules": {"dictionary": "us"}, "metrics": metrics, "variants": variants}
+    bogglelab.run(config, out=out, count=1000, until_best="m", seed=1, workers=1, progress=False)
+    page = bogglelab.report(out).read_text(encoding="utf-8")
+    assert "nothing is decided" in page
+    assert "The best on m" not in page
 
 
 def test_equal_variants_stay_tied_and_a_higher_count_goes_on(out):

@@ -79,6 +79,14 @@ def test_a_run_that_keeps_no_row_still_completes(config, out, words):
     assert pd.read_parquet(out / "kept").shape == (0, 16 + words)
 
 
+def test_a_run_whose_keep_is_long_when_written_out_still_serves_as_settings(config, out):
+    config["metrics"] = {"long": " + ".join(["word_count"] * 30)}
+    run(config, out, {"output.keep": "long + long > 60"})
+    found = bogglelab.search(out, steps=1, seed=1, workers=1, progress=False)
+    assert (found["word_count"] > 1).all()
+    assert len(found)
+
+
 def test_words_listed_a_piece_at_a_time_are_the_same(config, tmp_path, monkeypatch):
     run(config, tmp_path / "a", {"output.words": True})
     monkeypatch.setattr("bogglelab.results.scorer._MOST_LISTED_WORDS", 3)

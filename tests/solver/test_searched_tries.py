@@ -1,5 +1,6 @@
 """The search for a better order of growth, and the files that keep it."""
 
+import errno
 import os
 import random
 
@@ -126,6 +127,21 @@ def test_a_damaged_order_is_searched_for_again(rules, boards, folder, searches):
 def test_an_order_that_cannot_be_kept_is_still_used(rules, boards, folder):
     folder.touch()
     quick = paths_tested(Solver(rules, "sieve"), boards)
+    assert paths_tested(searched(rules, boards), boards) < quick
+
+
+def test_a_folder_that_may_not_be_entered_costs_only_time(rules, boards, folder, monkeypatch):
+    def forbidding(call):
+        def forbidden(path, *arguments, **options):
+            if str(path).startswith(str(folder)):
+                raise PermissionError(errno.EACCES, "Permission denied")
+            return call(path, *arguments, **options)
+
+        return forbidden
+
+    quick = paths_tested(Solver(rules, "sieve"), boards)
+    for name in ("stat", "mkdir"):
+        monkeypatch.setattr(os, name, forbidding(getattr(os, name)))
     assert paths_tested(searched(rules, boards), boards) < quick
 
 

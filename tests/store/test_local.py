@@ -123,3 +123,10 @@ def test_only_the_first_to_create_a_file_succeeds(tmp_path, monkeypatch, refusal
 def test_what_is_no_path_is_bad_input(location):
     with pytest.raises(InputError, match="A run folder is a path or an s3:// URL, not"):
         storage_at(location)
+
+
+def test_a_read_that_windows_calls_invalid_names_its_file(tmp_path):
+    storage = storage_at(str(tmp_path))
+    storage.write("rows", b"")
+    with pytest.raises(OSError, match="rows"), storage.open("rows"):
+        raise OSError(errno.EINVAL, "Invalid argument")

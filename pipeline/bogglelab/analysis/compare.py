@@ -190,10 +190,13 @@ def compare_runs(
 
 
 def _namesakes(variants: Sequence[VariantData]) -> list[list[VariantData]]:
-    """Group each variant of the first run with the later variants that have its name, if any do."""
+    """Group each variant of the first run with the later variants that have its name.
+
+    Return no groups unless the first run is an experiment, and there are others.
+    """
     later = next((at for at, data in enumerate(variants) if at and data.index == 0), len(variants))
     by_name = {data.name: [data] for data in variants[:later]}
-    if later == 1 or not any(data.name in by_name for data in variants[later:]):
+    if later in (1, len(variants)):
         return []
     for data in variants[later:]:
         if data.name not in by_name:

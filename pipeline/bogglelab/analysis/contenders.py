@@ -13,6 +13,9 @@ from bogglelab.analysis.variant_data import VariantData
 from bogglelab.results.estimates import TAIL, Estimate, shared_tail
 from bogglelab.results.metrics import Metric
 
+# A paired interval is mostly the narrower one, but opposite results make it up to this much wider.
+_WIDEST_PAIRING = math.sqrt(2)
+
 
 def contest_tail(variants: int, share: float = 1) -> float:
     """Return each comparison's chance of error, in a contest that may use `share` of the 5%.
@@ -43,20 +46,21 @@ class Contest:
         """
         ranked, metric = self.ranked(highest=highest), self._metric
 
-        def beats(leader: VariantData, other: VariantData, comparison: Comparison) -> bool:
-            return comparison.is_clearly_higher(leader if highest else other, metric, tail)
-
-        # Tallies alone rule out most, and an unpaired interval is the wider one.
+        # Tallies alone rule out most.
         left = ranked[:1]
         for data in ranked[1:]:
-            if not beats(ranked[0], data, Comparison(ranked[0], data, [metric])):
+            gap = Comparison(ranked[0], data, [metric]).difference(metric, tail)
+            if data.pairs_with(ranked[0]):
+                gap = gap.widened(_WIDEST_PAIRING)
+            is_beaten = gap.high < 0 if highest else gap.low > 0
+            if not is_beaten:
                 left.append(data)
 
         # Variants that share their boards are then paired with the best among them.
         ruled_out = set()
         for leader, *others in _paired_groups(left):
             for other, comparison in zip(others, self._compared(leader, others), strict=True):
-                if beats(leader, other, comparison):
+                if comparison.is_clearly_higher(leader if highest else other, metric, tail):
                     ruled_out.add(other)
         return [data for data in left if data not in ruled_out]
 

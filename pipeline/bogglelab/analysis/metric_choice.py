@@ -16,6 +16,7 @@ from bogglelab.results.metrics import (
     define_metrics,
     parse_change,
     parse_changes,
+    require_stored,
 )
 
 log = logging.getLogger(__name__)
@@ -28,12 +29,16 @@ def standard_metrics(variants: Sequence[VariantData]) -> list[Metric]:
 
 
 def own_metrics(
-    variants: Sequence[VariantData], given: GivenMetrics = None, *, for_gate: bool = False
+    variants: Sequence[VariantData],
+    given: GivenMetrics = None,
+    *,
+    for_gate: bool = False,
+    needs_rows: bool = False,
 ) -> list[Metric]:
     """Return the metrics of the runs' configs, and then those given, which replace namesakes.
 
     One that cannot be answered is refused if it was given, or if a gate is to judge it. Otherwise
-    it is left out with a warning.
+    it is left out with a warning. With `needs_rows`, a tally is no answer.
     """
     changes = _given_changes(variants, given)
     defined = _defined(variants, changes)
@@ -43,7 +48,7 @@ def own_metrics(
     metrics = []
     for name, metric in (defined | columns).items():
         try:
-            require_answerable(metric, variants)
+            require_answerable(metric, variants, needs_rows=needs_rows)
         except InputError as refusal:
             if name in asked or (for_gate and metric.better):
                 raise
@@ -67,13 +72,17 @@ def one_metric(variants: Sequence[VariantData], text: str, given: GivenMetrics =
     return metric
 
 
-def require_answerable(metric: Metric, variants: Sequence[VariantData]) -> None:
+def require_answerable(
+    metric: Metric, variants: Sequence[VariantData], *, needs_rows: bool = False
+) -> None:
     """Refuse a metric unless each variant has tallied it, or has the rows to compute it."""
     for data in variants:
+        if needs_rows:
+            require_stored(metric, data.columns)
         if data.tallied_moments(metric) is None:
             with error_context(f"The metric {metric.name}, on {data.run}"):
                 metric.expression.check_columns(data.columns)
-            data.require_every_row(f"The metric {metric.name}")
+            data.require_no_keep(f"The metric {metric.name}")
 
 
 def _configured(variants: Sequence[VariantData]) -> list[MetricChange]:

@@ -35,6 +35,7 @@ from bogglelab.results.estimates import moments_from_sums
 from bogglelab.results.expressions import Values
 from bogglelab.results.metrics import STANDARD, Metric
 from bogglelab.results.moments import Moments
+from bogglelab.results.stopping_rule import StoppingRule
 from bogglelab.results.tally import Histogram, Tally
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import ManifestEntry
@@ -98,6 +99,12 @@ class RunVariant(VariantData):
         if self.stopped_early is not None:
             extras["stopped_early"] = self.stopped_early
         return extras
+
+    def is_ruled_out_on(self, metric: Metric) -> bool:
+        race = self.folder.manifest.race
+        if race is None or not race.rule.asks_same_as(StoppingRule(metric)):
+            return False
+        return self.index not in race.contenders
 
     def changes_to(self, other: VariantData) -> list[Difference]:
         if not isinstance(other, RunVariant):

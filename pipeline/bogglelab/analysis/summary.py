@@ -127,7 +127,14 @@ def summarise(
     with error_context("--by"):
         column = None if by is None else plain_text(by)
     variants = open_variants(run)
-    metrics = own_metrics(variants, given)
+    metrics = own_metrics(variants, given, needs_rows=percentiles or column is not None)
+    for metric in metrics:
+        stored = variants[0].metrics.get(metric.name)
+        if metric.name == column and stored and stored.expression != metric.expression:
+            raise InputError(
+                f"--by {column} would use the run's own {column}, which --metric changes. "
+                "Give the new one another name."
+            )
     if not (metrics or variants[0].summarised):
         raise InputError('The DataFrame has no numbers named "score" or "word_count".')
     if percentiles and (metrics or variants[0].averaged):

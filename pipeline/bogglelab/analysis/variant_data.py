@@ -146,7 +146,7 @@ class VariantData(MeasuredBoards):
             return [Moments.of(metric.values(numbers, len(boards))) for metric in missing]
 
         if missing:
-            self.require_every_row(f"The metric {missing[0].name}")
+            self.require_no_keep(f"The metric {missing[0].name}")
             for part in self.scan(columns_of(missing), sums):
                 totals = {m: totals[m] + more for m, more in zip(missing, part, strict=True)}
         return [found[metric] or totals[metric] for metric in metrics]
@@ -166,7 +166,12 @@ class VariantData(MeasuredBoards):
         (histogram,), is_rounded = count_values(scan, [self.repeats])
         return histogram, is_rounded
 
-    def require_every_row(self, subject: str) -> None:
+    def is_ruled_out_on(self, metric: Metric) -> bool:
+        """Say whether its run raced for the best on this metric, and found it worse."""
+        return False
+
+    def require_no_keep(self, subject: str) -> None:
+        """Refuse to compute from kept rows what was not tallied."""
         if self.kept:
             raise InputError(
                 f"{subject} was not tallied for every board. {self.kept}, which are no fair "

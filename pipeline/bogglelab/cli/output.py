@@ -44,6 +44,8 @@ def show(result: HasJson, form: Format, text: Callable[[], str | Iterable[str]])
         document = result.to_json()
         if isinstance(document, Iterator) or (form == "jsonl" and isinstance(document, list)):
             print_records(document, lines=form == "jsonl")
+        elif isinstance(document, dict) and any(isinstance(v, Iterator) for v in document.values()):
+            write_stream(_json_object(document))
         else:
             print_json(document, one_line=form == "jsonl")
     elif isinstance(rendered := text(), str):
@@ -97,6 +99,19 @@ def _json_array(items: Iterable[str]) -> Iterator[str]:
         yield opening + item
         opening = ",\n"
     yield "[]\n" if opening == "[\n" else "\n]\n"
+
+
+def _json_object(document: Mapping[str, object]) -> Iterator[str]:
+    """The text of an object, on one line. A value that is an iterator is streamed as an array."""
+    for number, (key, value) in enumerate(document.items()):
+        yield f"{', ' if number else '{'}{_encode(key)}: "
+        if isinstance(value, Iterator):
+            yield "["
+            yield from (f"{', ' if n else ''}{_encode(item)}" for n, item in enumerate(value))
+            yield "]"
+        else:
+            yield _encode(value)
+    yield "}\n"
 
 
 def print_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

@@ -74,6 +74,11 @@ class Ranking:
         return RankingEnd(found, _joint_name(found, self.ranked))
 
     @cached_property
+    def unmeasured(self) -> list[VariantData]:
+        """The variants that a race has not ruled out, because they have no value yet."""
+        return [data for data in self.survivors or () if data not in self.ranked]
+
+    @cached_property
     def lead(self) -> Estimate:
         """By how much the first beats the second."""
         first, second = self.ranked[:2]

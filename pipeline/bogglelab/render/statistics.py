@@ -105,12 +105,12 @@ def _overview(variants: Sequence[VariantData]) -> str:
 
 
 def _ranking(variants: Sequence[VariantData], metric: Metric) -> str:
-    """List the variants from the best or the highest, but last any that stopped early."""
+    """List the variants from the best or the highest, but last any that a race ruled out."""
     known = [data for data in variants if data.moments(metric).count]
     if not known:
         return ""
     known.sort(key=lambda data: data.moments(metric).mean, reverse=metric.better != "lower")
-    known.sort(key=lambda data: bool(data.stopped_early))
+    known.sort(key=lambda data: data.is_ruled_out_on(metric))
     rows = [[marked(data.label, data), *_mean_cells(data, metric)] for data in known]
     return text_table(["variant", metric.name, ""], rows)
 

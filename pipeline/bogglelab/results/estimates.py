@@ -53,6 +53,11 @@ class Estimate(NamedTuple):
     def scaled(self, factor: float) -> "Estimate":
         return Estimate(factor * self.value, factor * self.low, factor * self.high)
 
+    def widened(self, factor: float) -> "Estimate":
+        """Move both ends so many times as far from the value."""
+        low, high = (self.value + factor * (end - self.value) for end in self.ci95)
+        return Estimate(self.value, low, high)
+
     def clipped(self, least: float, most: float = math.inf) -> "Estimate":
         """Cut it off at the ends of the range that the true value must lie in."""
         return Estimate(*(min(max(part, least), most) for part in self))

@@ -85,8 +85,8 @@ def forecast_run(settings: Settings, options: RunOptions) -> Forecast:
     config = open_run_settings(settings)
     storage = storage_at(folder_of(config))
     work = work_left(config, options, storage)
-    if config.until:  # the most that it can come to
-        work = work_left(replace(config, until=None, shard_size=None), options, storage)
+    if config.until:
+        work = work_left(_at_its_longest(config, work.manifest), options, storage)
     seconds, needed = estimate_cost(config, work, Deadline(options.time_limit))
     free = _room(options, storage)
     if free is not None and needed > free:
@@ -95,6 +95,18 @@ def forecast_run(settings: Settings, options: RunOptions) -> Forecast:
     return Forecast(
         storage.label, work, workers, seconds / workers, needed, free, bool(config.until)
     )
+
+
+def _at_its_longest(config: RunConfig, manifest: Manifest) -> RunConfig:
+    """Turn a race into the plain run that it would be if no more variants were stopped."""
+    race, planned = manifest.race, {entry.name: entry.count for entry in manifest.entries}
+    assert race is not None
+    running = [] if race.is_over else [manifest.entries[index].name for index in race.contenders]
+    variants = tuple(
+        variant if variant.name in running else replace(variant, count=planned[variant.name])
+        for variant in config.variants
+    )
+    return replace(config, variants=variants, until=None, shard_size=None)
 
 
 def folder_of(settings: RunConfig) -> str:

@@ -99,9 +99,13 @@ class Job:
             f"{board_progress(folder.boards_done, folder.manifest.boards)}."
         )
         is_out_of_time = not (is_share_done or folder.is_finished)
-        seconds = tracker.seconds, tracker.seconds_starting
         return RunResult(
-            folder, tracker.solved, *seconds, is_out_of_time, bool(self._settings.until)
+            folder=folder,
+            boards=tracker.solved,
+            seconds=tracker.seconds,
+            seconds_starting=tracker.seconds_starting,
+            is_out_of_time=is_out_of_time,
+            has_stopping_rule=bool(self._settings.until),
         )
 
     def _race(self, manifest: Manifest) -> bool:
@@ -183,11 +187,17 @@ class Job:
                     )
 
     def _solve(self, manifest: Manifest, shards: list[Shard], workers: int) -> None:
-        where = self._storage.location, self._start.heartbeat.owner
-        rows, is_race = (manifest.output, manifest.tallied), manifest.awaits_look
         tasks = (
             ShardTask(
-                *where, *rows, entries, start, stop, is_race, self._start.deadline.seconds_left
+                location=self._storage.location,
+                owner=self._start.heartbeat.owner,
+                output=manifest.output,
+                metrics=manifest.tallied,
+                entries=entries,
+                start=start,
+                stop=stop,
+                is_race=manifest.awaits_look,
+                seconds_left=self._start.deadline.seconds_left,
             )
             for entries, start, stop in task_ranges(manifest, shards, workers)
         )

@@ -61,6 +61,7 @@ def plan(settings: RunConfig, standing: Manifest | None, folder: str) -> Manifes
         race, counts = open_race(
             settings.until, counts, planned, standing.race if standing else None
         )
+        race = replace(race, shard_size=race.shard_size or settings.shard_size)
     elif standing and counts == planned and not standing.awaits_look:
         race = standing.race  # whose answer still stands
     is_same = standing and standing.entries == tuple(entries.values()) and counts == planned

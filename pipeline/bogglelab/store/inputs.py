@@ -15,10 +15,10 @@ def word_list_name(digest: str) -> str:
     return f"{INPUTS}/words-{digest[:16]}.txt.gz"
 
 
-def save_word_list(storage: Storage, words: WordList) -> None:
-    """Store a word list, unless the run has it already."""
+def save_word_list(storage: Storage, words: WordList, *, again: bool = False) -> None:
+    """Store a word list, unless the run has it already and it is not wanted `again`."""
     name = word_list_name(words.digest)
-    if not storage.exists(name):
+    if again or not storage.exists(name):
         storage.write(name, gzip.compress(words.saved().encode(), compresslevel=1, mtime=0))
 
 

@@ -152,6 +152,8 @@ class LocalStorage(Storage):
                 f"No permission for {self.shown(name)} ({error.strerror}). {advice}"
             ) from error
         except OSError as error:
+            if error.errno == errno.EINVAL and error.filename is None:
+                error.filename = self.shown(name)  # or on Windows it would pass for a closed pipe
             if not any(getattr(errno, code, -1) == error.errno for code in _OUTAGES):
                 raise
             reason = os.strerror(error.errno or 0)

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
 from bogglelab.config.document import as_config
-from bogglelab.config.draft import Draft, Key
+from bogglelab.config.draft import Draft, Key, Setting
 from bogglelab.config.experiments import read_drafts
 from bogglelab.config.export import to_config
 from bogglelab.config.keywords import FilePath
 from bogglelab.config.layers import Layers
-from bogglelab.config.output_keys import METRICS, SHARD_SIZE
+from bogglelab.config.output_keys import KEEP, METRICS, SHARD_SIZE
 from bogglelab.config.resolved_config import ResolvedConfig, board_count
 from bogglelab.config.run_config import (
     check_size,
@@ -80,12 +80,15 @@ def open_run_settings(settings: Settings) -> RunConfig:
         variants = tuple(replace(variant, count=most) for variant, most in ceilings)
     if race and rule is None and (given[COUNT] is None or not race.is_decided):
         rule = replace(race.rule, metric=metrics.get(race.rule.metric.name, race.rule.metric))
+    shard_size = given[SHARD_SIZE]
     if rule is None:
-        check_size(variants, given[SHARD_SIZE])
+        check_size(variants, shard_size)
+    elif race and shard_size is None:
+        shard_size = race.shard_size
     return RunConfig(
         variants,
         str(folder),
-        given[SHARD_SIZE],
+        shard_size,
         output.keep,
         output.columns,
         metrics,
@@ -124,12 +127,9 @@ def _stored_draft(folder: "RunFolder", name: str | None) -> Draft:
     entry = folder.entries[_position_of(name, [entry.name for entry in folder.entries])]
     asked = [column.name for column in folder.manifest.output.columns if column.when == "asked"]
     config = to_config(folder.variant(entry), folder.manifest.metrics, asked)
-    if keep := folder.manifest.output.keep:
-        config.setdefault("output", {})["keep"] = [
-            *map(str, keep.ranges),
-            *map(str, keep.expressions),
-        ]
     [draft] = read_drafts(config, {})
+    if keep := folder.manifest.output.keep:  # as it is, since it may be longer than a user's can
+        draft = draft.updated([Setting(KEEP, None, keep)])
     return replace(draft, origin=str(folder), name=entry.name)
 
 

@@ -21,6 +21,7 @@ class RaceState:
     contenders: tuple[int, ...]
     looks: int = 0  # taken so far
     is_over: bool = False
+    shard_size: int | None = None  # if one was given, for the looks to come
 
     @property
     def is_decided(self) -> bool:
@@ -37,6 +38,7 @@ class RaceState:
             "contenders": self.contenders,
             "looks": self.looks,
             "over": self.is_over,
+            **({"shard_size": self.shard_size} if self.shard_size else {}),
         }
 
     @classmethod
@@ -44,4 +46,4 @@ class RaceState:
         value = Expression.parse(data["value"], MAX_EXPANDED_LENGTH)
         rule = StoppingRule(Metric(data["metric"], value, data["better"]), data["precision"])
         ceilings, contenders = tuple(data["ceilings"]), tuple(data["contenders"])
-        return cls(rule, ceilings, contenders, data["looks"], data["over"])
+        return cls(rule, ceilings, contenders, data["looks"], data["over"], data.get("shard_size"))

@@ -1,5 +1,6 @@
 """A proof lists exactly the boards that trying every one of them would."""
 
+import math
 import random
 import re
 from itertools import combinations, product
@@ -8,7 +9,7 @@ import numpy as np
 import pytest
 
 import bogglelab
-from bogglelab.explore.prove import buckets, classes, proof_plan
+from bogglelab.explore.prove import buckets, chunk_task, classes, proof_plan
 from bogglelab.explore.prove import prove as prove_module
 from bogglelab.explore.prove.class_search import ClassSearch
 from bogglelab.explore.prove.question import Question
@@ -164,6 +165,7 @@ def every_board(cells, shape, **settings):
 )
 def test_a_large_board_of_real_words_equals_the_solver(rows, cols, memory, monkeypatch):
     monkeypatch.setattr(prove_module, "MOST_MEMORY", memory)
+    monkeypatch.setattr(chunk_task, "_SAVE_SECONDS", math.inf)  # a save asks for the remainder too
     remainders, remainder = [], ClassSearch.remainder
     monkeypatch.setattr(
         ClassSearch, "remainder", lambda s: remainders.append(remainder(s)) or remainders[-1]

@@ -13,6 +13,7 @@ from bogglelab.errors import RunError
 from bogglelab.explore.prove import chunk_task, class_search, proof_forecast, question
 from bogglelab.explore.prove import prove as prove_module
 from bogglelab.explore.prove.chunk_task import ChunkTask
+from bogglelab.store.proof_folder import ProofFolder
 from tests.runner.conftest import bucket, s3_server  # noqa: F401 (they are fixtures)
 from tests.runner.runs import WORDS, invoke, process, wait_for
 from tests.runner.test_executors import scheduler, worker
@@ -157,10 +158,55 @@ def test_a_class_that_is_stopped_after_every_step_still_reaches_its_end(tmp_path
     starts = 1
     while not (found := prove(tmp_path, **game)).attrs["proved"]:
         starts += 1
+        assert starts < 500
         assert set(found["board"]) <= set(whole["board"])
         assert not bogglelab.load(tmp_path).attrs["proved"]
     assert starts > 5
     assert_proved(found, whole)
+
+
+def test_a_class_is_saved_as_it_goes(tmp_path, monkeypatch):
+    game = {"cells": "bpst aeo nrt/aeo nrst aeio", "dictionary": set(WORDS), "at_least": 16}
+    whole, write = prove(**game), ProofFolder.write
+    monkeypatch.setattr(class_search, "_BOARDS_AT_ONCE", 2)
+
+    def write_and_stop_within_a_class(folder, record):
+        write(folder, record)
+        if record.pending and record.boards:
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(chunk_task, "_SAVE_SECONDS", 0)
+        patch.setattr(ProofFolder, "write", write_and_stop_within_a_class)
+        prove(tmp_path, **game)
+    assert_proved(prove(tmp_path, **game), whole)
+
+
+def test_the_boards_of_an_unfinished_start_never_pass_for_the_answer(copy, monkeypatch):
+    records(copy)[0].unlink()
+    monkeypatch.setattr(prove_module._Proof, "_conclude", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        prove(copy)
+    assert json.loads(invoke("status", copy, "--json").stdout)["state"] == "stopped"
+
+
+def test_a_folder_that_was_asked_too_low_a_score_keeps_its_first_whole_answer(
+    tmp_path, expected, monkeypatch
+):
+    with monkeypatch.context() as patch, pytest.raises(InputError, match="More than"):  # noqa: PT012
+        patch.setattr(question, "MAX_BOARDS_LISTED", 12)
+        prove(tmp_path, at_least=20)
+    prove(tmp_path)
+    assert len(prove(tmp_path, at_least=65)) < len(expected)
+    assert_proved(bogglelab.load(tmp_path), expected)
+
+
+def test_an_either_or_tile_may_be_in_every_cell_that_names_it():
+    letters = {"A": 1, "B": 1, "(A|B)": 0.01}
+    found = prove(
+        letters=letters, cells="(A|B) (A|B)/A B", rows=2, cols=2, dictionary={"ABBA"}, at_least=1
+    )
+    assert found["board"].tolist() == ["(A|B)(A|B)/AB"]
 
 
 def test_too_many_boards_stop_a_proof_but_ties_below_the_best_do_not(monkeypatch):
@@ -224,8 +270,9 @@ def test_a_dry_run_gives_ranges_and_writes_nothing(tmp_path):
     assert not (tmp_path / "proof").exists()
 
 
-def test_a_proof_of_very_many_classes_says_so_at_its_start(monkeypatch, caplog):
-    monkeypatch.setattr(prove_module, "_MANY_CLASSES", 24)
+@pytest.mark.parametrize("limit", ["_MANY_CLASSES", "_COUNTLESS_BOARDS"])
+def test_a_very_large_proof_says_so_at_its_start(monkeypatch, caplog, limit):
+    monkeypatch.setattr(prove_module, limit, 24)
     monkeypatch.setattr(proof_forecast, "_seconds_range", lambda *_: (9 * 86_400, 1e9))
     prove()
     assert "at least 9 days 0 h of one core. Without --out" in caplog.text
@@ -242,7 +289,7 @@ def test_a_time_limit_exits_with_3_and_short_runs_reach_the_end(tmp_path, expect
 @pytest.mark.slow
 @posix_only("signals")
 @pytest.mark.parametrize("name", ["SIGINT", "SIGKILL"])
-def test_a_long_class_is_saved_as_it_goes_and_does_not_hold_up_a_stop(tmp_path, name):
+def test_a_long_proof_stops_at_a_signal_and_keeps_its_records(tmp_path, name):
     number = getattr(signal, name)
     cells = "/".join(["aeiou rstln aeio rstlnd"] * 4)
     command = [*COMMAND, "prove", "--cells", cells, "--at-least", 3300, "--out", tmp_path]

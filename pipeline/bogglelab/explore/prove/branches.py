@@ -52,11 +52,11 @@ def branch_and_bound(
     words: Integers,
     choices: Choices,
     cursor: Cursor,
-    goal: int,
+    cutoff: int,
     boards: NDArray[np.int16],
     found: Integers,
 ) -> None:
-    """Go on for a while, listing the boards whose bound is above `goal`. `found[0]` counts them."""
+    """Go on for a while, listing boards whose bound is above `cutoff`. `found[0]` counts them."""
     memory, slots = pointer_to(words), len(choices.sizes)
     last_work, steps = _BLOCK_WORK * memory[BLOCKS_TAKEN] + _MOST_WORK, 0
     while cursor.depth[0] != FINISHED and found[0] < len(boards):
@@ -71,7 +71,7 @@ def branch_and_bound(
         cursor.tiles[slot] = choices.tiles[slot, lane]
         node = NO_NODE
         if _can_roll(choices, cursor.tiles[choices.first_rolled : slot + 1]):
-            node = _decide(memory, cursor.nodes[slot], slot, lane, goal)
+            node = _decide(memory, cursor.nodes[slot], slot, lane, cutoff)
         cursor.lanes[slot] = lane
         if node and slot + 1 < slots:
             cursor.depth[0], cursor.nodes[slot + 1], cursor.lanes[slot + 1] = slot + 1, node, 0
@@ -87,8 +87,8 @@ def _can_roll(choices: Choices, tiles: NDArray[np.int16]) -> bool:
 
 
 @inline
-def _decide(memory: Memory, node: int, slot: int, lane: int, goal: int) -> int:
-    """Return the tree once a slot has that lane, or NO_NODE if that cannot beat `goal`."""
+def _decide(memory: Memory, node: int, slot: int, lane: int, cutoff: int) -> int:
+    """Return the tree once a slot has that lane, or NO_NODE if that cannot beat `cutoff`."""
     header, entries, entry = memory[node], node + 1, 0
     slots = slots_of(header)
     if slots >> slot & 1:  # the earlier slots are decided, so its entry is the first
@@ -96,11 +96,11 @@ def _decide(memory: Memory, node: int, slot: int, lane: int, goal: int) -> int:
     rest = points_of(header)
     for at in range(entries, entries + popcount(slots)):
         rest += bound_of(memory[at])
-    if rest + vectors.lane_of(lanes_of(memory, entry)[0], lane) <= goal:
+    if rest + vectors.lane_of(lanes_of(memory, entry)[0], lane) <= cutoff:
         return NO_NODE
     chosen = subtree(memory, entry, lane)
-    if rest + bound_of(memory[chosen]) <= goal:
+    if rest + bound_of(memory[chosen]) <= cutoff:
         return NO_NODE
     rewind(memory, slot + 1)
     merged = merge(memory, slot + 1, new_header(0, 0, points_of(header), slots), entries, chosen)
-    return merged if bound_of(tighten(memory, merged, goal)) > goal else NO_NODE
+    return merged if bound_of(tighten(memory, merged, cutoff)) > cutoff else NO_NODE

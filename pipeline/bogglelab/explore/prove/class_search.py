@@ -136,11 +136,11 @@ class ClassSearch:
             np.empty((_BOARDS_AT_ONCE, len(self._cells)), np.int16),
             np.zeros(1, np.int64),
         )
-        goal = min(-(-threshold // self._unit), UNBOUNDED) - 1
+        cutoff = min(-(-threshold // self._unit), UNBOUNDED) - 1
         try:
             if self._choices is None:
                 self._choices = self._build()
-            branch_and_bound(prover.arena.words, self._choices, self._cursor, goal, found, count)
+            branch_and_bound(prover.arena.words, self._choices, self._cursor, cutoff, found, count)
             self.is_over = self._cursor.depth[0] == FINISHED
         except ArenaFullError:
             self.is_over = True

@@ -1,4 +1,4 @@
-"""Merges trees lazily, and does just enough of the rest to bring a bound down to a goal.
+"""Merges trees lazily, and does just enough of the rest to bring a bound down to a cutoff.
 
 Merging two choices only adds their lanes' bounds. That sum is a bound already, though a loose one.
 A lane's two subtrees are merged when they are first asked for, and then kept.
@@ -133,13 +133,13 @@ def _open(memory: Memory, choice: int, lane: int) -> int:
 
 
 @recursive
-def tighten(memory: Memory, node: int, goal: int) -> int:
-    """Lower a sum node's bound until it is at most `goal`, or is tight. Return its new header.
+def tighten(memory: Memory, node: int, cutoff: int) -> int:
+    """Lower a sum node's bound until it is at most `cutoff`, or is tight. Return its new header.
 
     In each choice only the leading lane is opened, since the others do not decide its bound.
     """
     header: int = memory[node]
-    if not header & LOOSE or bound_of(header) <= goal:
+    if not header & LOOSE or bound_of(header) <= cutoff:
         return header
     stop = node + 1 + popcount(slots_of(header))
     total, loose = points_of(header), 0
@@ -147,9 +147,9 @@ def tighten(memory: Memory, node: int, goal: int) -> int:
         total += bound_of(memory[at])
     for at in range(node + 1, stop):
         entry = memory[at]
-        if entry & LOOSE and total > goal:
+        if entry & LOOSE and total > cutoff:
             total -= bound_of(entry)
-            wanted, choice = goal - total, node_of(entry)
+            wanted, choice = cutoff - total, node_of(entry)
             if only_lane(entry):
                 found = tighten(memory, choice, wanted) & BOUND_AND_LOOSE
             else:

@@ -29,9 +29,9 @@ LANE_SETS = 4
 FIRST, SECOND = 5, 6  # the entries that it merges. If it was built instead, its slot and 0
 _CHILDREN = 7  # 32 bits for each lane that is present
 
-# The 16-bit fields of `LANE_SETS`: the lanes that have terms, those that are loose, those whose sum
-# nodes have been made, and the depth whose memory holds the node.
-PRESENT, LOOSE_LANES, OPENED, DEPTH = 0, 16, 32, 48
+# `LANE_SETS` starts with 16 bits for the lanes that have terms. Then come these fields: the lanes
+# that are loose, those whose sum nodes have been made, and the depth whose memory holds the node.
+LOOSE_LANES, OPENED, DEPTH = 16, 32, 48
 
 
 @inline

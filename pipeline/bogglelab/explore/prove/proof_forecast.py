@@ -20,7 +20,7 @@ from bogglelab.progress import Progress, ProgressDisplay
 from bogglelab.store.proof_folder import ProofPlan
 
 _NOISE = 1.25  # by which a machine's speed may differ from one minute to the next
-_BYTES_PER_TERM = 18  # while they are sorted
+_BYTES_PER_SORTED_TERM = 18
 
 
 class ProofForecast(NamedTuple):
@@ -52,14 +52,14 @@ class _Cost(NamedTuple):
 
 
 def forecast_proof(
-    goal: Goal, plan: ProofPlan, workers: int, memory: int, seconds: float
+    goal: Goal, plan: ProofPlan, threshold: int, workers: int, memory: int, seconds: float
 ) -> ProofForecast:
     """Search classes in their scrambled order for so many seconds, and scale up what they cost."""
-    searcher, findings = Searcher(goal, plan, memory), Findings(plan.top, plan.threshold)
+    searcher, findings = Searcher(goal, plan, memory), Findings(plan.top, threshold)
     classes, costs = searcher.classes, list[_Cost]()
     sample = filter(None, map(classes.at, range(classes.positions)))
     small = tuple(buckets[0][:2] for buckets in classes.buckets)
-    _cost_of(small, searcher, Findings(1, plan.threshold), Deadline(0))  # which compiles
+    _cost_of(small, searcher, Findings(1, 0), Deadline(0))  # which compiles
     at_rest = psutil.Process().memory_info().rss
     deadline = Deadline(seconds)
     with closing(ProgressDisplay()) as display:
@@ -78,7 +78,7 @@ def forecast_proof(
     workers = min(workers, len(plan.starts))
     seconds_range = _seconds_range(costs, classes.count)
     return ProofForecast(
-        goal, plan.threshold, classes.count, sampled, workers, seconds_range, bytes_range
+        goal, threshold, classes.count, sampled, workers, seconds_range, bytes_range
     )
 
 
@@ -93,7 +93,7 @@ def _cost_of(
             searcher.step(search, findings)
         pending += search.remainder()
         nodes = searcher.prover.arena.bytes_of_nodes if search.is_built else 0
-        most_bytes = max(most_bytes, _BYTES_PER_TERM * search.terms + nodes)
+        most_bytes = max(most_bytes, _BYTES_PER_SORTED_TERM * search.terms + nodes)
         if deadline.has_passed:
             break
     whole = _boards_in(board_class)

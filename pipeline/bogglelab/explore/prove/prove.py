@@ -1,6 +1,7 @@
 """`prove`: one start of a proof, from claiming its folder to the boards that it lists."""
 
 import logging
+import math
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
@@ -32,7 +33,7 @@ from bogglelab.runner.run_options import Part, RunOptions
 from bogglelab.runner.start import JobStart
 from bogglelab.store.damage import DamageError
 from bogglelab.store.folder import PROOF_ROWS
-from bogglelab.store.inputs import load_word_list, save_word_list, word_list_name
+from bogglelab.store.inputs import load_word_list, save_word_list
 from bogglelab.store.open_settings import open_settings
 from bogglelab.store.proof_folder import (
     ChunkRecord,
@@ -52,7 +53,9 @@ _WORKER_BYTES = 350 << 20  # that a worker needs besides
 _KEYS_USED = (FILE, COLUMN, ON_BAD, COLUMNS, WORDS, METRICS)
 
 _SAMPLE_SECONDS = 20  # of a dry run
-_MANY_CLASSES, _GLANCE_SECONDS = 100_000, 3  # such a proof starts with a quick forecast
+# A proof that is as large as either of these starts with a quick forecast.
+_MANY_CLASSES, _COUNTLESS_BOARDS = 100_000, 10**16
+_GLANCE_SECONDS = 3
 _FIRST_GRACE_SECONDS = 120  # past the time limit, for workers to compile and get somewhere
 
 
@@ -71,7 +74,7 @@ class ProofResult(FoundBoards):
         return {**about, "proved": self.proved, "at_least": self.at_least}
 
     def to_json(self) -> dict[str, object]:
-        return {"proved": self.proved, "at_least": self.at_least, "boards": list(self.solutions())}
+        return {"proved": self.proved, "at_least": self.at_least, "boards": self.solutions()}
 
 
 def prove_boards(
@@ -94,7 +97,8 @@ def prove_boards(
     )
     if dry_run:
         plan, seconds = make_plan(question, options), min(options.time_limit, _SAMPLE_SECONDS)
-        return forecast_proof(question.goal, plan, options.worker_count, _memory(options), seconds)
+        workers, memory = options.worker_count, _memory(options)
+        return forecast_proof(question.goal, plan, plan.threshold, workers, memory, seconds)
     if out is None and (options.part or options.scheduler):
         raise InputError("--part and --scheduler need --out, a folder that every worker can see.")
     lists_words = words or bool(config.draft[WORDS])
@@ -148,8 +152,7 @@ class _Proof:
         try:
             load_word_list(storage, words.digest)
         except DamageError:  # missing or damaged; we have the words
-            storage.delete([word_list_name(words.digest)])
-            save_word_list(storage, words)
+            save_word_list(storage, words, again=True)
         if not is_new:
             return wanted
         plan = propose_plan(storage, wanted, self._start.heartbeat)
@@ -185,6 +188,7 @@ class _Proof:
         missing = self._unfinished(self._share)
         if not missing:
             return
+        start.wait_out(lambda: start.storage.delete([PROOF_ROWS]))  # lest it pass for the answer
         memory = _memory(start.options)
         self._introduce(memory)
         total = sum(plan.stop_of(n) - n for n in self._share)
@@ -209,7 +213,7 @@ class _Proof:
                 )
 
     def _introduce(self, memory: int) -> None:
-        """Say what is to be proved. A proof of very many classes also says how long it may take."""
+        """Say what is to be proved. A very large proof also says how long it may take."""
         start, plan, goal = self._start, self._folder.plan, self._goal
         classes = Classes(plan.buckets, goal.symmetry.views).count
         start.log.note(
@@ -217,9 +221,11 @@ class _Proof:
             f"{counted(classes, 'class', 'classes')} for a "
             f"{goal.objective} of {self._findings.threshold:,} or more: {goal}."
         )
-        if classes >= _MANY_CLASSES and not self._records:
-            workers = start.options.worker_count
-            least = forecast_proof(goal, plan, workers, memory, _GLANCE_SECONDS).cpu_seconds[0]
+        boards = math.prod(map(len, goal.cell_codes))
+        if (classes >= _MANY_CLASSES or boards >= _COUNTLESS_BOARDS) and not self._records:
+            threshold, workers = self._findings.threshold, start.options.worker_count
+            forecast = forecast_proof(goal, plan, threshold, workers, memory, _GLANCE_SECONDS)
+            least = forecast.cpu_seconds[0]
             message = f"This proof will take at least {duration(least)} of one core."
             if not self._is_kept:
                 message += " Without --out, none of it is kept if it stops."
@@ -257,11 +263,10 @@ class _Proof:
 
     def _has_fuller_answer(self) -> bool:
         """Whether the folder lists every board that reaches a lower score than is now asked."""
-        plan = self._folder.plan
-        if (self._question.at_least or 0) <= plan.threshold or self._unfinished(plan.starts):
+        if self._unfinished(self._folder.plan.starts):
             return False
-        is_whole = all(record.threshold <= plan.threshold for record in self._records.values())
-        return is_whole and self._start.storage.exists(PROOF_ROWS)
+        listed = max(record.threshold for record in self._records.values())
+        return (self._question.at_least or 0) > listed and self._start.storage.exists(PROOF_ROWS)
 
     def _require_whole_answer(self) -> None:
         findings = self._findings

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import NamedTuple
 
 from bogglelab.config.draft import Setting
@@ -159,8 +160,8 @@ def _within(goal: Goal, cells: _Cells, *, rollable: bool) -> Goal:
         assert isinstance(source, Letters)
         tiles = tile_set(tile for cell in source.open_cells for tile in allowed[cell])
         source = replace(source, weights=tuple((tile, 1.0) for tile in tiles))
-        new = tuple(tile for tile in tiles if tile not in usual)
-        dice = tuple(die + new for die in dice)
+        # A tile that is named for some cells may be in all of them.
+        dice = tuple(tile_set(chain(die, *cells.tiles)) for die in dice)
         check_playable(source, goal.rules)
     return replace(goal, source=source, dice=dice, cells=tuple(allowed))
 

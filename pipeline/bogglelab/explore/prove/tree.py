@@ -34,9 +34,9 @@ from bogglelab.explore.prove.nodes import (
 from bogglelab.jit import inline, recursive
 from bogglelab.solver.bits import leading_zeros, lowest_bit, pointer_as, popcount
 
-_SHORT_RUN = (
-    31  # terms. A child that is not opened holds its first term times 32, plus their number
-)
+# A child that is not opened holds its first term, above so many bits for the number of its terms.
+_RUN_BITS = 5
+_SHORT_RUN = (1 << _RUN_BITS) - 1
 _STRIDE = 64
 
 
@@ -59,7 +59,8 @@ def build(memory: Memory, start: int, stop: int, first_slot: int) -> int:
         while stop > start and _digit(keys[stop - 1], slot):
             lane, first = _digit(keys[stop - 1], slot), _start_of_run(keys, start, stop, slot)
             if is_long and stop - first <= _SHORT_RUN:
-                child, bound = first << 5 | stop - first, _bound_of_run(keys, points, first, stop)
+                child = first << _RUN_BITS | stop - first
+                bound = _bound_of_run(keys, points, first, stop)
             else:
                 child = build(memory, first, stop, slot + 1)
                 bound, opened = bound_of(memory[child]), opened | 1 << lane
@@ -81,8 +82,8 @@ def build(memory: Memory, start: int, stop: int, first_slot: int) -> int:
 @inline
 def open_run(memory: Memory, child: int, slot: int) -> int:
     """Build a child of a choice at that slot, which `build` left as a run of terms."""
-    first = child >> 5
-    return build(memory, first, first + (child & 31), slot + 1)
+    first = child >> _RUN_BITS
+    return build(memory, first, first + (child & _SHORT_RUN), slot + 1)
 
 
 @inline

@@ -4,6 +4,7 @@ Any order gives the same words, so a file that is damaged, stale or unwritable c
 """
 
 import hashlib
+import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -49,7 +50,7 @@ class KeptOrders:
             claim.parent.mkdir(parents=True, exist_ok=True)
             claim.touch(exist_ok=False)
         except OSError:
-            if claim.exists():
+            if os.path.exists(claim):  # noqa: PTH110 (Path's raises in a forbidden folder)
                 return None
         try:
             order = self.find()  # which another may have kept just now
