@@ -82,7 +82,7 @@ def test_a_run_that_keeps_no_row_still_completes(config, out, words):
 def test_a_run_whose_keep_is_long_when_written_out_still_serves_as_settings(config, out):
     config["metrics"] = {"long": " + ".join(["word_count"] * 30)}
     run(config, out, {"output.keep": "long + long > 60"})
-    found = bogglelab.search(out, steps=1, seed=1, workers=1, progress=False)
+    found = bogglelab.search(config=out, steps=1, seed=1, workers=1)
     assert (found["word_count"] > 1).all()
     assert len(found)
 

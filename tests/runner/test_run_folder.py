@@ -69,7 +69,7 @@ def test_a_dry_run_of_a_folder_changes_nothing(config, out):
 
 
 def test_the_python_function_stops_at_its_time_limit_and_says_how_to_resume(config, out, caplog):
-    bogglelab.run(config, out=out, count="1B", shard_size="1k", time_limit=0.01, workers=1)
+    bogglelab.run(config, out=out, count="10M", shard_size="1k", time_limit=0.01, workers=1)
     assert bogglelab.status(out).state == "stopped"
     assert "To resume, call bogglelab.run(" in caplog.text
 

@@ -16,7 +16,6 @@ from bogglelab.runner.board_supply import BoardSupply
 from bogglelab.runner.rows import RowMaker, ShardWriter, columns_needed
 from bogglelab.runner.schedule import KEPT_SOLVERS, KEPT_WORDS, batches, work_per_board
 from bogglelab.runner.tasks import ProgressUpdate, Report, no_report, require_owner
-from bogglelab.solver.compiling import SievePart
 from bogglelab.store.inputs import load_word_list
 from bogglelab.store.locations import storage_at
 from bogglelab.store.manifest import ManifestEntry, RowFormat
