@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bogglelab.game.arrow_arrays import to_arrow, to_numpy, word_array
+from bogglelab.game.arrow_arrays import WordViews, to_arrow, to_numpy, word_array
 from bogglelab.game.board import BoardBatch, Boards, Shape
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import WordList
@@ -82,8 +82,16 @@ def test_a_word_list_becomes_the_arrow_array_of_its_words(words):
     assert word_array(WordList.of(words)).to_pylist() == sorted(words)
 
 
+@given(st.sets(st.text("AЯ𐐀", min_size=1, max_size=20)), st.data())
+def test_words_of_any_length_are_spelled_by_id(words, data):
+    ids = data.draw(st.lists(st.integers(-1, len(words) - 1)))
+    spelled = WordViews(WordList.of(words)).take(np.array(ids, np.int32))
+    spelled.validate(full=True)
+    assert spelled.to_pylist() == [[*sorted(words), None][n] for n in ids]
+
+
 def test_integers_cross_to_arrow_and_back_whatever_their_layout():
     values = np.arange(-4, 20)[::2]
-    assert to_arrow(values, values >= 0).to_pylist() == [None, None, *range(0, 20, 2)]
+    assert to_arrow(values).to_pylist() == [*range(-4, 20, 2)]
     column = pa.chunked_array([to_arrow(values).slice(9), [], to_arrow(values).slice(1, 2)])
     assert to_numpy(column).tolist() == [14, 16, 18, -2, 0]

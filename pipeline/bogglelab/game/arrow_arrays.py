@@ -11,11 +11,10 @@ from bogglelab.game.arrays import Integers
 from bogglelab.game.words import WordList
 
 
-def to_arrow(values: NDArray[np.number], valid: NDArray[np.bool_] | None = None) -> pa.Array:
-    """Wrap an array of numbers for Arrow, with a null wherever `valid` is false."""
-    bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+def to_arrow(values: NDArray[np.number]) -> pa.Array:
+    """Wrap an array of numbers for Arrow."""
     data = pa.py_buffer(np.ascontiguousarray(values))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [bitmap, data])
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), [None, data])
 
 
 def to_numpy(column: pa.ChunkedArray) -> Integers:
@@ -36,3 +35,21 @@ def word_array(words: WordList) -> pa.StringArray:
     offsets[1:] = np.flatnonzero(is_end) - np.arange(len(words))
     buffers = pa.py_buffer(offsets), pa.py_buffer(text[~is_end])
     return pa.StringArray.from_buffers(len(words), *buffers)
+
+
+class WordViews:
+    """Spells words by their ids, twice as fast as Arrow's `take`.
+
+    A word's view has 16 bytes and holds most words whole, so it costs one miss of the cache.
+    """
+
+    def __init__(self, words: WordList) -> None:
+        _, views, *self._texts = word_array(words).cast(pa.string_view()).buffers()
+        # Id -1 picks the last, which is empty.
+        self._views = np.append(np.frombuffer(views, "V16", len(words)), np.zeros(1, "V16"))
+
+    def take(self, ids: NDArray[np.integer]) -> pa.StringArray:
+        """Return the words with these ids, and null for -1."""
+        is_valid = np.packbits(ids >= 0, bitorder="little")
+        buffers = [pa.py_buffer(is_valid), pa.py_buffer(self._views.take(ids)), *self._texts]
+        return pa.Array.from_buffers(pa.string_view(), len(ids), buffers).cast(pa.string())

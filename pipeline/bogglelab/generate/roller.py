@@ -116,7 +116,8 @@ def _roll_dice(
         for cell in range(cells):
             die = dice[picks[cell]]
             dice[picks[cell]], dice[cell] = dice[cell], die
-            face = stream.below(int(die & u64(0xFFFFFFFF)), numbers, 2 * cell + 1, seed, board)
+            sides = np.int64(die & u64(0xFFFFFFFF))
+            face = stream.below(sides, numbers, 2 * cell + 1, seed, board)
             codes[n, cell] = faces[(die >> u64(32)) + face]
         for cell in range(cells - 1, -1, -1):
             at, pick = u64(cell), picks[u64(cell)]

@@ -63,7 +63,9 @@ def fill(numbers: NDArray[np.uint32], seed: int, board: int) -> None:
 
 
 @inline
-def below(bound: int, numbers: NDArray[np.uint32], place: int, seed: int, board: int) -> u64:
+def below(
+    bound: int | np.int64, numbers: NDArray[np.uint32], place: int, seed: int, board: int
+) -> u64:
     """An unbiased draw from `range(bound)`, by Lemire's method, using the number at `place`.
 
     A rejected number is replaced from blocks -1 - place, -1 - place - 2^32…, so that no other

@@ -11,7 +11,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from bogglelab.game.arrays import Integers
-from bogglelab.game.arrow_arrays import to_arrow, word_array
+from bogglelab.game.arrow_arrays import WordViews, to_arrow
 from bogglelab.game.board import BONUS_SIGNS, BoardBatch, Boards
 from bogglelab.game.rules import Rules
 from bogglelab.game.words import MILLION, WordList
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from bogglelab.solver.scores import Scores
 
 _WORD_LIST = pa.list_(pa.field("element", pa.string()))
-_WORD_TABLES: WeakKeyDictionary[WordList, tuple[pa.Array, NDArray[np.uint8]]] = WeakKeyDictionary()
+_WORD_TABLES: WeakKeyDictionary[WordList, tuple[WordViews, NDArray[np.uint8]]] = WeakKeyDictionary()
 
 
 def row_schema(columns: Iterable[Column]) -> pa.Schema:
@@ -102,7 +102,7 @@ class ScoredBatch:
 
     def spelled(self, word_ids: Any) -> pa.Array:
         """The words with these ids, and null for -1."""
-        return self._word_table[0].take(to_arrow(word_ids, valid=word_ids >= 0))
+        return self._word_table[0].take(word_ids)
 
     def lengths(self, word_ids: NDArray[np.int32]) -> Integers:
         return self._word_table[1].take(word_ids).astype(np.int64)
@@ -135,9 +135,9 @@ class ScoredBatch:
         return {}
 
     @property
-    def _word_table(self) -> tuple[pa.Array, NDArray[np.uint8]]:
+    def _word_table(self) -> tuple[WordViews, NDArray[np.uint8]]:
         words = self.rules.words
         if words not in _WORD_TABLES:
             # Id -1, for no word, picks the 0. Bytes, because the solver leaves little cache.
-            _WORD_TABLES[words] = word_array(words), np.append(words.lengths, 0).astype(np.uint8)
+            _WORD_TABLES[words] = WordViews(words), np.append(words.lengths, 0).astype(np.uint8)
         return _WORD_TABLES[words]

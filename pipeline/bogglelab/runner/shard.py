@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache, partial
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from bogglelab.game.words import WordList
 from bogglelab.results.columns import extras_for
@@ -22,6 +22,9 @@ from bogglelab.store.manifest import ManifestEntry, RowFormat
 from bogglelab.store.shards import Shard
 from bogglelab.store.storage import Storage
 from bogglelab.store.tallies import TallyFiles, WordCounts
+
+if TYPE_CHECKING:
+    from bogglelab.solver.compiling import SievePart
 
 _LONG_JOB_BOARDS = 20_000
 _WORK_TO_SEARCH, _SECONDS_TO_SEARCH = 20_000_000, 40  # the work is in ordinary boards
