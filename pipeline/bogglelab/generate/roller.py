@@ -69,7 +69,7 @@ def _dice_drawer(source: Dice) -> Drawer:
 
     def draw(seed: int, start: int, codes: Codes) -> None:
         picks, numbers = np.empty(codes.shape[1], np.uint64), stream.room_for(2 * codes.shape[1])
-        _roll_dice(faces, dice.copy(), picks, seed, start, numbers, codes)
+        _roll_dice(faces, dice, dice.copy(), picks, seed, start, numbers, codes)
 
     return draw
 
@@ -100,28 +100,27 @@ _DRAWERS: dict[str, Callable[[Any], Drawer]] = {
 def _roll_dice(
     faces: NDArray[np.uint8],
     dice: NDArray[np.uint64],
+    shuffled: NDArray[np.uint64],
     picks: NDArray[np.uint64],
     seed: int,
     start: int,
     numbers: NDArray[np.uint32],
     codes: NDArray[np.uint8],
 ) -> None:
-    """Fisher–Yates, stopped once the cells are full, and then undone for the next board."""
+    """Fisher–Yates on a copy of the dice, stopped once the cells are full, and then undone."""
     count, cells = codes.shape
     for n in range(count):
         board = start + n
         stream.fill(numbers, seed, board)
         for cell in range(cells):
-            picks[cell] = u64(cell) + stream.below(len(dice) - cell, numbers, 2 * cell, seed, board)
-        for cell in range(cells):
-            die = dice[picks[cell]]
-            dice[picks[cell]], dice[cell] = dice[cell], die
+            pick = u64(cell) + stream.below(len(dice) - cell, numbers, 2 * cell, seed, board)
+            die = shuffled[pick]
+            shuffled[pick], picks[cell] = shuffled[cell], pick
             sides = np.int64(die & u64(0xFFFFFFFF))
             face = stream.below(sides, numbers, 2 * cell + 1, seed, board)
             codes[n, cell] = faces[(die >> u64(32)) + face]
-        for cell in range(cells - 1, -1, -1):
-            at, pick = u64(cell), picks[u64(cell)]
-            dice[pick], dice[at] = dice[at], dice[pick]
+        for pick in picks:
+            shuffled[pick] = dice[pick]
 
 
 @kernel
