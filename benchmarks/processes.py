@@ -99,7 +99,7 @@ def metrics(config):
             maker.write([out], supply.batch(0, entry.count))
         return time.process_time() - started
 
-    measuring, plain = (RowMaker([rules], output, each) for each in (settings.metrics.values(), ()))
+    measuring, plain = (RowMaker([rules], output, each) for each in (manifest.tallied, ()))
     ratios = [cpu_seconds(measuring) / cpu_seconds(plain) for _ in range(61)][1:]
     low, middle, high = quantiles(ratios)
     heading("Metrics", "Time from ids to Parquet, against none", "Quartiles")
