@@ -31,7 +31,7 @@ def test_vectors_that_the_cpu_lacks_are_refused():
 def test_the_parts_of_a_first_start_leave_nothing_to_compile(tmp_path, board):
     setup = (
         "import logging; logging.basicConfig(level='INFO'); from tests.solver.solving import *;"
-        "from bogglelab.solver.solver import *; from bogglelab.solver.compiling import *;"
+        "from bogglelab.solver.solver import *; from bogglelab.solver.first_start import *;"
         f"rules, b = rules_of(['CAT']), boards_of('{board}');"
     )
     parts = "[compile_sieve(p, rules, b.shape, b.tiles) for p in ('pass', 'trie', 'scoring')]"

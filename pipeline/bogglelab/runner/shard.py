@@ -24,7 +24,7 @@ from bogglelab.store.storage import Storage
 from bogglelab.store.tallies import TallyFiles, WordCounts
 
 if TYPE_CHECKING:
-    from bogglelab.solver.compiling import SievePart
+    from bogglelab.solver.first_start import SievePart
 
 _LONG_JOB_BOARDS = 20_000
 _WORK_TO_SEARCH, _SECONDS_TO_SEARCH = 20_000_000, 40  # the work is in ordinary boards
@@ -110,7 +110,7 @@ def run_shards(task: ShardTask, report: Report = no_report) -> None:
 
 
 def _compile_sieve(task: ShardTask, part: "SievePart") -> None:
-    from bogglelab.solver.compiling import compile_sieve
+    from bogglelab.solver.first_start import compile_sieve
 
     variant = task.entries[0].settings
     rules, source = variant.rules.with_words(lambda _: WordList("")), variant.source
