@@ -35,7 +35,6 @@ from bogglelab.results.estimates import moments_from_sums
 from bogglelab.results.expressions import Values
 from bogglelab.results.metrics import STANDARD, Metric
 from bogglelab.results.moments import Moments
-from bogglelab.results.stopping_rule import StoppingRule
 from bogglelab.results.tally import Histogram, Tally
 from bogglelab.store.folder import RunFolder
 from bogglelab.store.manifest import ManifestEntry
@@ -101,10 +100,8 @@ class RunVariant(VariantData):
         return extras
 
     def is_ruled_out_on(self, metric: Metric) -> bool:
-        race = self.folder.manifest.race
-        if race is None or not race.rule.asks_same_as(StoppingRule(metric)):
-            return False
-        return self.index not in race.contenders
+        survivors = self.folder.manifest.survivors_on(metric)
+        return survivors is not None and self.index not in survivors
 
     def changes_to(self, other: VariantData) -> list[Difference]:
         if not isinstance(other, RunVariant):

@@ -128,13 +128,8 @@ def summarise(
         column = None if by is None else plain_text(by)
     variants = open_variants(run)
     metrics = own_metrics(variants, given, needs_rows=percentiles or column is not None)
-    for metric in metrics:
-        stored = variants[0].metrics.get(metric.name)
-        if metric.name == column and stored and stored.expression != metric.expression:
-            raise InputError(
-                f"--by {column} would use the run's own {column}, which --metric changes. "
-                "Give the new one another name."
-            )
+    if column is not None:
+        _require_unchanged(column, variants[0], metrics)
     if not (metrics or variants[0].summarised):
         raise InputError('The DataFrame has no numbers named "score" or "word_count".')
     if percentiles and (metrics or variants[0].averaged):
@@ -151,6 +146,16 @@ def summarise(
         for group in groups[data]:
             group.measure([*metrics, *map(Metric.of_column, means)])
     return Summary(variants, metrics, score, percentiles, column, groups)
+
+
+def _require_unchanged(column: str, data: VariantData, metrics: Sequence[Metric]) -> None:
+    """Refuse to group by one of the run's metrics if it has been given another meaning."""
+    stored = data.metrics.get(column)
+    if stored and any(m.name == column and m.expression != stored.expression for m in metrics):
+        raise InputError(
+            f"--by {column} would use the run's own {column}, which --metric changes. "
+            "Give the new one another name."
+        )
 
 
 def _spread_columns(name: str, found: Distribution) -> dict[str, object]:

@@ -33,7 +33,6 @@ from bogglelab.render.names import (
     variant_title,
 )
 from bogglelab.results.metrics import STANDARD, GivenMetrics, Metric
-from bogglelab.results.stopping_rule import StoppingRule
 from bogglelab.store.folder import REPORT, RunFolder
 from bogglelab.store.out_files import FileKind, OutFile
 from bogglelab.store.race_state import RaceState
@@ -115,10 +114,10 @@ def _survivors(
     folder: RunFolder, metric: Metric, variants: Sequence[VariantData]
 ) -> list[VariantData] | None:
     """List the variants that a race on this metric has not ruled out, if there was one."""
-    race = folder.manifest.race
-    if race is None or not race.rule.asks_same_as(StoppingRule(metric)):
+    survivors = folder.manifest.survivors_on(metric)
+    if survivors is None:
         return None
-    return [data for data in variants if data.index in race.contenders]
+    return [data for data in variants if data.index in survivors]
 
 
 def _title(variants: Sequence[RunVariant]) -> str:

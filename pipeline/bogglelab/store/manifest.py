@@ -16,8 +16,9 @@ from bogglelab.game.arrow_arrays import to_arrow
 from bogglelab.results.columns import LENGTH_COLUMNS, Column, carried_column, every_column
 from bogglelab.results.conditions import Condition, Range
 from bogglelab.results.expressions import MAX_EXPANDED_LENGTH, Expression
-from bogglelab.results.metrics import MetricChange, Metrics, define_metrics
+from bogglelab.results.metrics import Metric, MetricChange, Metrics, define_metrics
 from bogglelab.results.scored_batch import row_schema
+from bogglelab.results.stopping_rule import StoppingRule
 from bogglelab.store.race_state import RaceState
 from bogglelab.store.shards import Segment, Shard
 from bogglelab.store.storage import Storage
@@ -141,6 +142,12 @@ class Manifest:
     @property
     def boards(self) -> int:
         return sum(entry.count for entry in self.entries)
+
+    def survivors_on(self, metric: Metric) -> tuple[int, ...] | None:
+        """Return the variants that a race for the best on this metric has left, if there is one."""
+        if self.race is None or not self.race.rule.asks_same_as(StoppingRule(metric)):
+            return None
+        return self.race.contenders
 
     @property
     def tallied(self) -> tuple[Expression, ...]:
